@@ -1,0 +1,122 @@
+// Package target describes what to wait for: an object or a selector, its
+// goal, where it was asked for, and what its manifest expects of it.
+package target
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// ID names an object. It has no version, so it is the same however the object
+// is read, and it can be a map key.
+type ID struct {
+	GroupKind schema.GroupKind
+	// Namespace is ignored when the kind turns out to be cluster-scoped.
+	Namespace string
+	Name      string
+}
+
+// String gives the form "deployment/web in shop".
+func (id ID) String() string {
+	text := strings.ToLower(id.GroupKind.Kind)
+	if id.Name != "" {
+		text += "/" + id.Name
+	}
+	if id.Namespace != "" {
+		text += " in " + id.Namespace
+	}
+	return text
+}
+
+// Target is one thing to wait for. Only ID is required.
+type Target struct {
+	// ID has no Name when Selector is set; no Namespace then means all of them.
+	ID       ID
+	Selector *Selector
+	// Version is the API version to read if the server serves it, such as "v1".
+	Version string
+	Goal    Goal
+	Source  Source
+	// Manifest is nil for a target that did not come from one.
+	Manifest *Manifest
+	// Timeout, when positive, is how long this target may take to meet its goal.
+	Timeout time.Duration
+	// Skip, when set, is the reason not to wait for this target at all.
+	Skip string
+	// SkipIfAbsent, when set, is the reason not to wait for it if it does not exist.
+	SkipIfAbsent string
+}
+
+// Selector stands for whichever objects of a kind match at each moment.
+type Selector struct {
+	// Labels and Fields use kubectl's syntax. With neither, all objects match.
+	Labels string
+	Fields string
+	// MinCount is how many must match. Less than 1 means 1.
+	MinCount int
+}
+
+// String gives the selector as written, or "all".
+func (s Selector) String() string {
+	if s.Labels == "" && s.Fields == "" {
+		return "all"
+	}
+	return strings.Trim(s.Labels+","+s.Fields, ",")
+}
+
+// Goal says when a target is done. The zero Goal means ready.
+type Goal struct {
+	// For holds values of the --for flag, such as "delete" or
+	// "condition=Available". All must hold on one version of the object.
+	For []string
+	// FailOn holds values of the --fail-on flag. Any match is a failure.
+	FailOn []string
+}
+
+// Source is the place in the input that asked for a target.
+type Source struct {
+	File string
+	// Line counts from 1; it is 0 when unknown.
+	Line int
+}
+
+// String gives "file:line", or less when less is known.
+func (s Source) String() string {
+	if s.Line == 0 {
+		return s.File
+	}
+	return s.File + ":" + strconv.Itoa(s.Line)
+}
+
+// Manifest is the little of an applied manifest that bears on the verdict.
+type Manifest struct {
+	// Images are those of the pod template, init containers included. The live
+	// object must carry them; leave it empty to turn that check off.
+	Images []Image
+	// Labels and Annotations hold only the entries that the live object must carry.
+	Labels      map[string]string
+	Annotations map[string]string
+	// UID and Generation are set when the manifest came back from the server.
+	// The live object of that UID is stale until it reaches the generation.
+	UID        types.UID
+	Generation int64
+	// Paused is spec.paused of a Deployment.
+	Paused bool
+	// Suspended is spec.suspend of a Job.
+	Suspended bool
+	// HasTTL tells that a Job sets spec.ttlSecondsAfterFinished.
+	HasTTL bool
+	// ServiceAccountToken tells that a Secret has that type.
+	ServiceAccountToken bool
+}
+
+// Image is the image of one container. A container may have no name in a
+// custom resource.
+type Image struct {
+	Container string
+	Reference string
+}
