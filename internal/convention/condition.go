@@ -1,0 +1,87 @@
+package convention
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// condition is an entry of status.conditions, in any of the shapes in use.
+type condition struct {
+	kind, reason, message string
+	// status is "True", "False" or "Unknown".
+	status     string
+	generation int64
+	changed    time.Time
+}
+
+const (
+	isTrue    = "True"
+	isFalse   = "False"
+	isUnknown = "Unknown"
+)
+
+// conditions has one entry for each type.
+type conditions []condition
+
+// parseConditions takes a list, or a map by type. Where a list is a history,
+// the newest entry of each type stands.
+func parseConditions(value any) conditions {
+	var all conditions
+	place := map[string]int{}
+	add := func(c condition) {
+		i, seen := place[c.kind]
+		switch {
+		case c.kind == "":
+		case !seen:
+			place[c.kind], all = len(all), append(all, c)
+		case !c.changed.Before(all[i].changed):
+			all[i] = c
+		}
+	}
+	for _, entry := range entries(value) {
+		add(parseCondition(text(entry, "type"), entry))
+	}
+	byType, _ := value.(map[string]any)
+	for _, kind := range keys(byType) {
+		if entry := child(byType, kind); entry != nil {
+			add(parseCondition(kind, entry))
+		}
+	}
+	return all
+}
+
+func parseCondition(kind string, entry map[string]any) condition {
+	c := condition{kind: kind, status: isUnknown, reason: firstText(entry, "reason"), message: firstText(entry, "message")}
+	if value, ok := truth(entry["status"]); ok && value {
+		c.status = isTrue
+	} else if ok {
+		c.status = isFalse
+	} else if entry["status"] == nil && toneOfName(kind) == bad {
+		// Some operators list a problem, with no status, for as long as it lasts.
+		c.status = isTrue
+	}
+	c.generation, _ = number(entry["observedGeneration"])
+	c.changed, _ = time.Parse(time.RFC3339, firstText(entry, "lastUpdateTime", "lastTransitionTime"))
+	return c
+}
+
+func (all conditions) find(kind string) (condition, bool) {
+	i := slices.IndexFunc(all, func(c condition) bool { return strings.EqualFold(c.kind, kind) })
+	if i < 0 {
+		return condition{}, false
+	}
+	return all[i], true
+}
+
+// String gives the form "Ready=False (Reason): message".
+func (c condition) String() string {
+	result := c.kind + "=" + c.status
+	if c.reason != "" && c.reason != c.kind && c.reason != c.message {
+		result += " (" + c.reason + ")"
+	}
+	if c.message != "" {
+		result += ": " + c.message
+	}
+	return result
+}

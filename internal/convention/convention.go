@@ -1,0 +1,121 @@
+// Package convention reads the status of a custom resource that has no rule,
+// by the habits that operators share. It knows no operator by name.
+//
+// Each habit (conditions, phases, flags, counters) gives its own reading, and
+// the least favourable one wins: a pass needs some evidence for it and none
+// against. A Ready condition speaks for the whole object, so only a few
+// equally general signs can overrule it. Failed needs a sign that the operator
+// has given up; an error alone is something that it may retry.
+package convention
+
+import "strings"
+
+// State is what a status says. A greater State overrules a lesser one.
+type State int
+
+// The states.
+const (
+	// Unrecognised means that there is no status, or none that says anything known.
+	Unrecognised State = iota
+	Ready
+	// Stale means that the status is about an earlier generation.
+	Stale
+	Waiting
+	Failed
+)
+
+// Reading is a State with its evidence.
+type Reading struct {
+	State State
+	// Convention names the habit that decided, such as "phase".
+	Convention string
+	// Message passes on the operator's own words.
+	Message string
+}
+
+// Options adjusts Read.
+type Options struct {
+	// IgnoreGeneration takes every part of the status as fresh.
+	IgnoreGeneration bool
+}
+
+// subject is an object under reading.
+type subject struct {
+	spec, status map[string]any
+	namespace    string
+	// generation is 0 when it is unknown or ignored.
+	generation int64
+	conditions conditions
+	// runsOnce tells that "running" is not yet the goal.
+	runsOnce bool
+}
+
+func newSubject(object map[string]any, options Options) *subject {
+	s := &subject{spec: child(object, "spec"), status: child(object, "status")}
+	s.namespace = text(child(object, "metadata"), "namespace")
+	if !options.IgnoreGeneration {
+		s.generation, _ = number(child(object, "metadata")["generation"])
+	}
+	s.conditions = parseConditions(s.status["conditions"])
+	s.runsOnce = runsOnce(text(object, "kind"), s.spec)
+	return s
+}
+
+// Read judges an object by its status. It never changes the object.
+func Read(object map[string]any, options Options) Reading {
+	s := newSubject(object, options)
+	if stale := s.staleStatus(); stale.State == Stale {
+		return stale
+	}
+	if word, ok := object["status"].(string); ok {
+		s.status = map[string]any{"phase": word}
+	}
+	if reading, ok := s.readGatewayAPI(text(object, "apiVersion"), text(object, "kind")); ok {
+		return reading
+	}
+	if reading := s.readAbnormal(); reading.State != Unrecognised {
+		return reading
+	}
+	return s.explain(s.readAll())
+}
+
+func (s *subject) readAll() Reading {
+	if ready, ok := s.conditions.find("Ready"); ok {
+		return worst(s.readReady(ready), objection(s.readPhases(true)))
+	}
+	reading := worst(s.readConditions(s.conditions), s.readPhases(false), s.readFlags(), s.readCounters(), s.readErrors(), s.readAttachments())
+	if reading.State == Unrecognised {
+		return s.readParts()
+	}
+	return reading
+}
+
+// explain adds the status's own message to a reading that came with none.
+func (s *subject) explain(reading Reading) Reading {
+	if reading.State != Waiting && reading.State != Failed {
+		return reading
+	}
+	if note := noteIn(s.status); !strings.Contains(reading.Message, note) {
+		reading.Message += ": " + note
+	}
+	return reading
+}
+
+// worst gives the first of the least favourable readings.
+func worst(readings ...Reading) Reading {
+	var result Reading
+	for _, reading := range readings {
+		if reading.State > result.State {
+			result = reading
+		}
+	}
+	return result
+}
+
+// objection keeps a reading only if it speaks against a pass.
+func objection(reading Reading) Reading {
+	if reading.State == Ready {
+		return Reading{}
+	}
+	return reading
+}

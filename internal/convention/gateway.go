@@ -1,0 +1,143 @@
+package convention
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+const (
+	gatewayGroup      = "gateway.networking.k8s.io"
+	gatewayConvention = "Gateway API"
+)
+
+// readGatewayAPI reads the kinds of the Gateway API, and routes of other groups
+// that attach to parents in its way. It reports false for any other object.
+func (s *subject) readGatewayAPI(apiVersion, kind string) (Reading, bool) {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	official := group == gatewayGroup || group == "gateway.networking.x-k8s.io"
+	switch {
+	case official && (kind == "Gateway" || strings.HasSuffix(kind, "ListenerSet")):
+		return s.readGateway(), true
+	case official && kind == "GatewayClass":
+		return s.require("", s.conditions, "Accepted"), true
+	case official && strings.HasSuffix(kind, "Route"), s.spec["parentRefs"] != nil && s.status["parents"] != nil:
+		return s.readRoute(), true
+	default:
+		return Reading{}, false
+	}
+}
+
+func (s *subject) readGateway() Reading {
+	result := worst(s.require("", s.conditions, "Accepted", "Programmed"), s.forbid("", s.conditions, "ResolvedRefs", isFalse))
+	// A Gateway is Programmed as long as one listener works, so each is read too.
+	wanted := map[string]bool{}
+	for _, listener := range entries(s.spec["listeners"]) {
+		wanted[text(listener, "name")] = true
+	}
+	for _, listener := range entries(s.status["listeners"]) {
+		name, all := text(listener, "name"), parseConditions(listener["conditions"])
+		if !wanted[name] {
+			continue
+		}
+		where := "listener " + name + ": "
+		result = worst(result, s.forbid(where, all, "Conflicted", isTrue), s.forbid(where, all, "Accepted", isFalse),
+			s.forbid(where, all, "ResolvedRefs", isFalse), s.forbid(where, all, "Programmed", isFalse))
+	}
+	return result
+}
+
+func (s *subject) readRoute() Reading {
+	parents := entries(s.spec["parentRefs"])
+	if len(parents) == 0 {
+		return Reading{Ready, gatewayConvention, "it names no parent to attach to"}
+	}
+	reports := map[parent][]conditions{}
+	for _, entry := range entries(s.status["parents"]) {
+		key := s.parent(child(entry, "parentRef"))
+		reports[key] = append(reports[key], parseConditions(entry["conditions"]))
+	}
+	var result Reading
+	for _, reference := range parents {
+		key := s.parent(reference)
+		where := key.String() + ": "
+		found := reports[key]
+		if len(found) == 0 {
+			// Some controllers leave the port out when they copy the reference.
+			key.port = 0
+			found = reports[key]
+		}
+		result = worst(result, s.readParent(where, found))
+	}
+	return result
+}
+
+// readParent reads one entry for each controller. A stale entry beside a fresh
+// one is left from a controller that no longer serves the parent.
+func (s *subject) readParent(where string, reports []conditions) Reading {
+	var fresh, stale Reading
+	for _, all := range reports {
+		accepted := s.require(where, all, "Accepted")
+		if accepted.State == Stale {
+			stale = accepted
+			continue
+		}
+		fresh = worst(fresh, accepted, s.forbid(where, all, "ResolvedRefs", isFalse),
+			s.forbid(where, all, "Programmed", isFalse), s.forbid(where, all, "PartiallyInvalid", isTrue))
+	}
+	return cmp.Or(fresh, stale, Reading{Waiting, gatewayConvention, where + "has not accepted the route yet; check that it exists and has a controller"})
+}
+
+// parent is a reference with its defaults filled in.
+type parent struct {
+	kind, namespace, name, section string
+	port                           int64
+}
+
+func (s *subject) parent(reference map[string]any) parent {
+	port, _ := number(reference["port"])
+	return parent{
+		kind:      cmp.Or(text(reference, "kind"), "Gateway"),
+		namespace: cmp.Or(text(reference, "namespace"), s.namespace),
+		name:      text(reference, "name"),
+		section:   text(reference, "sectionName"),
+		port:      port,
+	}
+}
+
+func (p parent) String() string {
+	if p.section != "" {
+		return fmt.Sprintf("%s/%s, section %s", strings.ToLower(p.kind), p.name, p.section)
+	}
+	return strings.ToLower(p.kind) + "/" + p.name
+}
+
+// require wants each of the conditions fresh and True.
+func (s *subject) require(where string, all conditions, kinds ...string) Reading {
+	var result Reading
+	for _, kind := range kinds {
+		c, ok := all.find(kind)
+		switch {
+		case !ok:
+			result = worst(result, Reading{Waiting, gatewayConvention, where + "no " + kind + " condition yet"})
+		case s.isStale(c):
+			return Reading{Stale, "generation", where + s.staleCondition(c).Message}
+		case c.status != isTrue:
+			result = worst(result, Reading{Waiting, gatewayConvention, where + c.String()})
+		}
+	}
+	return worst(result, Reading{Ready, gatewayConvention, where + strings.Join(kinds, " and ")})
+}
+
+// forbid objects to a condition that has this status.
+func (s *subject) forbid(where string, all conditions, kind, status string) Reading {
+	c, ok := all.find(kind)
+	switch {
+	case !ok || c.status != status:
+		return Reading{}
+	case s.isStale(c):
+		return Reading{Stale, "generation", where + s.staleCondition(c).Message}
+	default:
+		return Reading{Waiting, gatewayConvention, where + c.String()}
+	}
+}

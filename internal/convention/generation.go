@@ -1,0 +1,48 @@
+package convention
+
+import "fmt"
+
+// observedKeys are the names under which a status tells its generation.
+var observedKeys = []string{"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration"}
+
+// StaleStatus gives a message if the status as a whole is behind the object's
+// generation, and "" otherwise.
+func StaleStatus(object map[string]any) string {
+	return newSubject(object, Options{}).staleStatus().Message
+}
+
+// StaleCondition gives a message if one of the conditions that a verdict uses
+// is behind the object's generation, and "" otherwise.
+func StaleCondition(object map[string]any, uses func(conditionType string) bool) string {
+	s := newSubject(object, Options{})
+	for _, c := range s.conditions {
+		if uses(c.kind) && s.isStale(c) {
+			return s.staleCondition(c).Message
+		}
+	}
+	return ""
+}
+
+func (s *subject) staleStatus() Reading {
+	for _, key := range observedKeys {
+		// A hash in this field, as old Argo Rollouts wrote, is no generation.
+		observed, ok := number(s.status[key])
+		if !ok {
+			continue
+		}
+		if s.generation > 0 && observed < s.generation {
+			return Reading{Stale, "generation", fmt.Sprintf("the controller has not seen generation %d yet (its status is for %d)", s.generation, observed)}
+		}
+		break
+	}
+	return Reading{}
+}
+
+// isStale takes 0 for "not tracked": a controller wrote the condition, and no generation is 0.
+func (s *subject) isStale(c condition) bool {
+	return c.generation > 0 && c.generation < s.generation
+}
+
+func (s *subject) staleCondition(c condition) Reading {
+	return Reading{Stale, "generation", fmt.Sprintf("the controller has not seen generation %d yet (its %s condition is for %d)", s.generation, c.kind, c.generation)}
+}

@@ -1,0 +1,122 @@
+package convention
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// phaseKeys name a field that holds the state of whatever it is in.
+var phaseKeys = []string{"phase", "state", "status", "health", "result"}
+
+// maxPhaseLength keeps a paragraph that sits in such a field from being read word by word.
+const maxPhaseLength = 100
+
+// readPhases reads fields such as status.phase, status.syncState and
+// status.health.status. Next to a Ready condition, only the plain ones count,
+// and only with words whose meaning is certain.
+func (s *subject) readPhases(plainOnly bool) Reading {
+	var result Reading
+	for _, key := range keys(s.status) {
+		plain := slices.Contains(phaseKeys, strings.ToLower(key))
+		if !plain && (plainOnly || !isPhaseKey(key)) {
+			continue
+		}
+		result = worst(result, s.readPhase(key, text(s.status, key), !plainOnly))
+		inner := child(s.status, key)
+		for _, innerKey := range phaseKeys {
+			if value := text(inner, innerKey); value != "" {
+				reading := s.readPhase(key+"."+innerKey, value, !plainOnly)
+				if note := noteIn(inner); note != "" && reading.State != Ready {
+					reading.Message += ": " + note
+				}
+				result = worst(result, reading)
+			}
+		}
+	}
+	return result
+}
+
+func isPhaseKey(key string) bool {
+	// These tell what was, or what is wanted.
+	if hasWord(key, "previous", "prev", "desired", "target", "requested", "expected") {
+		return false
+	}
+	return slices.Contains(phaseKeys, lastWord(key)) || key == "lastOperation" || key == "sync"
+}
+
+func (s *subject) readPhase(path, value string, guess bool) Reading {
+	if len(value) > maxPhaseLength {
+		value, _, _ = strings.Cut(value[:maxPhaseLength], ":")
+	}
+	reading := Reading{Convention: "phase", Message: fmt.Sprintf("%s is %s", path, value)}
+	switch t := toneOfValue(value); {
+	case t == bad && s.hasEnded():
+		reading.State = Failed
+	case t >= busy, guess && isActivity(value), t == alive && s.runsOnce:
+		reading.State = Waiting
+	case t == step && s.runsOnce:
+		reading.State = Waiting
+	case t == step && hasWord(value, "created"):
+		// For a thing in another system, such as a bucket, there is no later phase.
+		reading.State = Ready
+	case t == step && guess:
+		reading.State = Waiting
+	case t == good, t == alive:
+		reading.State = Ready
+	}
+	return reading
+}
+
+// hasEnded tells that a task has an end time, so that its failure is final.
+func (s *subject) hasEnded() bool {
+	return s.runsOnce && firstText(s.status, "completionTime", "completionTimestamp", "completedAt", "finishedAt", "finishTime", "endTime") != ""
+}
+
+// readFlags reads booleans such as status.ready.
+func (s *subject) readFlags() Reading {
+	var result Reading
+	for _, key := range keys(s.status) {
+		value, ok := truth(s.status[key])
+		if !ok {
+			continue
+		}
+		reading := Reading{Convention: "flag", Message: fmt.Sprintf("%s is %t", key, value)}
+		// A flag with a longer name is about one part, so it can only object.
+		name := strings.TrimSuffix(strings.TrimPrefix(key, "is"), "ToUse")
+		whole := len(split(name)) == 1
+		switch t := toneOfName(name); {
+		case t == good && value && whole:
+			reading.State = Ready
+		case t == good && !value && (whole || lastWord(name) == "ready"), t >= busy && value && whole:
+			reading.State = Waiting
+		}
+		result = worst(result, reading)
+	}
+	return result
+}
+
+var errorKeys = []string{"error", "errors", "errorMessage", "errorMsg", "failureMessage", "failureReason", "validationErrors"}
+
+// readErrors objects to a status that reports an error.
+func (s *subject) readErrors() Reading {
+	for _, key := range errorKeys {
+		value := s.status[key]
+		if list, ok := value.([]any); ok && len(list) > 0 {
+			value = list[0]
+		}
+		message, _ := value.(string)
+		if inner, ok := value.(map[string]any); ok {
+			message = noteIn(inner)
+		}
+		if _, isFlag := truth(message); message != "" && !isFlag && !strings.EqualFold(message, "none") {
+			return Reading{Waiting, "error field", key + ": " + message}
+		}
+	}
+	return Reading{}
+}
+
+// noteIn finds the free text that goes with a phase.
+func noteIn(part map[string]any) string {
+	return firstText(part, "message", "errorMessage", "failureMessage", "error", "reason", "description", "phaseReason", "statusMessage")
+}

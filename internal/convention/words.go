@@ -1,0 +1,169 @@
+package convention
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// tone is what a word says about an object. A greater tone is worse news.
+type tone int
+
+const (
+	neutral tone = iota
+	// good is a state to stay in.
+	good
+	// alive is good for a service, but only the middle of a task.
+	alive
+	// step is reached on the way, and proves nothing about the end.
+	step
+	// busy is on its way, or held.
+	busy
+	bad
+)
+
+var tones = func() map[string]tone {
+	all := map[string]tone{}
+	for t, list := range map[tone]string{
+		good: `ready available healthy succeeded succeed successful successfully success complete completed done finished
+			reconciled synced synchronized insync uptodate current established accepted programmed deployed installed applied
+			provisioned bound attached connected configured issued published exported imported enforced compliant
+			online operational stable ok green normal passed live exists resolved registered admitted valid`,
+		alive: `running active serving started working up`,
+		step:  `initialized initialised created scheduled validated submitted approved`,
+		busy: `pending progressing inprogress reconciling creating updating upgrading deploying installing provisioning
+			initializing initialising starting restarting waiting wait scaling resizing migrating restoring recovering
+			configuring applying syncing processing building preparing bootstrapping rolling queued new init unknown
+			deleting terminating stopping paused suspended stopped yellow outofsync outdated`,
+		bad: `failed failure failures fail failing error errors errored err degraded invalid rejected denied refused
+			stalled stuck blocked broken crashed crash backoff timeout timedout expired aborted cancelled canceled
+			terminated lost missing offline down red critical fatal faulted conflict conflicted misconfigured
+			inactive incomplete disconnected noncompliant unreachable unschedulable rolledback terminal`,
+	} {
+		for word := range strings.FieldsSeq(list) {
+			all[word] = t
+		}
+	}
+	return all
+}()
+
+var (
+	negations = []string{"not", "no", "non", "partially", "partial", "cannot", "without"}
+	// What follows these is the aim, not the state: WaitingForReady, FailedToApply.
+	prepositions = []string{"for", "to", "until"}
+)
+
+// split cuts CamelCase, snake_case or prose into lower-case words, and joins
+// those that the vocabulary knows as one, such as "up to date".
+func split(phrase string) []string {
+	var words []string
+	for field := range strings.FieldsFuncSeq(phrase, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		runes, start := []rune(field), 0
+		for i := 1; i < len(runes); i++ {
+			if unicode.IsUpper(runes[i]) && (unicode.IsLower(runes[i-1]) || (i+1 < len(runes) && unicode.IsLower(runes[i+1]))) {
+				words = append(words, strings.ToLower(string(runes[start:i])))
+				start = i
+			}
+		}
+		words = append(words, strings.ToLower(string(runes[start:])))
+	}
+	var joined []string
+	for len(words) > 0 {
+		length := min(3, len(words))
+		for length > 1 && toneOfWord(strings.Join(words[:length], "")) == neutral {
+			length--
+		}
+		joined, words = append(joined, strings.Join(words[:length], "")), words[length:]
+	}
+	return joined
+}
+
+func toneOfWord(word string) tone {
+	if t, ok := tones[word]; ok {
+		return t
+	}
+	for _, prefix := range []string{"un", "not"} {
+		if rest, ok := strings.CutPrefix(word, prefix); ok && tones[rest] != neutral && tones[rest] < busy {
+			return bad
+		}
+	}
+	return neutral
+}
+
+// tonesOf gives the tone of each word that has one, with negations applied.
+func tonesOf(words []string) []tone {
+	var found []tone
+	negated := false
+	for _, word := range words {
+		t := toneOfWord(word)
+		switch {
+		case slices.Contains(prepositions, word):
+			return found
+		case slices.Contains(negations, word):
+			negated = true
+		case t == neutral:
+		case !negated:
+			found = append(found, t)
+		case t < busy || strings.HasPrefix(words[0], "partial"):
+			found, negated = append(found, bad), false
+		default:
+			// The absence of trouble is no proof of success.
+			found, negated = append(found, step), false
+		}
+	}
+	return found
+}
+
+// toneOfName reads a condition's type, whose last word says what is claimed of
+// the others: FailureDomainsReady is good.
+func toneOfName(name string) tone {
+	// Some types carry a domain: "example.com/Ready".
+	words := split(name[strings.LastIndexAny(name, "/.")+1:])
+	if len(words) > 1 && slices.Contains([]string{"enabled", "disabled", "allowed", "supported", "mode", "warning", "warnings"}, words[len(words)-1]) {
+		return neutral
+	}
+	found := tonesOf(words)
+	if len(found) == 0 {
+		return neutral
+	}
+	return found[len(found)-1]
+}
+
+// toneOfValue reads a phase, where the worst word counts: CompletedWithErrors is bad.
+func toneOfValue(value string) tone {
+	found := tonesOf(split(value))
+	if len(found) == 0 {
+		return neutral
+	}
+	return slices.Max(found)
+}
+
+// isActivity tells whether a phase has a word such as "Cloning", which no list could foresee.
+func isActivity(value string) bool {
+	return slices.ContainsFunc(split(value), func(word string) bool {
+		return len(word) > len("being") && strings.HasSuffix(word, "ing") && toneOfWord(word) == neutral
+	})
+}
+
+func hasWord(phrase string, wanted ...string) bool {
+	return slices.ContainsFunc(split(phrase), func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+func lastWord(phrase string) string {
+	words := split(phrase)
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
+}
+
+// runsOnce tells a task from a service by the name of its kind.
+func runsOnce(kind string, spec map[string]any) bool {
+	if spec["schedule"] != nil || hasWord(kind, "cron", "scheduled") {
+		return false
+	}
+	return slices.Contains([]string{
+		"job", "run", "task", "workflow", "build", "backup", "restore", "snapshot", "migration",
+		"import", "export", "experiment", "test", "scan", "request", "operation", "execution",
+	}, lastWord(kind))
+}
