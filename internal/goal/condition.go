@@ -1,0 +1,83 @@
+package goal
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// conditionCheck is condition=TYPE[=VALUE].
+type conditionCheck struct {
+	conditionType, want string
+}
+
+func compileCondition(text string) (check, error) {
+	conditionType, want, found := strings.Cut(text, "=")
+	if conditionType == "" || found && want == "" {
+		return nil, errors.New("write condition=TYPE or condition=TYPE=VALUE, such as condition=Ready=False")
+	}
+	if !found {
+		want = "True"
+	}
+	return conditionCheck{conditionType: conditionType, want: want}, nil
+}
+
+func (c conditionCheck) met(s subject) finding {
+	f := c.matches(s)
+	// A pod stays Ready for as long as it takes to shut down. Other conditions
+	// may be about the deletion itself.
+	if f.holds && c.meansInService() && s.field("metadata", "deletionTimestamp") != nil {
+		return finding{text: "its " + c.conditionType + " condition no longer counts"}
+	}
+	return f
+}
+
+func (c conditionCheck) meansInService() bool {
+	switch strings.ToLower(c.conditionType) {
+	case "ready", "containersready", "available", "established":
+		return strings.EqualFold(c.want, "true")
+	}
+	return false
+}
+
+func (c conditionCheck) matches(s subject) finding {
+	var others []string
+	for _, condition := range s.conditions() {
+		conditionType, _ := condition["type"].(string)
+		if condition["status"] == nil || conditionType == "" {
+			continue
+		}
+		if strings.EqualFold(conditionType, c.conditionType) {
+			return c.compare(s, conditionType, condition)
+		}
+		others = append(others, conditionType)
+	}
+	text := "no condition " + c.conditionType + " yet"
+	if len(others) > 0 {
+		text += " (it has " + clip(strings.Join(others, ", ")) + ")"
+	}
+	return finding{text: text}
+}
+
+func (c conditionCheck) compare(s subject, conditionType string, condition map[string]any) finding {
+	// As in kubectl, a condition's own generation overrules that of the status.
+	observed := condition["observedGeneration"]
+	if _, ok := integer(observed); !ok {
+		observed = s.field("status", "observedGeneration")
+	}
+	if s.isBehind(observed) {
+		return finding{text: "condition " + conditionType + " describes an older generation"}
+	}
+	got := fmt.Sprint(condition["status"])
+	f := finding{holds: strings.EqualFold(got, c.want), text: "condition " + conditionType + " is " + got}
+	if !f.holds {
+		f.text += ", not " + c.want
+	}
+	for _, key := range []string{"message", "reason"} {
+		if detail, _ := condition[key].(string); detail != "" {
+			f.text += ": " + clip(detail)
+			break
+		}
+	}
+	return f
+}

@@ -1,0 +1,105 @@
+// Package goal compiles the values of --for and --fail-on, and judges objects against them.
+package goal
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Goal is a compiled target.Goal. It is safe for concurrent use.
+type Goal struct {
+	ready, create, delete bool
+	checks, failOn        []check
+}
+
+// Compile checks a goal. Its errors are errors of usage, and name the flag.
+func Compile(source target.Goal) (*Goal, error) {
+	g := &Goal{ready: len(source.For) == 0}
+	for _, text := range source.For {
+		switch strings.ToLower(text) {
+		case "ready":
+			g.ready = true
+		case "create":
+			g.create = true
+		case "delete":
+			g.delete = true
+		default:
+			c, err := compileCheck(text)
+			if errors.Is(err, errUnknownForm) {
+				err = fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggest(text), checkForms)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("--for=%s: %w", text, err)
+			}
+			g.checks = append(g.checks, c)
+		}
+	}
+	if g.delete && (g.ready || g.create || len(g.checks) > 0) {
+		return nil, errors.New("--for=delete cannot be combined with another --for, as all must hold at once; wait twice instead")
+	}
+	for _, text := range source.FailOn {
+		c, err := compileCheck(text)
+		if errors.Is(err, errUnknownForm) {
+			err = fmt.Errorf("%w%s; use %s", err, suggest(text), checkForms)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--fail-on=%s: %w", text, err)
+		}
+		g.failOn = append(g.failOn, c)
+	}
+	return g, nil
+}
+
+// Ready tells whether the object must be ready, as it must by default.
+func (g *Goal) Ready() bool { return g.ready }
+
+// Delete tells whether the object must be gone.
+func (g *Goal) Delete() bool { return g.delete }
+
+// CreateOnly tells whether the object only has to exist.
+func (g *Goal) CreateOnly() bool { return g.create && !g.ready && len(g.checks) == 0 }
+
+// NeedsFields tells whether Judge must be given the whole object, unstructured.
+func (g *Goal) NeedsFields() bool { return len(g.checks)+len(g.failOn) > 0 }
+
+const checkForms = "condition=TYPE[=VALUE], jsonpath={PATH}[=VALUE] or cel=EXPRESSION"
+
+var errUnknownForm = errors.New("unknown form")
+
+func compileCheck(text string) (check, error) {
+	form, argument, found := strings.Cut(text, "=")
+	switch {
+	case found && form == "condition":
+		return compileCondition(argument)
+	case found && form == "jsonpath":
+		return compileJSONPath(argument)
+	case found && form == "cel":
+		return compileCEL(argument)
+	}
+	return nil, errUnknownForm
+}
+
+// suggest guesses at what was meant by a goal of no known form.
+func suggest(text string) string {
+	form, argument, _ := strings.Cut(text, "=")
+	var guess string
+	switch lower := strings.ToLower(form); {
+	case lower == "deleted" || lower == "created":
+		guess = strings.TrimSuffix(lower, "d")
+	case lower == "condition" || lower == "jsonpath" || lower == "cel":
+		if argument != "" {
+			guess = lower + "=" + argument
+		}
+	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "."):
+		guess = "jsonpath=" + text
+	case form != "" && lower != "create" && lower != "delete":
+		guess = "condition=" + text
+	}
+	if guess == "" {
+		return ""
+	}
+	return " (did you mean " + guess + "?)"
+}

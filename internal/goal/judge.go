@@ -1,0 +1,108 @@
+package goal
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// check is one condition=, jsonpath= or cel=.
+type check interface {
+	// met evaluates it as a --for.
+	met(subject) finding
+	// matches evaluates it as a --fail-on.
+	matches(subject) finding
+}
+
+// finding is the outcome of a check, in words that are safe to print.
+type finding struct {
+	holds bool
+	// broken tells that the check could not be evaluated.
+	broken bool
+	text   string
+}
+
+// Judge gives the verdict on an existing object, relative to the goal. ready is
+// the verdict of status.Compute. It is returned as it is when readiness is all
+// that is left to wait for, or when it is a failure that puts the goal out of reach.
+func (g *Goal) Judge(object runtime.Object, ready status.Verdict) status.Verdict {
+	if !g.NeedsFields() {
+		return g.judgeFor(object, subject{}, ready)
+	}
+	if ready.Rule == reason.RuleManifestGeneration && !g.delete {
+		return ready
+	}
+	s, err := newSubject(object)
+	if err != nil {
+		return verdict(status.Unknown, reason.GoalError, "cannot read its fields: "+err.Error())
+	}
+	var warning string
+	for _, c := range g.failOn {
+		f := c.matches(s)
+		if f.holds {
+			v := verdict(status.Failed, reason.FailOn, "--fail-on matched: "+f.text)
+			v.Rule = "--fail-on"
+			return v
+		}
+		if f.broken {
+			warning = "--fail-on did not count: " + f.text
+		}
+	}
+	v := g.judgeFor(object, s, ready)
+	if v.Warning != "" && warning != "" {
+		v.Warning += "; "
+	}
+	v.Warning += warning
+	return v
+}
+
+func (g *Goal) judgeFor(object runtime.Object, s subject, ready status.Verdict) status.Verdict {
+	if g.delete {
+		return stillThere(object)
+	}
+	var met []string
+	for _, c := range g.checks {
+		f := c.met(s)
+		if !f.holds {
+			return unmet(f, ready)
+		}
+		met = append(met, f.text)
+	}
+	if g.ready {
+		if ready.Status == status.Current && len(met) > 0 {
+			ready.Message += "; " + strings.Join(met, "; ")
+		}
+		return ready
+	}
+	v := verdict(status.Current, reason.GoalMet, strings.Join(met, "; "))
+	if len(met) == 0 {
+		v.Reason, v.Message, v.Basis = reason.Exists, "exists", status.BasisExists
+	}
+	if ready.Status == status.Terminating {
+		v.Warning = "the goal is met, but the object is being deleted"
+	}
+	return v
+}
+
+func unmet(f finding, ready status.Verdict) status.Verdict {
+	switch {
+	case ready.Status == status.Failed:
+		return ready
+	case ready.Status == status.Terminating:
+		ready.Message += "; " + f.text
+		return ready
+	case ready.Reason == reason.Stale:
+		return verdict(status.InProgress, reason.Stale, f.text)
+	case f.broken:
+		return verdict(status.InProgress, reason.GoalError, f.text)
+	}
+	// Never ready's own reason: on some of those the loop may assume a pass.
+	return verdict(status.InProgress, reason.GoalNotMet, f.text)
+}
+
+func verdict(s status.Status, why, message string) status.Verdict {
+	return status.Verdict{Status: s, Reason: why, Message: message, Basis: status.BasisRule, Rule: "--for"}
+}
