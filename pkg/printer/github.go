@@ -1,0 +1,121 @@
+package printer
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// GitHub keeps ten annotations of each level for a step, and cuts long ones.
+const (
+	maxAnnotations    = 10
+	maxAnnotationText = 4000
+)
+
+// NewGitHub writes workflow commands that make GitHub Actions annotate the
+// manifests: errors for what failed or ran out of time, and warnings.
+func NewGitHub(w io.Writer, options Options) Printer {
+	return atSummary(w, options, writeAnnotations)
+}
+
+func writeAnnotations(out *bytes.Buffer, r *report) error {
+	blamed := r.failed
+	if r.Outcome == resolver.OutcomeTimeout {
+		blamed = slices.Concat(r.failed, r.unfinished)
+	}
+	room := maxAnnotations
+	if r.errorText() != "" || r.Outcome != resolver.OutcomeMet && len(blamed) == 0 {
+		annotate(out, "error", "title=kwait", join(": ", r.totals(), r.errorText()))
+		room--
+	}
+	r.annotateEach(out, "error", blamed, room)
+	r.annotateEach(out, "warning", r.warned, maxAnnotations)
+	if r.Outcome == resolver.OutcomeMet && r.counts.Total == 0 && len(r.Skipped) > 0 {
+		annotate(out, "warning", "title=kwait", r.totals())
+	}
+	return nil
+}
+
+func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolver.ResourceResult, room int) {
+	if len(results) > room {
+		room--
+	}
+	shown, more := first(results, room)
+	for _, result := range shown {
+		var properties string
+		if path, ok := pathInWorkspace(result.Source.File, r.options.Workspace); ok {
+			properties = "file=" + escapeProperty(safe(path)) + ","
+			if result.Source.Line > 0 {
+				properties += "line=" + strconv.Itoa(result.Source.Line) + ","
+			}
+		}
+		properties += "title=" + escapeProperty(r.headline(result))
+		// The job's log shows the text alone, so it names the target too.
+		annotate(out, level, properties, join(": ", safe(label(result)), cmp.Or(annotationText(result), r.totals())))
+	}
+	if more > 0 {
+		annotate(out, level, "title=kwait", fmt.Sprintf("and %d more; see the log", more))
+	}
+}
+
+// annotationText drops the oldest log lines to fit, since the last tell the most.
+func annotationText(r *resolver.ResourceResult) string {
+	if r.Status == status.Current {
+		return safe(r.Warning)
+	}
+	facts, logs := explain(r)
+	room := maxAnnotationText - len(label(r)) - len(explanation(facts, nil))
+	start := len(logs)
+	for ; start > 0; start-- {
+		if room -= len(logs[start-1]) + len("\n  "); room < 0 {
+			break
+		}
+	}
+	return clip(explanation(facts, logs[start:]), maxAnnotationText)
+}
+
+// pathInWorkspace fails for what GitHub cannot show: standard input, a URL, a
+// folder, or a file outside the repository.
+func pathInWorkspace(file, workspace string) (string, bool) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return "", false
+	}
+	file, err := realPath(file)
+	if err != nil {
+		return "", false
+	}
+	if workspace, err = realPath(workspace); err != nil {
+		return "", false
+	}
+	path, err := filepath.Rel(workspace, file)
+	return filepath.ToSlash(path), err == nil && filepath.IsLocal(path)
+}
+
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+func annotate(out *bytes.Buffer, level, properties, text string) {
+	fmt.Fprintf(out, "::%s %s::%s\n", level, properties, escapeData(text))
+}
+
+func escapeData(text string) string {
+	return strings.NewReplacer("%", "%25", "\n", "%0A").Replace(text)
+}
+
+func escapeProperty(text string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(text))
+}

@@ -1,0 +1,187 @@
+package printer
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/pkg/aggregate"
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// NewJSON writes each event as one line of JSON. docs/json.md lists the fields;
+// none is ever renamed or removed. No option changes them.
+func NewJSON(w io.Writer, _ Options) Printer {
+	return &stream{w: w, render: writeJSON}
+}
+
+// jsonTime has a fixed width, so that times sort as text.
+const jsonTime = "2006-01-02T15:04:05.000Z"
+
+type jsonLine struct {
+	Type      resolver.EventType `json:"type"`
+	Time      string             `json:"time"`
+	Aggregate status.Status      `json:"aggregate"`
+	Counts    aggregate.Counts   `json:"counts"`
+	Resource  *jsonResource      `json:"resource,omitempty"`
+	Notice    string             `json:"notice,omitempty"`
+	*jsonSummary
+}
+
+type jsonSummary struct {
+	Outcome   resolver.Outcome `json:"outcome"`
+	Elapsed   float64          `json:"elapsed"`
+	Error     string           `json:"error,omitempty"`
+	Resources []jsonResource   `json:"resources"`
+	Skipped   []jsonSkipped    `json:"skipped"`
+	Notices   []string         `json:"notices"`
+}
+
+type jsonID struct {
+	Group     string `json:"group"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+type jsonResource struct {
+	jsonID
+	Status    string            `json:"status"`
+	Reason    string            `json:"reason"`
+	Message   string            `json:"message"`
+	Basis     string            `json:"basis"`
+	Source    string            `json:"source"`
+	Elapsed   float64           `json:"elapsed"`
+	Rule      string            `json:"rule,omitempty"`
+	Warning   string            `json:"warning,omitempty"`
+	Error     string            `json:"error,omitempty"`
+	Zone      string            `json:"zone,omitempty"`
+	Selector  string            `json:"selector,omitempty"`
+	Removed   bool              `json:"removed,omitempty"`
+	Diagnosis *status.Diagnosis `json:"diagnosis,omitempty"`
+}
+
+type jsonSkipped struct {
+	jsonID
+	Reason string `json:"reason"`
+	Source string `json:"source"`
+}
+
+func writeJSON(out *bytes.Buffer, event resolver.Event) error {
+	line := jsonLine{
+		Type:      event.Type,
+		Time:      event.Time.UTC().Format(jsonTime),
+		Aggregate: event.AggregateStatus,
+		Counts:    event.Counts,
+		Notice:    safetext.Strip(event.Notice),
+	}
+	if event.EventResource != nil {
+		line.Resource = new(toJSONResource(event.EventResource))
+	}
+	if event.Summary != nil {
+		line.jsonSummary = toJSONSummary(event.Summary)
+	}
+	start := out.Len()
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(&line); err != nil {
+		return err
+	}
+	// A CI runner finds "##vso[" inside a JSON string too. A parser gets the same text back.
+	if written := out.Bytes()[start:]; bytes.Contains(written, []byte("##")) {
+		escaped := bytes.ReplaceAll(written, []byte("##"), []byte(`#\u0023`))
+		out.Truncate(start)
+		out.Write(escaped)
+	}
+	return nil
+}
+
+func toJSONSummary(s *resolver.Summary) *jsonSummary {
+	summary := &jsonSummary{
+		Outcome:   s.Outcome,
+		Elapsed:   seconds(s.Elapsed),
+		Error:     stripError(s.Error),
+		Resources: make([]jsonResource, len(s.Resources)),
+		Skipped:   make([]jsonSkipped, len(s.Skipped)),
+		Notices:   stripEach(s.Notices),
+	}
+	for i := range s.Resources {
+		summary.Resources[i] = toJSONResource(&s.Resources[i])
+	}
+	for i, skipped := range s.Skipped {
+		summary.Skipped[i] = jsonSkipped{
+			jsonID: toJSONID(skipped.ResourceIdentifier),
+			Reason: safetext.Strip(skipped.Reason),
+			Source: safetext.Strip(skipped.Source.String()),
+		}
+	}
+	return summary
+}
+
+func toJSONID(id target.ID) jsonID {
+	return jsonID{
+		Group:     safetext.Strip(id.GroupKind.Group),
+		Kind:      safetext.Strip(id.GroupKind.Kind),
+		Namespace: safetext.Strip(id.Namespace),
+		Name:      safetext.Strip(id.Name),
+	}
+}
+
+func toJSONResource(r *resolver.ResourceResult) jsonResource {
+	return jsonResource{
+		jsonID:    toJSONID(r.ResourceIdentifier),
+		Status:    safetext.Strip(string(r.Status)),
+		Reason:    safetext.Strip(r.Reason),
+		Message:   safetext.Strip(r.Message),
+		Basis:     safetext.Strip(string(r.Basis)),
+		Source:    safetext.Strip(r.Source.String()),
+		Elapsed:   seconds(r.Elapsed),
+		Rule:      safetext.Strip(r.Rule),
+		Warning:   safetext.Strip(r.Warning),
+		Error:     stripError(r.Error),
+		Zone:      safetext.Strip(r.Zone),
+		Selector:  safetext.Strip(r.Selector),
+		Removed:   r.Removed,
+		Diagnosis: stripDiagnosis(r.Diagnosis),
+	}
+}
+
+func stripDiagnosis(original *status.Diagnosis) *status.Diagnosis {
+	if original == nil {
+		return nil
+	}
+	d := *original
+	d.Cause, d.Reason = safetext.Strip(d.Cause), safetext.Strip(d.Reason)
+	d.Pod, d.Container = safetext.Strip(d.Pod), safetext.Strip(d.Container)
+	d.Details, d.Logs = stripEach(d.Details), stripEach(d.Logs)
+	d.Events = make([]status.ClusterEvent, len(original.Events))
+	for i, e := range original.Events {
+		e.Object, e.Reason, e.Message = safetext.Strip(e.Object), safetext.Strip(e.Reason), safetext.Strip(e.Message)
+		d.Events[i] = e
+	}
+	return &d
+}
+
+// stripEach never returns nil, which would be written as null.
+func stripEach(texts []string) []string {
+	stripped := make([]string, len(texts))
+	for i, text := range texts {
+		stripped[i] = safetext.Strip(text)
+	}
+	return stripped
+}
+
+func stripError(err error) string {
+	if err == nil {
+		return ""
+	}
+	return safetext.Strip(err.Error())
+}
+
+func seconds(d time.Duration) float64 {
+	return float64(d.Milliseconds()) / 1000
+}

@@ -1,0 +1,167 @@
+package printer
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+const (
+	// From this width there is room for a column with the status in words.
+	wideWindow  = 100
+	minBarWidth = 5
+	maxBarWidth = 30
+	timeWidth   = len("59m59s")
+)
+
+type window struct{ width, height int }
+
+// layout fits the state of a wait into a window.
+type layout struct {
+	options Options
+	colors  palette
+	board   *board
+	start   time.Time
+}
+
+// frame gives at most size.height lines, each narrower than the window: a
+// terminal may wrap, or erase, what is in its last column.
+func (l layout) frame(size window) []string {
+	if size.height < 1 {
+		return nil
+	}
+	width := size.width - 1
+	lines := []string{l.header(width)}
+	shownZones, _ := first(l.board.zones.worstFirst(), min(maxZones, size.height/3))
+	for _, z := range shownZones {
+		lines = append(lines, l.colors.of(z.status())(fit(z.text(l.options.goalWord()), width)))
+	}
+	room := size.height - len(lines)
+	if room == 0 {
+		return lines
+	}
+	counts := l.board.counts
+	if counts.Total > room {
+		room--
+	}
+	results := l.board.top(room, rankFailed, rankMoving, rankAbsent, rankCurrent)
+	lines = append(lines, l.rows(results, width)...)
+	if more := counts.Total - len(results); more > 0 {
+		unfinished := len(l.board.rows) - l.board.byRank[rankCurrent].Len() - len(results)
+		unread := counts.Total - len(l.board.rows)
+		text := fmt.Sprintf("… and %d more", more) + andCount(unfinished, "unfinished") + andCount(unread, "not read yet")
+		lines = append(lines, l.colors.faint(fit(text, width)))
+	}
+	return lines
+}
+
+// header gives the progress bar, the counts and the time.
+func (l layout) header(width int) string {
+	counts := l.board.counts
+	text := progress(counts, l.options.goalWord()) + ", " + cmp.Or(l.options.timeLeft(), wholeSeconds(time.Since(l.start))+" so far")
+	size := min(maxBarWidth, width/3, width-len(text)-2)
+	if size < minBarWidth || counts.Total == 0 {
+		return l.colors.strong(fit(text, width))
+	}
+	done := size * counts.Current / counts.Total
+	// Rounded up, so that one failure among thousands shows.
+	failed := (size*counts.Failed + counts.Total - 1) / counts.Total
+	return l.colors.good(strings.Repeat("█", done)) +
+		l.colors.bad(strings.Repeat("▒", failed)) +
+		l.colors.faint(strings.Repeat("░", max(size-done-failed, 0))) +
+		"  " + l.colors.strong(text)
+}
+
+// finishedRows are what is left of the table at the end; the summary tells of the others.
+func (l layout) finishedRows(r *report, windowWidth int) []string {
+	width := windowWidth - 1
+	shown, more := first(r.current, maxFinalRows)
+	lines := l.rows(shown, width)
+	if more > 0 {
+		lines = append(lines, l.colors.faint(fit(fmt.Sprintf("… and %d more %s", more, l.options.goalWord()), width)))
+	}
+	return lines
+}
+
+func (l layout) rows(results []*resolver.ResourceResult, width int) []string {
+	name := shortLabel
+	if len(l.board.namespaces) > 1 {
+		name = label
+	}
+	names := make([]string, len(results))
+	nameWidth := 0
+	for i, r := range results {
+		names[i] = safe(name(r))
+		nameWidth = max(nameWidth, runewidth.StringWidth(names[i]))
+	}
+	nameWidth = min(nameWidth, width*2/5)
+	lines := make([]string, len(results))
+	for i, r := range results {
+		lines[i] = l.row(r, runewidth.FillRight(fitMiddle(names[i], nameWidth), nameWidth), width)
+	}
+	return lines
+}
+
+func (l layout) row(r *resolver.ResourceResult, name string, width int) string {
+	sign, paint, text := mark(r.Status), l.colors.of(r.Status), message(r)
+	if r.Status == status.Current && r.Warning != "" {
+		sign, paint, text = warningMark, l.colors.pending, r.Warning
+	}
+	line := clippedLine{room: width}
+	line.add(sign, paint)
+	line.add(" "+name+"  ", nil)
+	if width+1 >= wideWindow {
+		var elapsed string
+		if r.Status == status.Current || r.Status == status.Failed {
+			elapsed = duration(r.Elapsed)
+		}
+		line.add(fmt.Sprintf("%-*s", statusWidth, safe(string(r.Status))), paint)
+		line.add(fmt.Sprintf("%*s  ", timeWidth, elapsed), l.colors.faint)
+	} else {
+		text = cmp.Or(text, string(r.Status))
+	}
+	if r.Status == status.Current {
+		line.add(safe(text), l.colors.faint)
+	} else {
+		line.add(safe(text), nil)
+	}
+	return line.String()
+}
+
+// clippedLine measures text before it is coloured.
+type clippedLine struct {
+	strings.Builder
+	room int
+}
+
+func (c *clippedLine) add(text string, paint style) {
+	text = fit(text, c.room)
+	c.room -= runewidth.StringWidth(text)
+	if paint != nil {
+		text = paint(text)
+	}
+	c.WriteString(text)
+}
+
+func fit(text string, width int) string {
+	if width < runewidth.StringWidth("…") {
+		return ""
+	}
+	return runewidth.Truncate(text, width, "…")
+}
+
+// fitMiddle keeps the end of a name, which is where pods and nodes differ.
+func fitMiddle(text string, width int) string {
+	whole := runewidth.StringWidth(text)
+	if whole <= width {
+		return text
+	}
+	head := fit(text, (width+1)/2)
+	return head + runewidth.TruncateLeft(text, whole-(width-runewidth.StringWidth(head)), "")
+}

@@ -1,0 +1,138 @@
+package printer
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// GitHub drops a step summary that is larger than 1 MiB.
+const (
+	markdownSection = 200 << 10
+	markdownRows    = 100
+	markdownCell    = 300
+	markdownNotices = 20
+)
+
+// NewMarkdown writes a report in GitHub's Markdown, small enough for a step
+// summary. Untrusted text appears only as code, where nothing is a link, an
+// image or a mention.
+func NewMarkdown(w io.Writer, options Options) Printer {
+	return atSummary(w, options, writeMarkdown)
+}
+
+func writeMarkdown(out *bytes.Buffer, r *report) error {
+	outcome := status.Failed
+	if r.Outcome == resolver.OutcomeMet {
+		outcome = status.Current
+	}
+	// The blank lines keep it apart from whatever else is in a step summary.
+	fmt.Fprintf(out, "\n## %s kwait: %s\n\n", mark(outcome), r.totals())
+	writeCodeBlock(out, "", r, func(s summaryWriter) {
+		if text := r.errorText(); text != "" {
+			s.line(text)
+		}
+		s.zones()
+		s.problems()
+	})
+	if r.suggestsSkip() {
+		fmt.Fprintf(out, "Hint: %s.\n\n", skipHint)
+	}
+	writeCodeBlock(out, "Warnings", r, func(s summaryWriter) {
+		notices, more := first(r.Notices, markdownNotices)
+		for _, notice := range notices {
+			s.line(noticeLine(notice, s.colors))
+		}
+		if more > 0 {
+			s.line(fmt.Sprintf("… and %d more notices", more))
+		}
+		s.warnings()
+	})
+	writeTargets(out, r)
+	writeSkipped(out, r.Skipped)
+	return nil
+}
+
+// writeCodeBlock indents a part of the text summary. Unlike a fence, an
+// indented block cannot be ended by anything in it.
+func writeCodeBlock(out *bytes.Buffer, title string, r *report, write func(summaryWriter)) {
+	var text bytes.Buffer
+	write(summaryWriter{out: &text, report: r, colors: newPalette(false)})
+	if text.Len() == 0 {
+		return
+	}
+	if title != "" {
+		fmt.Fprintf(out, "### %s\n\n", title)
+	}
+	limit := out.Len() + markdownSection
+	for line := range bytes.Lines(text.Bytes()) {
+		if out.Len()+len(line) > limit {
+			out.WriteString("    … cut short; -o json has the rest\n")
+			break
+		}
+		out.WriteString("    ")
+		out.Write(line)
+	}
+	out.WriteByte('\n')
+}
+
+func writeTargets(out *bytes.Buffer, r *report) {
+	if len(r.Resources) == 0 {
+		return
+	}
+	out.WriteString("### Targets\n\n")
+	if slowest := r.slowest(); slowest != "" {
+		fmt.Fprintf(out, "Slowest: %s\n\n", codeSpan(slowest))
+	}
+	out.WriteString("| Status | Target | Time | Message | Source |\n|---|---|--:|---|---|\n")
+	shown, more := first(slices.Concat(r.failed, r.unfinished, r.current), markdownRows)
+	for _, result := range shown {
+		state := mark(result.Status) + " " + codeCell(string(result.Status))
+		if isAssumed(result) {
+			state += " (assumed)"
+		}
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n",
+			state, codeCell(label(result)), duration(result.Elapsed), codeCell(cause(result)), codeCell(result.Source.String()))
+	}
+	endTable(out, more)
+}
+
+func writeSkipped(out *bytes.Buffer, skipped []resolver.Skipped) {
+	if len(skipped) == 0 {
+		return
+	}
+	out.WriteString("### Skipped\n\n| Target | Reason | Source |\n|---|---|---|\n")
+	limit := out.Len() + markdownSection
+	for len(skipped) > 0 && out.Len() < limit {
+		s := skipped[0]
+		skipped = skipped[1:]
+		fmt.Fprintf(out, "| %s | %s | %s |\n", codeCell(s.ResourceIdentifier.String()), codeCell(s.Reason), codeCell(s.Source.String()))
+	}
+	endTable(out, len(skipped))
+}
+
+func endTable(out *bytes.Buffer, more int) {
+	if more > 0 {
+		fmt.Fprintf(out, "\n… and %d more; `-o json` lists them all.\n", more)
+	}
+	out.WriteByte('\n')
+}
+
+// codeSpan swaps backticks for quotes, as renderers limit how long a delimiter may be.
+func codeSpan(text string) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	return "`" + strings.ReplaceAll(text, "`", "'") + "`"
+}
+
+// codeCell keeps a backslash apart from a pipe, as renderers disagree on that pair.
+func codeCell(text string) string {
+	text = strings.ReplaceAll(clip(safe(text), markdownCell), `\|`, `\ |`)
+	return codeSpan(strings.ReplaceAll(text, "|", `\|`))
+}

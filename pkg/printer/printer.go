@@ -1,0 +1,75 @@
+package printer
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Printer is given each event of a wait, in order.
+type Printer interface {
+	Print(resolver.Event) error
+}
+
+// Func makes a Printer of a function.
+type Func func(resolver.Event) error
+
+// Print calls f.
+func (f Func) Print(event resolver.Event) error { return f(event) }
+
+// Multi gives each event to all the printers, in order, even when one fails.
+func Multi(printers ...Printer) Printer {
+	return Func(func(event resolver.Event) error {
+		var errs []error
+		for _, p := range printers {
+			if err := p.Print(event); err != nil {
+				errs = append(errs, err)
+			}
+		}
+		return errors.Join(errs...)
+	})
+}
+
+// Options tells a printer about the wait and its reader. The zero value works.
+type Options struct {
+	// Color turns on colour in the table, the events and the quiet summary.
+	Color bool
+	// Deadline, when set, is shown as the time left.
+	Deadline time.Time
+	// Once tells that the wait is a single look, which cannot run out of time.
+	Once bool
+	// Goal chooses between words such as "ready" and "deleted".
+	Goal target.Goal
+	// Workspace is the root of the repository, to which the paths in GitHub
+	// annotations are relative. The default is the working directory.
+	Workspace string
+}
+
+// NewQuiet writes the summary of a wait that did not succeed, and nothing else.
+func NewQuiet(w io.Writer, options Options) Printer {
+	return atSummary(w, options, func(out *bytes.Buffer, r *report) error {
+		if r.Outcome != resolver.OutcomeMet {
+			writeSummary(out, r, newPalette(options.Color), nil)
+		}
+		return nil
+	})
+}
+
+// atSummary makes a printer that writes once, when the wait has ended.
+func atSummary(w io.Writer, options Options, render func(*bytes.Buffer, *report) error) Printer {
+	return Func(func(event resolver.Event) error {
+		if event.Type != resolver.SummaryEvent {
+			return nil
+		}
+		var out bytes.Buffer
+		if err := render(&out, newReport(event, options)); err != nil {
+			return err
+		}
+		_, err := out.WriteTo(w)
+		return err
+	})
+}

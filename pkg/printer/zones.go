@@ -1,0 +1,69 @@
+package printer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+const maxZones = 12
+
+// zones counts the Nodes of each topology zone.
+type zones map[string]zone
+
+type zone struct {
+	name           string
+	current, total int
+}
+
+func (z zones) add(r *resolver.ResourceResult, change int) {
+	id := r.ResourceIdentifier
+	if id.GroupKind != (schema.GroupKind{Kind: "Node"}) || id.Name == "" {
+		return
+	}
+	counts := z[r.Zone]
+	counts.name = r.Zone
+	counts.total += change
+	if r.Status == status.Current {
+		counts.current += change
+	}
+	if z[r.Zone] = counts; counts.total == 0 {
+		delete(z, r.Zone)
+	}
+}
+
+// worstFirst is empty when no Node has a zone.
+func (z zones) worstFirst() []zone {
+	if _, unlabelled := z[""]; unlabelled && len(z) == 1 {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(z), func(a, b zone) int {
+		return cmp.Or(cmp.Compare(a.current*b.total, b.current*a.total), cmp.Compare(a.name, b.name))
+	})
+}
+
+// status makes a zone with no good node stand out.
+func (z zone) status() status.Status {
+	switch z.current {
+	case z.total:
+		return status.Current
+	case 0:
+		return status.Failed
+	default:
+		return status.InProgress
+	}
+}
+
+func (z zone) text(goalWord string) string {
+	name := "zone " + z.name
+	if z.name == "" {
+		name = "no zone"
+	}
+	return safe(fmt.Sprintf("%s %s: %d of %d nodes %s", mark(z.status()), name, z.current, z.total, goalWord))
+}
