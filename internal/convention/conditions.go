@@ -10,13 +10,18 @@ import (
 // readAbnormal reads the two conditions of kstatus. kstatus.Compute itself
 // would take a stale one at its word, and refuses a status of an unusual shape.
 func (s *subject) readAbnormal() Reading {
-	var result Reading
-	for kind, state := range map[kstatus.ConditionType]State{kstatus.ConditionStalled: Failed, kstatus.ConditionReconciling: Waiting} {
-		if c, ok := s.conditions.find(string(kind)); ok && c.status == isTrue && !s.isStale(c) && (state == Failed || !isSettled(c)) {
-			result = worst(result, Reading{state, string(kind) + " condition", c.String()})
+	read := func(kind kstatus.ConditionType, state State) Reading {
+		if c, ok := s.conditions.find(string(kind)); ok && c.status == isTrue && !s.isStale(c) {
+			return Reading{state, string(kind) + " condition", c.String()}
 		}
+		return Reading{}
 	}
-	return result
+	reading := worst(read(kstatus.ConditionStalled, Failed), read(kstatus.ConditionReconciling, Waiting))
+	if ready, ok := s.conditions.find("Ready"); ok && reading.State == Waiting && ready.status == isFalse && !s.isStale(ready) {
+		// While a controller retries, Ready has the error and Reconciling only the step.
+		reading.Message = ready.String()
+	}
+	return reading
 }
 
 // readReady lets Ready decide, unless a condition that is also about the whole
@@ -30,8 +35,13 @@ func (s *subject) readReady(ready condition) Reading {
 		result.State = Waiting
 	}
 	for _, c := range s.conditions {
-		if isGeneral(c) && !s.isStale(c) {
-			result = worst(result, objection(s.readCondition(c)))
+		switch reading := s.readCondition(c); {
+		case !isGeneral(c):
+		case !s.isStale(c):
+			result = worst(result, objection(reading))
+		case ready.generation == 0 && reading.State != Unrecognised:
+			// Ready does not tell its generation, so this is the only sign of it.
+			result = worst(result, s.staleCondition(c))
 		}
 	}
 	return result
@@ -40,12 +50,12 @@ func (s *subject) readReady(ready condition) Reading {
 // isGeneral tells whether a condition is about the whole object, or about
 // applying its spec, and not about one part or feature.
 func isGeneral(c condition) bool {
-	words := split(c.kind)
+	words := wordsOfName(c.kind)
 	switch {
 	case len(words) == 0 || len(words) > 2:
 		return false
 	case len(words) == 2:
-		return slices.Contains([]string{"reconcile", "reconciliation", "sync", "has", "resource"}, words[0])
+		return slices.Contains([]string{"reconcile", "reconciliation", "sync", "has", "resource", "rolling", "not"}, words[0])
 	case toneOfWord(words[0]) >= busy:
 		return true
 	default:
@@ -53,103 +63,73 @@ func isGeneral(c condition) bool {
 	}
 }
 
-// readConditions weighs every condition whose type says something known.
-func (s *subject) readConditions(all conditions) Reading {
-	var result, unfinished, stale Reading
-	fresh := false
-	for _, c := range all {
-		reading := s.readCondition(c)
-		switch {
-		case s.isStale(c) && toneOfName(c.kind) == good:
-			result = worst(result, s.staleCondition(c))
+// readConditions weighs conditions among which there is no Ready. The weak
+// reading stands only if nothing else in the status is recognised.
+func (s *subject) readConditions() (firm, weak Reading) {
+	done := slices.ContainsFunc(s.conditions, func(c condition) bool {
+		return c.status == isTrue && slices.Contains([]string{"Complete", "Completed", "Succeeded"}, c.kind)
+	})
+	fresh := slices.ContainsFunc(s.conditions, func(c condition) bool { return c.generation > 0 && !s.isStale(c) })
+	for _, c := range s.conditions {
+		switch t := toneOfName(c.kind); {
+		case s.isStale(c) && (t == good || (!fresh && t != neutral)):
+			firm = worst(firm, s.staleCondition(c))
 		case s.isStale(c):
 			// Controllers often leave a condition of trouble as it was once it is over.
-			stale = s.staleCondition(c)
-		case toneOfName(c.kind) == alive && reading.State == Waiting:
-			// A task that has ended is no longer running.
-			unfinished = worst(unfinished, reading)
+		case done && (c.status == isUnknown || t == alive):
+			// A finished task is not running, and has steps that it never needed.
+		case t == alive && c.status != isTrue:
+			// What scales to zero is inactive, and well.
+			weak = worst(weak, s.readCondition(c))
 		default:
-			result = worst(result, reading)
-		}
-		fresh = fresh || (!s.isStale(c) && c.generation > 0)
-		if toneOfName(c.kind) == step && c.status == isTrue {
-			unfinished = worst(unfinished, Reading{Waiting, "conditions", "so far only " + c.String()})
+			firm, weak = worst(firm, s.readCondition(c)), worst(weak, readHint(c))
 		}
 	}
-	if result.State != Unrecognised {
-		return result
-	}
-	if !fresh {
-		unfinished = worst(unfinished, stale)
-	}
-	if s.hasOtherEvidence() {
-		return Reading{}
-	}
-	return unfinished
-}
-
-func (s *subject) hasOtherEvidence() bool {
-	return worst(s.readPhases(false), s.readFlags(), s.readCounters()).State != Unrecognised
+	return firm, weak
 }
 
 func (s *subject) readCondition(c condition) Reading {
 	reading := Reading{Convention: "conditions", Message: c.String()}
 	switch t := toneOfName(c.kind); {
-	case t == neutral:
-	case t >= busy:
-		if c.status == isTrue && (t == bad || !isSettled(c)) {
+	case t == bad && c.status == isTrue && (hasWord(c.kind, "terminal") || s.hasEnded()),
+		c.kind == "Succeeded" && c.status == isFalse && s.hasEnded():
+		reading.State = Failed
+	case t == bad && c.status == isTrue, t == busy && c.status == isTrue && !isSettled(c):
+		reading.State = Waiting
+	case t == bad:
+	case t == neutral, t == busy:
+		// The type leaves the status open, but the reason may not: Progressing=False (DeadlineExceeded).
+		if c.status == isFalse && toneOfValue(c.reason) == bad && hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted") {
 			reading.State = Waiting
 		}
-		if c.status == isTrue && t == bad && (hasWord(c.kind, "terminal") || s.hasEnded()) {
-			reading.State = Failed
-		}
-	case c.status == isFalse && strings.EqualFold(c.kind, "Succeeded") && s.hasEnded():
-		reading.State = Failed
-	case c.status != isTrue, t == alive && s.runsOnce:
+	case c.status != isTrue, s.isMidTask(c.kind):
 		reading.State = Waiting
+	case c.kind == "Running" && toneOfValue(c.reason) != good:
+		// For some operators it is the reconciler that is running.
 	case t != step:
 		reading.State = Ready
 	}
 	return reading
 }
 
+// readHint reads a condition that proves little.
+func readHint(c condition) Reading {
+	switch t := toneOfName(c.kind); {
+	case t == step && c.status == isTrue:
+		return Reading{Waiting, "conditions", "so far only " + c.String()}
+	case t != neutral:
+		return Reading{}
+	case toneOfValue(c.reason) >= busy:
+		return Reading{Waiting, "conditions", c.String()}
+	case c.status == isTrue && toneOfValue(c.reason) == good && len(wordsOfName(c.kind)) == 1:
+		return Reading{Ready, "conditions", c.String()}
+	default:
+		return Reading{}
+	}
+}
+
 // isSettled tells whether a condition such as Progressing stays True after the
 // work is done, as a Deployment's does, and says so in its reason.
 func isSettled(c condition) bool {
 	return toneOfValue(strings.TrimPrefix(c.reason, "New")) == good
-}
-
-// readAttachments reads conditions that each parent or ancestor keeps for itself.
-func (s *subject) readAttachments() Reading {
-	var result Reading
-	for _, key := range []string{"parents", "ancestors"} {
-		for _, entry := range entries(s.status[key]) {
-			name := text(child(entry, strings.TrimSuffix(key, "s")+"Ref"), "name")
-			result = worst(result, s.readNested(strings.TrimSuffix(key, "s")+" "+name, entry))
-		}
-	}
-	return result
-}
-
-// readParts is the last resort: conditions one level down, in a part of the
-// status or in each entry of a list.
-func (s *subject) readParts() Reading {
-	var result Reading
-	for _, key := range keys(s.status) {
-		for _, part := range append(entries(s.status[key]), child(s.status, key)) {
-			if part["conditions"] != nil {
-				result = worst(result, s.readNested(strings.TrimSpace(key+" "+text(part, "name")), part))
-			}
-		}
-	}
-	return result
-}
-
-func (s *subject) readNested(name string, part map[string]any) Reading {
-	inner := &subject{generation: s.generation, runsOnce: s.runsOnce, conditions: parseConditions(part["conditions"])}
-	reading := inner.readConditions(inner.conditions)
-	if len(inner.conditions) == 0 {
-		reading = Reading{State: Waiting, Message: "no conditions yet"}
-	}
-	return Reading{reading.State, "nested conditions", strings.TrimSpace(name) + ": " + reading.Message}
 }

@@ -83,11 +83,12 @@ func (s *subject) readAll() Reading {
 	if ready, ok := s.conditions.find("Ready"); ok {
 		return worst(s.readReady(ready), objection(s.readPhases(true)))
 	}
-	reading := worst(s.readConditions(s.conditions), s.readPhases(false), s.readFlags(), s.readCounters(), s.readErrors(), s.readAttachments())
-	if reading.State == Unrecognised {
-		return s.readParts()
+	firm, weak := s.readConditions()
+	reading := worst(firm, s.readPhases(false), s.readFlags(), s.readCounters(), s.readErrors(), s.readAttachments())
+	if reading.State != Unrecognised {
+		return reading
 	}
-	return reading
+	return worst(weak, s.readParts())
 }
 
 // explain adds the status's own message to a reading that came with none.

@@ -47,6 +47,7 @@ func (s *subject) readUnit(unit string) Reading {
 		return Reading{Waiting, "counters", fmt.Sprintf("%d %s, %d wanted", total, plain, want)}
 	}
 	if !counted {
+		// A total alone says nothing of readiness, and may be there only for /scale.
 		return Reading{}
 	}
 	return s.compare(want, plain, ready, updated)
@@ -71,19 +72,23 @@ func (s *subject) compare(want int64, unit string, ready, updated []string) Read
 
 // readFraction reads the "2/3" that is written for kubectl's columns.
 func (s *subject) readFraction() Reading {
-	for _, key := range []string{"ready", "readyReplicas", "replicas"} {
+	var result Reading
+	for _, key := range keys(s.status) {
 		left, right, _ := strings.Cut(text(s.status, key), "/")
 		have, isCount := number(left)
 		want, isTotal := number(right)
-		if !isCount || !isTotal {
+		if !isCount || !isTotal || !hasWord(key, "ready", "replicas") {
 			continue
 		}
-		if have < want || want == 0 {
-			return Reading{Waiting, "counters", fmt.Sprintf("%d of %d ready", have, want)}
+		reading := Reading{Ready, "counters", fmt.Sprintf("%s is %d/%d", key, have, want)}
+		if have < want {
+			reading.State = Waiting
 		}
-		return Reading{Ready, "counters", fmt.Sprintf("%d of %d ready", have, want)}
+		if want > 0 {
+			result = worst(result, reading)
+		}
 	}
-	return Reading{}
+	return result
 }
 
 func firstNumber(parent map[string]any, keys ...string) (int64, bool) {

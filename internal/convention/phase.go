@@ -16,25 +16,19 @@ const maxPhaseLength = 100
 // status.health.status. Next to a Ready condition, only the plain ones count,
 // and only with words whose meaning is certain.
 func (s *subject) readPhases(plainOnly bool) Reading {
-	var result Reading
+	var plain, others Reading
 	for _, key := range keys(s.status) {
-		plain := slices.Contains(phaseKeys, strings.ToLower(key))
-		if !plain && (plainOnly || !isPhaseKey(key)) {
-			continue
-		}
-		result = worst(result, s.readPhase(key, text(s.status, key), !plainOnly))
-		inner := child(s.status, key)
-		for _, innerKey := range phaseKeys {
-			if value := text(inner, innerKey); value != "" {
-				reading := s.readPhase(key+"."+innerKey, value, !plainOnly)
-				if note := noteIn(inner); note != "" && reading.State != Ready {
-					reading.Message += ": " + note
-				}
-				result = worst(result, reading)
-			}
+		switch {
+		case slices.Contains(phaseKeys, strings.ToLower(key)):
+			plain = worst(plain, s.readPhaseField(key, !plainOnly))
+		case plainOnly:
+		case isPhaseKey(key):
+			others = worst(others, s.readPhaseField(key, true))
+		default:
+			others = worst(others, objection(s.readPhase(key+".health", text(child(s.status, key), "health"), false)))
 		}
 	}
-	return result
+	return worst(plain, others)
 }
 
 func isPhaseKey(key string) bool {
@@ -42,23 +36,47 @@ func isPhaseKey(key string) bool {
 	if hasWord(key, "previous", "prev", "desired", "target", "requested", "expected") {
 		return false
 	}
-	return slices.Contains(phaseKeys, lastWord(key)) || key == "lastOperation" || key == "sync"
+	words := split(key)
+	return slices.Contains(phaseKeys, lastWord(key)) || key == "lastOperation" || key == "sync" ||
+		(len(words) == 1 && toneOfWord(words[0]) == good && key != "current") // compliant: NonCompliant
+}
+
+// readPhaseField reads a word, an object that holds one, or a list of such objects.
+func (s *subject) readPhaseField(key string, guess bool) Reading {
+	result := s.readPhase(key, text(s.status, key), guess)
+	for _, innerKey := range phaseKeys {
+		inner := child(s.status, key)
+		reading := s.readPhase(key+"."+innerKey, text(inner, innerKey), guess)
+		if note := noteIn(inner); note != "" && reading.State != Ready {
+			reading.Message += ": " + note
+		}
+		result = worst(result, reading)
+		// One member that is well proves little; one that is broken is enough.
+		for i, member := range entries(s.status[key]) {
+			if value := text(member, innerKey); guess && toneOfValue(value) == bad {
+				result = worst(result, Reading{Waiting, "phase", fmt.Sprintf("%s[%d].%s is %s", key, i, innerKey, value)})
+			}
+		}
+	}
+	return result
 }
 
 func (s *subject) readPhase(path, value string, guess bool) Reading {
-	if len(value) > maxPhaseLength {
-		value, _, _ = strings.Cut(value[:maxPhaseLength], ":")
-	}
 	reading := Reading{Convention: "phase", Message: fmt.Sprintf("%s is %s", path, value)}
+	if len(value) > maxPhaseLength {
+		value = value[:maxPhaseLength]
+	}
+	wanted := firstText(s.spec, "desiredState", "desiredPhase", "targetState", "state")
 	switch t := toneOfValue(value); {
-	case t == bad && s.hasEnded():
+	case value == "":
+	case strings.EqualFold(value, wanted):
+		reading.State = Ready
+	case t == bad && s.hasEnded() && !strings.Contains(path, "."):
 		reading.State = Failed
-	case t >= busy, guess && isActivity(value), t == alive && s.runsOnce:
+	case t >= busy, guess && isActivity(value), s.isMidTask(value):
 		reading.State = Waiting
-	case t == step && s.runsOnce:
-		reading.State = Waiting
-	case t == step && hasWord(value, "created"):
-		// For a thing in another system, such as a bucket, there is no later phase.
+	case t == step && hasWord(value, "created") && !s.runsOnce && s.spec["replicas"] == nil && s.spec["template"] == nil:
+		// For a thing with no pods, such as a bucket, there is no later phase.
 		reading.State = Ready
 	case t == step && guess:
 		reading.State = Waiting
@@ -66,6 +84,10 @@ func (s *subject) readPhase(path, value string, guess bool) Reading {
 		reading.State = Ready
 	}
 	return reading
+}
+
+func (s *subject) isMidTask(phrase string) bool {
+	return s.runsOnce && hasWord(phrase, "running", "started")
 }
 
 // hasEnded tells that a task has an end time, so that its failure is final.

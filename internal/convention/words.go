@@ -28,17 +28,19 @@ var tones = func() map[string]tone {
 		good: `ready available healthy succeeded succeed successful successfully success complete completed done finished
 			reconciled synced synchronized insync uptodate current established accepted programmed deployed installed applied
 			provisioned bound attached connected configured issued published exported imported enforced compliant
-			online operational stable ok green normal passed live exists resolved registered admitted valid`,
-		alive: `running active serving started working up`,
-		step:  `initialized initialised created scheduled validated submitted approved`,
+			online operational stable ok green normal pass passed live exists resolved registered admitted valid
+			promoted released reachable allocated populated uploaded synchronised`,
+		alive: `running active serving started listening watching streaming`,
+		step:  `initialized initialised created scheduled validated submitted approved launched bootstrapped assigned`,
 		busy: `pending progressing inprogress reconciling creating updating upgrading deploying installing provisioning
 			initializing initialising starting restarting waiting wait scaling resizing migrating restoring recovering
-			configuring applying syncing processing building preparing bootstrapping rolling queued new init unknown
-			deleting terminating stopping paused suspended stopped yellow outofsync outdated`,
+			configuring applying syncing processing building preparing bootstrapping rolling queued new init initial unknown
+			deleting terminating stopping paused suspended stopped disabled yellow warn warning outofsync outdated`,
 		bad: `failed failure failures fail failing error errors errored err degraded invalid rejected denied refused
 			stalled stuck blocked broken crashed crash backoff timeout timedout expired aborted cancelled canceled
 			terminated lost missing offline down red critical fatal faulted conflict conflicted misconfigured
-			inactive incomplete disconnected noncompliant unreachable unschedulable rolledback terminal`,
+			inactive incomplete disconnected noncompliant unreachable unschedulable rolledback rollback terminal
+			exceeded exception evicted killed notfound forbidden`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			all[word] = t
@@ -117,20 +119,41 @@ func tonesOf(words []string) []tone {
 // toneOfName reads a condition's type, whose last word says what is claimed of
 // the others: FailureDomainsReady is good.
 func toneOfName(name string) tone {
-	// Some types carry a domain: "example.com/Ready".
-	words := split(name[strings.LastIndexAny(name, "/.")+1:])
-	if len(words) > 1 && slices.Contains([]string{"enabled", "disabled", "allowed", "supported", "mode", "warning", "warnings"}, words[len(words)-1]) {
-		return neutral
-	}
+	words := wordsOfName(name)
 	found := tonesOf(words)
-	if len(found) == 0 {
+	if len(found) == 0 || isRemark(words) {
 		return neutral
 	}
-	return found[len(found)-1]
+	result := found[len(found)-1]
+	if result < busy && toneOfWord(words[len(words)-1]) == neutral && !slices.Contains([]string{"valid", "ready", "resolved"}, words[0]) {
+		// The good word only qualifies another, as in LiveMigratable.
+		return neutral
+	}
+	return result
+}
+
+// wordsOfName leaves out a prefix, as in "example.com/Ready".
+func wordsOfName(name string) []string {
+	return split(name[strings.LastIndexAny(name, "/.")+1:])
+}
+
+// isRemark tells a condition that informs, whatever its status: UpgradeAvailable, MonitoringEnabled.
+func isRemark(words []string) bool {
+	switch words[len(words)-1] {
+	case "enabled", "disabled", "allowed", "supported", "limited", "mode", "warning", "warnings":
+		return true
+	case "available":
+		return len(words) > 1 && slices.Contains([]string{"update", "updates", "upgrade", "version"}, words[len(words)-2])
+	default:
+		return false
+	}
 }
 
 // toneOfValue reads a phase, where the worst word counts: CompletedWithErrors is bad.
 func toneOfValue(value string) tone {
+	if strings.EqualFold(value, "up") { // but not ScalingUp or SettingUp
+		return alive
+	}
 	found := tonesOf(split(value))
 	if len(found) == 0 {
 		return neutral
@@ -138,10 +161,15 @@ func toneOfValue(value string) tone {
 	return slices.Max(found)
 }
 
-// isActivity tells whether a phase has a word such as "Cloning", which no list could foresee.
+// isActivity tells whether a phase is one such as "Cloning", which no list
+// could foresee. MonitoringReady is not.
 func isActivity(value string) bool {
-	return slices.ContainsFunc(split(value), func(word string) bool {
-		return len(word) > len("being") && strings.HasSuffix(word, "ing") && toneOfWord(word) == neutral
+	words := split(value)
+	if len(words) == 0 || toneOfWord(words[len(words)-1]) != neutral {
+		return false
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return len(word) > len("thing") && strings.HasSuffix(word, "ing") && toneOfWord(word) == neutral
 	})
 }
 
