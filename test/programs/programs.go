@@ -1,0 +1,145 @@
+// Package programs installs the pinned programs that tests and checks run, once, into the user's cache folder.
+//
+// A program comes from conda-forge where a conda client is installed, since that takes seconds. Otherwise it is
+// built from its Go module, so that Go alone is enough.
+package programs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// KubernetesDirEnv names a folder that holds the Kubernetes programs, which are then used as they are.
+	KubernetesDirEnv = "KWAIT_TEST_KUBERNETES"
+	// FromSourceEnv, when not empty, builds the Kubernetes programs from source even where conda is installed.
+	FromSourceEnv = "KWAIT_TEST_FROM_SOURCE"
+)
+
+// A bundle is a set of programs that are installed together.
+type bundle struct {
+	name     string
+	programs []string
+	conda    condaSource // zero when conda-forge has no fitting build
+	source   goSource
+}
+
+const kubernetes = "kubernetes"
+
+var bundles = []bundle{
+	{
+		name:     kubernetes,
+		programs: []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"},
+		conda:    condaSource{version: "1.34.3", packages: []string{"kubernetes-server", "kubernetes-client"}},
+		source: goSource{
+			module: "k8s.io/kubernetes", version: "v1.37.2", commands: "cmd", stagingVersion: "v0.37.2",
+			takes: "about eight minutes on two cores",
+		},
+	},
+	{
+		// Streaming lists need a newer etcd than conda-forge has.
+		name: "etcd", programs: []string{"etcd"},
+		source: goSource{module: "go.etcd.io/etcd/server/v3", version: "v3.6.17", takes: "a minute or two"},
+	},
+	{
+		name: "kwok", programs: []string{"kwok"},
+		source: goSource{module: "sigs.k8s.io/kwok", version: "v0.8.0", commands: "cmd", takes: "a few minutes"},
+	},
+	{
+		name: "helm", programs: []string{"helm"},
+		conda:  condaSource{version: "4.2.0", packages: []string{"kubernetes-helm"}},
+		source: goSource{module: "helm.sh/helm/v4", version: "v4.3.2", commands: "cmd", takes: "a few minutes"},
+	},
+	{
+		name: "golangci-lint", programs: []string{"golangci-lint"},
+		conda: condaSource{version: "2.12.2", packages: []string{"golangci-lint"}},
+		source: goSource{
+			module: "github.com/golangci/golangci-lint/v2", version: "v2.12.2", commands: "cmd", takes: "a few minutes",
+		},
+	},
+	{
+		name: "actionlint", programs: []string{"actionlint"},
+		conda:  condaSource{version: "1.7.12", packages: []string{"actionlint"}},
+		source: goSource{module: "github.com/rhysd/actionlint", version: "v1.7.12", commands: "cmd", takes: "a minute"},
+	},
+	{
+		name: "goreleaser", programs: []string{"goreleaser"},
+		conda:  condaSource{version: "2.11.2", packages: []string{"goreleaser"}},
+		source: goSource{module: "github.com/goreleaser/goreleaser/v2", version: "v2.15.1", takes: "several minutes"},
+	},
+}
+
+// Path returns the absolute path of a pinned program, and installs it first if need be, saying so on standard
+// error. Several processes may ask at once.
+func Path(ctx context.Context, program string) (string, error) {
+	i := slices.IndexFunc(bundles, func(b bundle) bool { return slices.Contains(b.programs, program) })
+	if i < 0 {
+		return "", fmt.Errorf("%s is not a pinned program: add it to test/programs", program)
+	}
+	dir, err := bundles[i].binDir(ctx)
+	if err != nil {
+		return "", fmt.Errorf("installing %s: %w", program, err)
+	}
+	path, err := exec.LookPath(filepath.Join(dir, program))
+	if err != nil {
+		return "", fmt.Errorf("finding %s: %w", program, err)
+	}
+	return path, nil
+}
+
+func (b bundle) binDir(ctx context.Context) (string, error) {
+	if dir := os.Getenv(KubernetesDirEnv); dir != "" && b.name == kubernetes {
+		return filepath.Abs(dir)
+	}
+	sourceOnly := b.conda.version == "" || b.name == kubernetes && os.Getenv(FromSourceEnv) != ""
+	if client := condaClient(); client != "" && !sourceOnly {
+		dir, err := cached(ctx, b.name+"-conda-"+b.conda.version, func(prefix string) error {
+			return b.conda.install(ctx, client, prefix)
+		})
+		if err == nil {
+			return dir, nil
+		}
+		// conda-forge does not have every package for every platform.
+		fmt.Fprintf(os.Stderr, "Using the source of %s instead: %v\n", b.name, err)
+	}
+	return cached(ctx, b.name+"-go-"+b.source.version, func(prefix string) error {
+		return b.source.build(ctx, b.programs, prefix)
+	})
+}
+
+// cached returns the bin folder of a cache entry, which install fills unless an earlier call finished doing so.
+func cached(ctx context.Context, entry string, install func(prefix string) error) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(cache, "kwait-test", entry)
+	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
+		return "", err
+	}
+	lock := flock.New(prefix + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+
+	// A conda prefix cannot be moved, so a marker, not a rename, tells a whole entry from an interrupted one.
+	bin, marker := filepath.Join(prefix, "bin"), filepath.Join(prefix, "installed")
+	if _, err := os.Stat(marker); err == nil {
+		return bin, nil
+	}
+	if err := os.RemoveAll(prefix); err != nil {
+		return "", err
+	}
+	if err := install(prefix); err != nil {
+		return "", err
+	}
+	return bin, os.WriteFile(marker, nil, 0o600)
+}
