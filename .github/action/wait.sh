@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Runs $FOLDER/kwait with the action's inputs.
+set -uo pipefail
+
+arguments=()
+
+# add PREFIX TEXT makes an argument of each line of TEXT that is not blank.
+add() {
+	local line
+	while read -r line; do
+		if [[ -n $line ]]; then arguments+=("$1$line"); fi
+	done <<<"${2//$'\r'/}"
+}
+
+finish() {
+	echo "exit-code=$1" >>"$GITHUB_OUTPUT"
+	exit "$1"
+}
+
+add --filename= "$INPUT_FILENAME"
+add --kustomize= "$INPUT_KUSTOMIZE"
+add --namespace= "$INPUT_NAMESPACE"
+add --context= "$INPUT_CONTEXT"
+add --timeout= "$INPUT_TIMEOUT"
+add "" "$INPUT_ARGS"
+
+# In the background, so that a cancelled job's signal reaches kwait and the reports are written.
+trap 'kill -TERM $!; wait $!; finish $?' INT TERM
+"$FOLDER/kwait" ${arguments[@]+"${arguments[@]}"} &
+wait $!
+finish $?

@@ -1,0 +1,73 @@
+name: kwait
+description: Wait until what was deployed to Kubernetes is ready, and say why when it is not.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  filename:
+    description: Manifests to wait for, one a line. Each is a file, a folder, a glob or a URL.
+  kustomize:
+    description: A folder with a kustomization to build and wait for.
+  namespace:
+    description: The namespace of objects that name none.
+  context:
+    description: The kubeconfig context to use.
+  timeout:
+    description: How long to wait, such as 90s or 10m. The default is 5m.
+  args:
+    description: Further arguments, one a line, such as deployment/web or --for=delete. No shell reads them, so they take no quotes.
+
+outputs:
+  exit-code:
+    description: 0 ready, 1 failed, 2 bad usage or input, 3 out of time, 4 no access to the cluster.
+    value: ${{ steps.wait.outputs.exit-code }}
+
+runs:
+  using: composite
+  steps:
+    - id: locate
+      name: Find kwait's source
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/locate.sh"
+
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.locate.outputs.folder }}
+        key: ${{ steps.locate.outputs.key }}
+
+    # Only where there is none: the job's later steps may depend on their own Go.
+    - if: steps.cache.outputs.cache-hit != 'true' && steps.locate.outputs.has-go != 'true'
+      uses: actions/setup-go@v6
+      with:
+        go-version: stable
+        cache: false
+
+    - if: steps.cache.outputs.cache-hit != 'true'
+      name: Build kwait
+      shell: bash
+      env:
+        FOLDER: ${{ steps.locate.outputs.folder }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/build.sh"
+
+    # Saved before the wait, so that a failed deploy does not cost the next one a build.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.locate.outputs.folder }}
+        key: ${{ steps.locate.outputs.key }}
+
+    # Inputs reach the script as variables, never as part of its text.
+    - id: wait
+      name: Wait
+      shell: bash
+      env:
+        FOLDER: ${{ steps.locate.outputs.folder }}
+        INPUT_FILENAME: ${{ inputs.filename }}
+        INPUT_KUSTOMIZE: ${{ inputs.kustomize }}
+        INPUT_NAMESPACE: ${{ inputs.namespace }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_ARGS: ${{ inputs.args }}
+      run: exec bash "$GITHUB_ACTION_PATH/.github/action/wait.sh"
