@@ -1,8 +1,10 @@
 package goal
 
 import (
+	"errors"
 	"strings"
 
+	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/expr"
 )
 
@@ -27,7 +29,7 @@ func compileCEL(source string) (check, error) {
 }
 
 func (c celCheck) met(s subject) finding {
-	if c.readsStatus && s.isStale() {
+	if c.readsStatus && (s.isStale() || convention.StaleCondition(s.content, c.program.Mentions) != "") {
 		return finding{text: "its status describes an older generation"}
 	}
 	text := c.text
@@ -35,15 +37,20 @@ func (c celCheck) met(s subject) finding {
 		text = "the cel= expression"
 	}
 	holds, err := c.program.Bool(s.content)
-	switch {
-	case err != nil && s.secret:
-		return finding{broken: true, text: text + " cannot be evaluated"}
-	case err != nil:
-		return finding{broken: true, text: text + " cannot be evaluated: " + clip(err.Error())}
-	case holds:
+	if err == nil && holds {
 		return finding{holds: true, text: text + " is true"}
 	}
-	return finding{text: text + " is false"}
+	if err == nil {
+		return finding{text: text + " is false"}
+	}
+	f := finding{broken: !errors.Is(err, expr.ErrMissing), text: text + " cannot be evaluated"}
+	if !f.broken {
+		f.text += " yet"
+	}
+	if !s.secret {
+		f.text += ": " + clip(err.Error())
+	}
+	return f
 }
 
 func (c celCheck) matches(s subject) finding { return c.met(s) }

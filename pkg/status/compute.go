@@ -48,10 +48,11 @@ func Compute(object runtime.Object, options Options) (Verdict, error) {
 }
 
 func compute(object runtime.Object, options Options) (Verdict, error) {
-	kind, err := kindOf(object)
+	versioned, err := kindOf(object)
 	if err != nil {
 		return Verdict{}, err
 	}
+	kind := versioned.GroupKind()
 	meta, err := metadataOf(object)
 	if err != nil {
 		return Verdict{}, malformed(kind, err)
@@ -75,21 +76,26 @@ func compute(object runtime.Object, options Options) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, malformed(kind, err)
 	}
-	return computeCustom(&unstructured.Unstructured{Object: content}, options)
+	loose := &unstructured.Unstructured{Object: content}
+	if loose.GetKind() == "" {
+		// Only a typed object gets here without one, and content is then a copy.
+		loose.SetGroupVersionKind(versioned)
+	}
+	return computeCustom(loose, options)
 }
 
-func kindOf(object runtime.Object) (schema.GroupKind, error) {
+func kindOf(object runtime.Object) (schema.GroupVersionKind, error) {
 	if value := reflect.ValueOf(object); !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil() {
-		return schema.GroupKind{}, errors.New("there is no object to judge")
+		return schema.GroupVersionKind{}, errors.New("there is no object to judge")
 	}
 	if kind := object.GetObjectKind().GroupVersionKind(); kind.Kind != "" && kind.Version != "" {
-		return kind.GroupKind(), nil
+		return kind, nil
 	}
 	// Typed clients leave TypeMeta empty.
 	if known, _, err := scheme.Scheme.ObjectKinds(object); err == nil {
-		return known[0].GroupKind(), nil
+		return known[0], nil
 	}
-	return schema.GroupKind{}, errors.New("the object needs an apiVersion and a kind")
+	return schema.GroupVersionKind{}, errors.New("the object needs an apiVersion and a kind")
 }
 
 func terminating(meta metav1.Object) Verdict {

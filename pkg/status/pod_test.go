@@ -1,0 +1,39 @@
+package status
+
+func podStates() []state {
+	const (
+		ready   = `phase: Running, conditions: [{type: Ready, status: "True"}]`
+		unready = `phase: Running, conditions: [{type: Ready, status: "False", message: gate closed}]`
+	)
+	return []state{
+		{name: "ready", body: `spec: {restartPolicy: Always}, status: {` + ready + `}`, want: "Current/Ready: ready"},
+		{name: "restartPolicy defaults to Always", body: `status: {` + ready + `}`, want: "Current/Ready: ready"},
+		{name: "ready with a finished init container and a sidecar",
+			body: `status: {` + ready + `, initContainerStatuses: [{name: a, state: {terminated: {exitCode: 0}}}, {name: b, ready: true, state: {running: {}}}]}`, want: "Current/Ready: ready"},
+		{name: "ready but runs once", body: `spec: {restartPolicy: Never}, status: {` + ready + `}`, want: "InProgress/Running: running, not yet finished"},
+		{name: "ready but runs until it succeeds", body: `spec: {restartPolicy: OnFailure}, status: {` + ready + `}`, want: "InProgress/Running: running, not yet finished"},
+		{name: "succeeded", body: `status: {phase: Succeeded, conditions: [{type: Ready, status: "False"}]}`, want: "Current/Completed: completed"},
+		{name: "succeeded and changed since", body: `metadata: {generation: 2}, status: {phase: Succeeded, observedGeneration: 1}`, want: "Current/Completed: completed"},
+		{name: "failed", body: `status: {phase: Failed, containerStatuses: [{name: app, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}`,
+			want: "Failed/Failed: failed: container app exited with code 137 (OOMKilled)"},
+		{name: "failed in an init container", body: `status: {phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2, reason: Error}}}]}`,
+			want: "Failed/Failed: failed: init container setup exited with code 2"},
+		{name: "evicted with Ready left true", body: `status: {phase: Failed, reason: Evicted, message: low on memory, conditions: [{type: Ready, status: "True"}]}`, want: "Failed/Evicted: failed: Evicted: low on memory"},
+		{name: "lost node with Ready left true", body: `status: {phase: Unknown, conditions: [{type: Ready, status: "True"}]}`, want: "InProgress/NotReady: its node does not report on it"},
+		{name: "dead container with Ready left true", body: `status: {` + ready + `, containerStatuses: [{name: app, state: {terminated: {exitCode: 1}}}]}`, want: "InProgress/NotReady: not ready: container app exited with code 1"},
+		{name: "ready before its image was changed", body: `metadata: {generation: 2}, status: {observedGeneration: 1, ` + ready + `}`, want: "InProgress/Stale: generation 2 not yet seen by its kubelet"},
+		{name: "Ready condition of an older generation", body: `metadata: {generation: 2}, status: {observedGeneration: 2, phase: Running, conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`,
+			want: "InProgress/Stale: generation 2 not yet seen by its kubelet"},
+		{name: "kubelet that reports no generation", body: `metadata: {generation: 2}, status: {` + ready + `}`, want: "Current/Ready: ready"},
+		{name: "no status", body: ``, want: "InProgress/Pending: pending"},
+		{name: "long unschedulable", body: `metadata: {creationTimestamp: "2001-01-01T00:00:00Z"}, status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no room}]}`,
+			want: "InProgress/Pending: not scheduled: no room"},
+		{name: "initialising", body: `status: {phase: Pending, initContainerStatuses: [{name: setup, state: {running: {}}}], containerStatuses: [{name: app, state: {waiting: {reason: PodInitializing}}}]}`,
+			want: "InProgress/Pending: pending: init container setup is running"},
+		{name: "pulling", body: `status: {phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: ImagePullBackOff}}}]}`, want: "InProgress/Pending: pending: container app is waiting (ImagePullBackOff)"},
+		{name: "one back-off is not yet a failure", body: `status: {` + unready + `, containerStatuses: [{name: app, state: {waiting: {reason: CrashLoopBackOff}}}]}`,
+			want: "InProgress/NotReady: not ready: container app is waiting (CrashLoopBackOff)"},
+		{name: "running but not ready", body: `status: {` + unready + `}`, want: "InProgress/NotReady: running, not ready: gate closed"},
+		{name: "ready while it shuts down", body: `metadata: {deletionTimestamp: "2030-01-01T00:00:00Z"}, status: {` + ready + `}`, want: "Terminating/Deleting: being deleted"},
+	}
+}
