@@ -40,7 +40,10 @@ func (c *Cluster) startNodes(ctx context.Context) error {
 		}
 	}
 	class := &storagev1.StorageClass{
-		ObjectMeta:        metav1.ObjectMeta{Name: "simulated"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        "simulated",
+			Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
+		},
 		Provisioner:       "sim/disk",
 		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
 	}
