@@ -1,0 +1,109 @@
+package manifest
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+)
+
+// simpleForms are those that the simple parser must not give up on.
+var simpleForms = []string{
+	"a: b\nc:\n  d: 1\n  e:\nf: http://x#y # note\n",
+	"a:\n- b\n- c: 1\n  d:\n  - -2\n-\n  e: é\nf:\n    -   g: h\n        i: j\n",
+	"# note\n\"a\": 'it''s'\n\n  # note\n'b': \"x \\\"y\\\"\\n\" # note\nc: \"\"\n",
+	"a: |\n  one\n\n    # two\n   \n\nb: |-\n  x: y\n# note\nc:\n- |\n  z\n",
+	"a: []\nb: {}\nc: [x, \"y, z\", [1,2], {d: e, 'f': [g]}, ] # note\nd: {e: f:g }",
+}
+
+func addSeeds(f *testing.F) {
+	f.Add(sampleDeployment(f))
+	for _, text := range simpleForms {
+		f.Add(text)
+	}
+	const small = 1000
+	for _, form := range fileForms() {
+		if len(form.text) < small {
+			f.Add(form.text)
+		}
+	}
+	for _, bad := range badInputs() {
+		if len(bad.text) < small {
+			f.Add(bad.text)
+		}
+	}
+}
+
+func TestTheSimpleParserCoversCommonManifests(t *testing.T) {
+	for _, text := range append([]string{sampleDeployment(t)}, simpleForms...) {
+		if _, understood := parseSimple([]byte(text), nil); !understood {
+			t.Errorf("gave up on:\n%s", text)
+		}
+	}
+}
+
+// FuzzSimpleParser checks that the full parser agrees with whatever the simple one understands.
+func FuzzSimpleParser(f *testing.F) {
+	addSeeds(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, keep := range []shape{nil, targetShape} {
+			got, understood := parseSimple([]byte(text), keep)
+			if !understood {
+				continue
+			}
+			want, err := parseYAML(document{source: &source{}, line: 1, text: []byte(text)}, keep)
+			if err != nil || !reflect.DeepEqual(want, []node{got}) {
+				t.Fatalf("%q\nsimple: %+v\n  full: %+v, %v", text, got, want, err)
+			}
+		}
+	})
+}
+
+// FuzzRead checks that no input panics, that an error names its place, and that
+// no document which kubectl would apply is dropped.
+func FuzzRead(f *testing.F) {
+	addSeeds(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		input, err := readText(t, text, Options{CheckImages: true})
+		if err != nil {
+			wantError(t, err, stdinName)
+			return
+		}
+		read := map[string]bool{}
+		for _, object := range input.Objects {
+			if object.Skip == "" && (object.ID.Name == "" || object.ID.GroupKind.Kind == "") || object.Source.Line < 1 {
+				t.Fatalf("%q gave %+v", text, object)
+			}
+			read[object.ID.Name] = true
+		}
+		for _, name := range namesAsKubectlReads(text) {
+			if !read[name] {
+				t.Fatalf("%q: dropped %q", text, name)
+			}
+		}
+	})
+}
+
+// namesAsKubectlReads gives the names of the ConfigMaps at the top of each document.
+func namesAsKubectlReads(text string) (names []string) {
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
+	for {
+		next, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return names
+		}
+		var object unstructured.Unstructured
+		if err != nil || yaml.Unmarshal(next, &object.Object) != nil {
+			return nil
+		}
+		if object.GetKind() == "ConfigMap" && object.GetName() != "" {
+			names = append(names, object.GetName())
+		}
+	}
+}

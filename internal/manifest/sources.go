@@ -1,0 +1,234 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+)
+
+const (
+	stdinArgument = "-"
+	stdinName     = "<stdin>"
+)
+
+// source is one stream of documents.
+type source struct {
+	name string
+	// generated tells that lines of the stream are not lines of the file.
+	generated bool
+	open      func(context.Context) (io.ReadCloser, error)
+}
+
+// lister turns arguments into sources.
+type lister struct {
+	options Options
+	sources []source
+	listed  map[string]bool
+	// leftOut holds the subfolders with manifests that need -R.
+	leftOut []string
+	size    int64
+}
+
+func listSources(options Options) (sources []source, notices []string, err error) {
+	l := lister{options: options, listed: map[string]bool{}}
+	for _, argument := range options.Filenames {
+		if err := l.addArgument(argument); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, directory := range options.Kustomizations {
+		built, err := kustomizeSource(directory)
+		if err != nil {
+			return nil, nil, err
+		}
+		l.add(built)
+	}
+	// A subfolder may have been named in an argument of its own.
+	leftOut := slices.DeleteFunc(l.leftOut, func(folder string) bool { return l.listed[folder] })
+	if len(leftOut) > 0 {
+		notices = append(notices, "left out the manifests in "+firstFew(leftOut)+"; add -R to read subfolders")
+	}
+	return l.sources, notices, nil
+}
+
+func (l *lister) add(next source) {
+	l.sources = append(l.sources, next)
+}
+
+func (l *lister) addArgument(argument string) error {
+	switch {
+	case argument == "":
+		return errors.New("-f has an empty path; check the variable that should hold it")
+	case argument == stdinArgument:
+		if !l.listed[stdinName] {
+			l.listed[stdinName] = true
+			l.add(source{name: stdinName, open: func(context.Context) (io.ReadCloser, error) {
+				return io.NopCloser(l.options.Stdin), nil
+			}})
+		}
+		return nil
+	case isURL(argument):
+		l.add(urlSource(argument))
+		return nil
+	}
+
+	if _, err := os.Lstat(argument); err == nil || !strings.ContainsAny(argument, "*?[") {
+		return l.addPath(argument, true)
+	}
+	matches, err := filepath.Glob(argument)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", argument, err)
+	}
+	if len(matches) == 0 {
+		return fmt.Errorf("no file matches %s; check the pattern and the working directory", argument)
+	}
+	for _, match := range matches {
+		if err := l.addPath(match, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) addPath(path string, mustHoldManifests bool) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	if !info.IsDir() {
+		return l.addFile(path, info)
+	}
+	found, err := l.addDirectory(path, nil)
+	switch {
+	case err != nil || found || !mustHoldManifests:
+		return err
+	case holdsManifests(path):
+		return fmt.Errorf("no objects in %s itself, only in its subfolders; add -R to read them", path)
+	default:
+		return fmt.Errorf("no objects in %s: it has no .yaml, .yml or .json file; check the path", path)
+	}
+}
+
+func (l *lister) addFile(path string, info fs.FileInfo) error {
+	if isKustomizationFile(info.Name()) {
+		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it with -k %s", path, filepath.Dir(path))
+	}
+	if l.listed[filepath.Clean(path)] {
+		return nil
+	}
+	l.listed[filepath.Clean(path)] = true
+	if l.size += info.Size(); l.size > maxInputBytes {
+		return fmt.Errorf("%s: %w", path, errInputTooLarge)
+	}
+	l.add(source{name: path, open: func(context.Context) (io.ReadCloser, error) {
+		file, err := os.Open(path)
+		return file, withoutPath(err)
+	}})
+	return nil
+}
+
+// addDirectory tells whether it found a manifest. Links to folders are
+// followed, and parents keeps them from leading in a circle.
+func (l *lister) addDirectory(directory string, parents []fs.FileInfo) (found bool, err error) {
+	l.listed[filepath.Clean(directory)] = true
+	entries, err := os.ReadDir(directory)
+	if err != nil {
+		return false, unreadable(directory, err)
+	}
+	self, err := os.Stat(directory)
+	if err != nil {
+		return false, unreadable(directory, err)
+	}
+	if slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, self) }) {
+		return false, nil
+	}
+	for _, entry := range entries {
+		wanted := isManifestFile(entry.Name())
+		if isVolumeInternal(entry.Name()) || !wanted && entry.Type().IsRegular() {
+			continue
+		}
+		path := filepath.Join(directory, entry.Name())
+		info, err := os.Stat(path)
+		switch {
+		case err != nil && wanted:
+			return false, unreadable(path, err)
+		case err != nil:
+		case info.IsDir() && l.options.Recursive:
+			below, err := l.addDirectory(path, append(parents, self))
+			if err != nil {
+				return false, err
+			}
+			found = found || below
+		case info.IsDir():
+			if !strings.HasPrefix(entry.Name(), ".") && holdsManifests(path) {
+				l.leftOut = append(l.leftOut, path)
+			}
+		case wanted:
+			found = true
+			if err := l.addFile(path, info); err != nil {
+				return false, err
+			}
+		}
+	}
+	return found, nil
+}
+
+// holdsManifests only serves a hint, so it takes what it cannot read as empty.
+func holdsManifests(directory string) (found bool) {
+	_ = fs.WalkDir(os.DirFS(directory), ".", func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && isManifestFile(entry.Name()) {
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+func isManifestFile(name string) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".yaml", ".yml", ".json":
+		return true
+	}
+	return isKustomizationFile(name)
+}
+
+func isKustomizationFile(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
+}
+
+// isVolumeInternal spots the folders behind a mounted ConfigMap, whose files
+// are all linked from the top.
+func isVolumeInternal(name string) bool {
+	return name == "..data" || strings.HasPrefix(name, "..20")
+}
+
+func unreadable(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot read %s: %w; check the path and the working directory", path, withoutPath(err))
+	}
+	return fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
+}
+
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+func firstFew(names []string) string {
+	const few = 3
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}

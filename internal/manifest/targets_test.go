@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kwait/kwait/pkg/target"
+)
+
+func annotated(name, annotations string) string {
+	return configMap(name) + "  annotations: {" + annotations + "}\n"
+}
+
+func pod(image string) string {
+	return "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: app, image: " + image + "}]}\n"
+}
+
+func TestMarkers(t *testing.T) {
+	for _, test := range []struct{ annotations, goal, skip, skipIfAbsent string }{
+		{annotations: `kwait/skip: "true"`, skip: "kwait/skip: true"},
+		{annotations: `kwait/skip: true`, skip: "kwait/skip: true"},
+		{annotations: `kwait/skip: "false"`},
+		{annotations: `kwait/skip: "false", pulumi.com/skipAwait: "true"`},
+		{annotations: `config.kubernetes.io/local-config: "true"`, skip: "config.kubernetes.io/local-config: true"},
+		{annotations: `config.kubernetes.io/local-config: "false"`},
+		{annotations: `argocd.argoproj.io/ignore-healthcheck: "true"`, skip: "argocd.argoproj.io/ignore-healthcheck: true"},
+		{annotations: `argocd.argoproj.io/ignore-healthcheck: "false"`},
+		{annotations: `kapp.k14s.io/disable-wait: ""`, skip: "kapp.k14s.io/disable-wait"},
+		{annotations: `kapp.k14s.io/disable-wait: "false"`, skip: "kapp.k14s.io/disable-wait: false"},
+		{annotations: `pulumi.com/skipAwait: "true"`, skip: "pulumi.com/skipAwait: true"},
+		{annotations: `action.timoni.sh/wait: disabled`, skip: "action.timoni.sh/wait: disabled"},
+		{annotations: `action.timoni.sh/wait: enabled`},
+		{annotations: `werf.io/track-termination-mode: NonBlocking`, skip: "werf.io/track-termination-mode: NonBlocking"},
+		{annotations: `werf.io/track-termination-mode: WaitUntilResourceReady`},
+		{annotations: `kustomize.toolkit.fluxcd.io/reconcile: disabled`, skip: "kustomize.toolkit.fluxcd.io/reconcile: disabled"},
+		{annotations: `helm.sh/hook: "pre-install,test"`, skipIfAbsent: "helm.sh/hook: pre-install,test"},
+		{annotations: `argocd.argoproj.io/hook: PreSync`, skipIfAbsent: "argocd.argoproj.io/hook: PreSync"},
+		{annotations: `helm.sh/resource-policy: keep`},
+		{annotations: `helm.sh/resource-policy: keep`, goal: "delete", skip: "helm.sh/resource-policy: keep"},
+	} {
+		t.Run(test.annotations+" "+test.goal, func(t *testing.T) {
+			got := mustRead(t, annotated("a", test.annotations), Options{Goal: target.Goal{For: strings.Fields(test.goal)}}).Objects[0]
+			wantEqual(t, []string{got.Skip, got.SkipIfAbsent}, []string{test.skip, test.skipIfAbsent})
+		})
+	}
+}
+
+func TestOwnGoalAndTimeoutApplyToOneObject(t *testing.T) {
+	text := configMap("a") + `  annotations:
+    kwait/timeout: 90s
+    kwait/for: |
+      condition=Synced
+      cel=size(data) > 0 &&
+        has(data.url)
+---
+` + configMap("b")
+	common := target.Goal{For: []string{"create"}, FailOn: []string{"condition=Broken"}}
+	objects := mustRead(t, text, Options{Goal: common}).Objects
+	wantEqual(t, objects[0].Goal, target.Goal{For: []string{"condition=Synced", "cel=size(data) > 0 && has(data.url)"}, FailOn: common.FailOn})
+	wantEqual(t, objects[1].Goal, common)
+	wantEqual(t, []time.Duration{objects[0].Timeout, objects[1].Timeout}, []time.Duration{90 * time.Second, 0})
+
+	teardown := target.Goal{For: []string{"delete"}}
+	wantEqual(t, mustRead(t, text, Options{Goal: teardown}).Objects[0].Goal, teardown)
+}
+
+func TestAMisspeltAnnotationGetsANotice(t *testing.T) {
+	input := mustRead(t, annotated("a", `kwait/skipp: "true"`), Options{})
+	wantEqual(t, input.Objects[0].Skip, "")
+	wantEqual(t, input.Notices, []string{"<stdin>:5: ignored the annotation kwait/skipp; kwait knows kwait/skip, kwait/for and kwait/timeout"})
+}
+
+func TestWhatIsSkippedNeedsNoName(t *testing.T) {
+	const job = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  generateName: migrate-\n"
+	hook := mustRead(t, job+"  annotations: {helm.sh/hook: pre-install}\n", Options{})
+	wantEqual(t, hook.Objects[0].Skip, "a hook with a generated name, migrate-*")
+
+	byFlag := mustRead(t, job+"---\n"+job, Options{Skip: func(id target.ID) string { return "--skip " + id.GroupKind.Kind }})
+	wantEqual(t, places(byFlag), "@1 @6")
+	wantEqual(t, byFlag.Objects[1].Skip, "--skip Job")
+}
+
+func TestTheNamespaceIsOnlyADefault(t *testing.T) {
+	objects := mustRead(t, configMap("a")+"---\n"+configMap("a")+"  namespace: own\n", Options{Namespace: "shop"}).Objects
+	wantEqual(t, []string{objects[0].ID.Namespace, objects[1].ID.Namespace}, []string{"shop", "own"})
+}
+
+func TestRepeats(t *testing.T) {
+	options := Options{CheckImages: true}
+	same := mustRead(t, pod("v1")+"---\n"+pod("v1"), options)
+	wantEqual(t, places(same), "a@1")
+	wantEqual(t, same.Notices, nil)
+
+	differing := mustRead(t, pod("v1")+"---\n"+pod("v2"), options)
+	wantEqual(t, places(differing), "a@6")
+	wantEqual(t, differing.Objects[0].Manifest.Images, []target.Image{{Container: "app", Reference: "v2"}})
+	wantEqual(t, differing.Notices, []string{"pod/a differs between <stdin>:1 and <stdin>:6; the last one counts"})
+
+	for _, marker := range []string{`kwait/skip: "true"`, "helm.sh/hook: test"} {
+		marked, plain := annotated("a", marker), configMap("a")
+		for _, text := range []string{marked + "---\n" + plain, plain + "---\n" + marked} {
+			if got := mustRead(t, text, options).Objects; len(got) != 1 || got[0].Skip+got[0].SkipIfAbsent != "" {
+				t.Errorf("a copy with %s hides one without: %+v", marker, got)
+			}
+		}
+	}
+}
+
+func TestSelector(t *testing.T) {
+	text := configMap("a") + "  labels: {tier: web}\n---\n" + configMap("b")
+	wantEqual(t, places(mustRead(t, text, Options{Selector: labels.SelectorFromSet(labels.Set{"tier": "web"})})), "a@1")
+	_, err := readText(t, text, Options{Selector: labels.SelectorFromSet(labels.Set{"tier": "db"})})
+	wantError(t, err, "no objects in the manifests match -l tier=db (2 read)")
+}
+
+func TestMatchNeedsItsKeyInSomeManifest(t *testing.T) {
+	_, err := readText(t, annotated("a", "commit: abc"), Options{Match: []string{"commit", "build"}})
+	wantError(t, err, "--match build: no manifest")
+}
+
+func TestExpectations(t *testing.T) {
+	image := []target.Image{{Container: "app", Reference: "app:1"}}
+	for text, want := range map[string]target.Manifest{
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, uid: u-1, generation: 4}, spec: {paused: true}}": {UID: "u-1", Generation: 4, Paused: true},
+		"{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {suspend: yes, ttlSecondsAfterFinished: 0}}":    {Suspended: true, HasTTL: true},
+		"{apiVersion: v1, kind: Secret, metadata: {name: a}, type: kubernetes.io/service-account-token}":              {ServiceAccountToken: true},
+		pod(`"app:1"`): {Images: image},
+		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: a}, spec: {suspend: true, " +
+			"jobTemplate: {spec: {template: {spec: {containers: [{name: app, image: 'app:1'}]}}}}}}": {Images: image},
+	} {
+		wantEqual(t, mustRead(t, text, Options{CheckImages: true}).Objects[0].Manifest, &want)
+	}
+	wantEqual(t, mustRead(t, pod("app"), Options{}).Objects[0].Manifest, &target.Manifest{})
+}
