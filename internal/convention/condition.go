@@ -25,12 +25,19 @@ const (
 type conditions []condition
 
 // parseConditions takes a list, or a map by type. Where a list is a history,
-// the newest entry of each type stands.
+// the newest entry of each type stands; where it is a log of states, in which
+// nothing ever turns False, only the newest of all does.
 func parseConditions(value any) conditions {
 	var all conditions
+	var newest condition
+	repeats, allTrue := false, true
 	place := map[string]int{}
 	add := func(c condition) {
 		i, seen := place[c.kind]
+		repeats, allTrue = repeats || (seen && toneOfName(c.kind) != neutral), allTrue && c.status == isTrue
+		if !c.changed.Before(newest.changed) {
+			newest = c
+		}
 		switch {
 		case c.kind == "":
 		case !seen:
@@ -48,7 +55,28 @@ func parseConditions(value any) conditions {
 			add(parseCondition(kind, entry))
 		}
 	}
+	if repeats && allTrue && !all.hasTroubleAt(newest) {
+		return conditions{newest}
+	}
 	return all
+}
+
+// hasTroubleAt tells that trouble was written at the same moment as a
+// condition, so that the two describe the object together.
+func (all conditions) hasTroubleAt(c condition) bool {
+	return !c.changed.IsZero() && slices.ContainsFunc(all, func(other condition) bool {
+		return other.kind != c.kind && other.changed.Equal(c.changed) && toneOfName(other.kind) == bad
+	})
+}
+
+// withoutPastPhases drops the steps of a log that ends in the present phase.
+func (all conditions) withoutPastPhases(phase string) conditions {
+	if len(all) == 0 || !strings.EqualFold(all[len(all)-1].kind, phase) || slices.ContainsFunc(all, func(c condition) bool { return c.status != isTrue }) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(c condition) bool {
+		return !strings.EqualFold(c.kind, phase) && hasWord(c.kind, "initializing", "initialising", "creating", "pending", "starting", "provisioning")
+	})
 }
 
 func parseCondition(kind string, entry map[string]any) condition {

@@ -34,6 +34,9 @@ func (s *subject) readReady(ready condition) Reading {
 	if ready.status != isTrue {
 		result.State = Waiting
 	}
+	if ready.status == isFalse && hasWord(ready.reason, "terminal") {
+		result.State = Failed
+	}
 	for _, c := range s.conditions {
 		switch reading := s.readCondition(c); {
 		case !isGeneral(c):
@@ -55,7 +58,8 @@ func isGeneral(c condition) bool {
 	case len(words) == 0 || len(words) > 2:
 		return false
 	case len(words) == 2:
-		return slices.Contains([]string{"reconcile", "reconciliation", "sync", "has", "resource", "rolling", "not"}, words[0])
+		return slices.Contains([]string{"reconcile", "reconciliation", "sync", "has", "resource", "rolling", "not"}, words[0]) ||
+			(slices.Contains(specActions, words[0]) && toneOfWord(words[1]) == bad) || words[1] == "terminal"
 	case toneOfWord(words[0]) >= busy:
 		return true
 	default:
@@ -104,8 +108,8 @@ func (s *subject) readCondition(c condition) Reading {
 		}
 	case c.status != isTrue, s.isMidTask(c.kind):
 		reading.State = Waiting
-	case c.kind == "Running" && toneOfValue(c.reason) != good:
-		// For some operators it is the reconciler that is running.
+	case c.kind == "Running" && c.reason == "Running":
+		// In the Operator SDK's idiom it is the reconciler that is running.
 	case t != step:
 		reading.State = Ready
 	}
@@ -121,11 +125,19 @@ func readHint(c condition) Reading {
 		return Reading{}
 	case toneOfValue(c.reason) >= busy:
 		return Reading{Waiting, "conditions", c.String()}
+	case c.status != isTrue && isAchievement(c.kind) && toneOfValue(c.reason) == neutral:
+		return Reading{Waiting, "conditions", c.String()}
 	case c.status == isTrue && toneOfValue(c.reason) == good && len(wordsOfName(c.kind)) == 1:
 		return Reading{Ready, "conditions", c.String()}
 	default:
 		return Reading{}
 	}
+}
+
+// isAchievement tells an unknown type that is most likely meant to be True,
+// such as Advertised or Routable.
+func isAchievement(kind string) bool {
+	return !isRemark(wordsOfName(kind)) && (strings.HasSuffix(kind, "ed") || strings.HasSuffix(kind, "able"))
 }
 
 // isSettled tells whether a condition such as Progressing stays True after the

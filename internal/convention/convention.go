@@ -56,7 +56,7 @@ func newSubject(object map[string]any, options Options) *subject {
 	if !options.IgnoreGeneration {
 		s.generation, _ = number(child(object, "metadata")["generation"])
 	}
-	s.conditions = parseConditions(s.status["conditions"])
+	s.conditions = parseConditions(s.status["conditions"]).withoutPastPhases(firstText(s.status, "phase", "state"))
 	s.runsOnce = runsOnce(text(object, "kind"), s.spec)
 	return s
 }
@@ -81,14 +81,14 @@ func Read(object map[string]any, options Options) Reading {
 
 func (s *subject) readAll() Reading {
 	if ready, ok := s.conditions.find("Ready"); ok {
-		return worst(s.readReady(ready), objection(s.readPhases(true)))
+		return worst(s.readReady(ready), objection(s.readPhases(true)), s.readShortfall(), s.readErrors())
 	}
 	firm, weak := s.readConditions()
 	reading := worst(firm, s.readPhases(false), s.readFlags(), s.readCounters(), s.readErrors(), s.readAttachments())
 	if reading.State != Unrecognised {
 		return reading
 	}
-	return worst(weak, s.readParts())
+	return worst(weak, s.readParts(), s.readComplaint())
 }
 
 // explain adds the status's own message to a reading that came with none.
@@ -96,7 +96,7 @@ func (s *subject) explain(reading Reading) Reading {
 	if reading.State != Waiting && reading.State != Failed {
 		return reading
 	}
-	if note := noteIn(s.status); !strings.Contains(reading.Message, note) {
+	if note := noteIn(s.status); !strings.Contains(reading.Message, note) && !strings.Contains(reading.Message, ": ") {
 		reading.Message += ": " + note
 	}
 	return reading

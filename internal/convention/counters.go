@@ -15,24 +15,62 @@ func (s *subject) readCounters() Reading {
 	for _, unit := range units {
 		result = worst(result, s.readUnit(unit))
 	}
+	if want, ok := firstNumber(s.status, "desired", "size", "total"); ok && want > 0 {
+		if _, counted := firstNumber(s.status, "ready", "available"); counted {
+			result = worst(result, s.compare(want, "members", []string{"ready", "available"}, []string{"updated", "upToDate"}))
+		}
+	}
 	if want, ok := number(s.status["desiredNumberScheduled"]); ok {
 		result = worst(result, s.compare(want, "pods", []string{"numberReady", "numberAvailable"}, []string{"updatedNumberScheduled"}))
 	}
 	return result
 }
 
-func (s *subject) readUnit(unit string) Reading {
+// readShortfall objects, beside a Ready condition, to fewer ready than the spec
+// asks for. Many operators call an object Ready once one replica is.
+func (s *subject) readShortfall() Reading {
+	for _, unit := range units {
+		want, hasWant := s.wanted(unit)
+		if _, counted := firstNumber(s.status, readyKeys(unit)...); hasWant && counted {
+			return objection(s.compare(want, strings.ToLower(unit), readyKeys(unit), nil))
+		}
+	}
+	return Reading{}
+}
+
+func readyKeys(unit string) []string {
 	plain := strings.ToLower(unit)
-	ready := []string{"ready" + unit, "available" + unit, plain + "Ready", plain + "Available", "healthy" + unit}
+	return []string{"ready" + unit, "available" + unit, plain + "Ready", plain + "Available", "healthy" + unit}
+}
+
+// wanted prefers the spec, as the aim in the status may be from before a change.
+func (s *subject) wanted(unit string) (int64, bool) {
+	plain := strings.ToLower(unit)
+	if want, ok := number(s.spec[plain]); ok {
+		return want, true
+	}
+	if want, ok := firstNumber(s.status, "desired"+unit, "expected"+unit); ok {
+		return want, true
+	}
+	// As in spec.nodeSets[].count.
+	var sum int64
+	for _, suffix := range []string{"Sets", "Pools", "Groups"} {
+		for _, set := range entries(s.spec[strings.TrimSuffix(plain, "s")+suffix]) {
+			count, _ := firstNumber(set, "count", "replicas")
+			sum += count
+		}
+	}
+	return sum, sum > 0
+}
+
+func (s *subject) readUnit(unit string) Reading {
+	plain, ready := strings.ToLower(unit), readyKeys(unit)
 	updated := []string{"updated" + unit, "upToDate" + unit}
 	if missing, _ := number(s.status["unavailable"+unit]); missing > 0 {
 		return Reading{Waiting, "counters", fmt.Sprintf("%s unavailable: %d", plain, missing)}
 	}
 	total, hasTotal := firstNumber(s.status, plain, "total"+unit)
-	want, hasWant := firstNumber(s.spec, plain)
-	if !hasWant {
-		want, hasWant = firstNumber(s.status, "desired"+unit, "expected"+unit)
-	}
+	want, hasWant := s.wanted(unit)
 	_, counted := firstNumber(s.status, slices.Concat(ready, updated)...)
 	switch {
 	case !hasWant && total == 0:
@@ -46,7 +84,7 @@ func (s *subject) readUnit(unit string) Reading {
 	case hasTotal && total != want:
 		return Reading{Waiting, "counters", fmt.Sprintf("%d %s, %d wanted", total, plain, want)}
 	}
-	if !counted {
+	if scaledToZero := hasTotal && want == 0; !counted && !scaledToZero {
 		// A total alone says nothing of readiness, and may be there only for /scale.
 		return Reading{}
 	}

@@ -40,3 +40,13 @@ func Describe(object map[string]any, mentions func(literal string) bool, ready b
 		return noteIn(s.status)
 	}
 }
+
+// Hold names a field of the spec that keeps the operator from acting, or gives "".
+func Hold(object map[string]any) string {
+	for _, key := range []string{"suspend", "suspended", "paused", "pause"} {
+		if held, _ := child(object, "spec")[key].(bool); held {
+			return "spec." + key + " is true"
+		}
+	}
+	return ""
+}

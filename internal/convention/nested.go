@@ -1,7 +1,5 @@
 package convention
 
-import "strings"
-
 // readAttachments reads the conditions that each parent or ancestor keeps for
 // itself, as Gateway API policies have them.
 func (s *subject) readAttachments() Reading {
@@ -17,18 +15,36 @@ func (s *subject) readAttachments() Reading {
 	return result
 }
 
-// readParts is the last resort: conditions one level down, in a part of the
-// status or in each entry of a list.
+// readParts is the last resort: a part of the status, or each member of one,
+// that has conditions, a phase or counters of its own.
 func (s *subject) readParts() Reading {
 	var result Reading
 	for _, key := range keys(s.status) {
-		for _, part := range append(entries(s.status[key]), child(s.status, key)) {
-			if all := parseConditions(part["conditions"]); len(all) > 0 {
-				result = worst(result, s.readNested(strings.TrimSpace(key+" "+firstText(part, "name", "host"))+": ", all))
+		if key == "conditions" || hasWord(key, "history", "last", "previous", "events", "transitions") {
+			continue
+		}
+		result = worst(result, s.readPart(key, child(s.status, key)))
+		for name, member := range members(s.status[key]) {
+			if own := firstText(member, "name", "host"); own != "" {
+				name = " " + own
 			}
+			result = worst(result, s.readPart(key+name, member))
 		}
 	}
 	return result
+}
+
+func (s *subject) readPart(path string, part map[string]any) Reading {
+	if all := parseConditions(part["conditions"]); len(all) > 0 {
+		return s.readNested(path+": ", all)
+	}
+	inner := &subject{status: part, runsOnce: s.runsOnce}
+	reading := worst(inner.readPhase("state", firstText(part, "phase", "state", "status", "health"), true), inner.readCounters())
+	if len(s.conditions) > 0 || firstText(s.status, phaseKeys...) != "" {
+		// The object has an account of its own, and that does not say that it is ready.
+		reading = objection(reading)
+	}
+	return Reading{reading.State, "parts", path + ": " + inner.explain(reading).Message}
 }
 
 func (s *subject) readNested(where string, all conditions) Reading {

@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,15 +14,20 @@ var phaseKeys = []string{"phase", "state", "status", "health", "result"}
 const maxPhaseLength = 100
 
 // readPhases reads fields such as status.phase, status.syncState and
-// status.health.status. Next to a Ready condition, only the plain ones count,
-// and only with words whose meaning is certain.
-func (s *subject) readPhases(plainOnly bool) Reading {
+// status.health.status. Next to a Ready condition, only those about the whole
+// object count, and only with words whose meaning is certain.
+func (s *subject) readPhases(besideReady bool) Reading {
 	var plain, others Reading
 	for _, key := range keys(s.status) {
-		switch {
+		switch words := split(key); {
 		case slices.Contains(phaseKeys, strings.ToLower(key)):
-			plain = worst(plain, s.readPhaseField(key, !plainOnly))
-		case plainOnly:
+			plain = worst(plain, s.readPhaseField(key, !besideReady))
+		case strings.EqualFold(text(s.status, key), "disabled"):
+			// A feature that is off.
+		case besideReady:
+			if len(words) == 2 && slices.Contains(specActions, words[0]) && isPhaseKey(key) {
+				others = worst(others, s.readPhaseField(key, false))
+			}
 		case isPhaseKey(key):
 			others = worst(others, s.readPhaseField(key, true))
 		default:
@@ -37,11 +43,11 @@ func isPhaseKey(key string) bool {
 		return false
 	}
 	words := split(key)
-	return slices.Contains(phaseKeys, lastWord(key)) || key == "lastOperation" || key == "sync" ||
+	return slices.Contains(phaseKeys, lastWord(key)) || lastWord(key) == "statuses" || key == "lastOperation" || key == "sync" ||
 		(len(words) == 1 && toneOfWord(words[0]) == good && key != "current") // compliant: NonCompliant
 }
 
-// readPhaseField reads a word, an object that holds one, or a list of such objects.
+// readPhaseField reads a word, an object that holds one, or several such objects.
 func (s *subject) readPhaseField(key string, guess bool) Reading {
 	result := s.readPhase(key, text(s.status, key), guess)
 	for _, innerKey := range phaseKeys {
@@ -52,9 +58,9 @@ func (s *subject) readPhaseField(key string, guess bool) Reading {
 		}
 		result = worst(result, reading)
 		// One member that is well proves little; one that is broken is enough.
-		for i, member := range entries(s.status[key]) {
+		for name, member := range members(s.status[key]) {
 			if value := text(member, innerKey); guess && toneOfValue(value) == bad {
-				result = worst(result, Reading{Waiting, "phase", fmt.Sprintf("%s[%d].%s is %s", key, i, innerKey, value)})
+				result = worst(result, Reading{Waiting, "phase", fmt.Sprintf("%s%s.%s is %s", key, name, innerKey, value)})
 			}
 		}
 	}
@@ -66,7 +72,7 @@ func (s *subject) readPhase(path, value string, guess bool) Reading {
 	if len(value) > maxPhaseLength {
 		value = value[:maxPhaseLength]
 	}
-	wanted := firstText(s.spec, "desiredState", "desiredPhase", "targetState", "state")
+	wanted := cmp.Or(firstText(s.spec, "desiredState", "desiredPhase", "targetState", "state"), text(child(s.spec, "lifecycle"), "desiredPhase"))
 	switch t := toneOfValue(value); {
 	case value == "":
 	case strings.EqualFold(value, wanted):
@@ -93,52 +99,4 @@ func (s *subject) isMidTask(phrase string) bool {
 // hasEnded tells that a task has an end time, so that its failure is final.
 func (s *subject) hasEnded() bool {
 	return s.runsOnce && firstText(s.status, "completionTime", "completionTimestamp", "completedAt", "finishedAt", "finishTime", "endTime") != ""
-}
-
-// readFlags reads booleans such as status.ready.
-func (s *subject) readFlags() Reading {
-	var result Reading
-	for _, key := range keys(s.status) {
-		value, ok := truth(s.status[key])
-		if !ok {
-			continue
-		}
-		reading := Reading{Convention: "flag", Message: fmt.Sprintf("%s is %t", key, value)}
-		// A flag with a longer name is about one part, so it can only object.
-		name := strings.TrimSuffix(strings.TrimPrefix(key, "is"), "ToUse")
-		whole := len(split(name)) == 1
-		switch t := toneOfName(name); {
-		case t == good && value && whole:
-			reading.State = Ready
-		case t == good && !value && (whole || lastWord(name) == "ready"), t >= busy && value && whole:
-			reading.State = Waiting
-		}
-		result = worst(result, reading)
-	}
-	return result
-}
-
-var errorKeys = []string{"error", "errors", "errorMessage", "errorMsg", "failureMessage", "failureReason", "validationErrors"}
-
-// readErrors objects to a status that reports an error.
-func (s *subject) readErrors() Reading {
-	for _, key := range errorKeys {
-		value := s.status[key]
-		if list, ok := value.([]any); ok && len(list) > 0 {
-			value = list[0]
-		}
-		message, _ := value.(string)
-		if inner, ok := value.(map[string]any); ok {
-			message = noteIn(inner)
-		}
-		if _, isFlag := truth(message); message != "" && !isFlag && !strings.EqualFold(message, "none") {
-			return Reading{Waiting, "error field", key + ": " + message}
-		}
-	}
-	return Reading{}
-}
-
-// noteIn finds the free text that goes with a phase.
-func noteIn(part map[string]any) string {
-	return firstText(part, "message", "errorMessage", "failureMessage", "error", "reason", "description", "phaseReason", "statusMessage")
 }

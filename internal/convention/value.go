@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -40,6 +41,23 @@ func entries(value any) []map[string]any {
 		}
 	}
 	return objects
+}
+
+// members gives the objects in a list or a map, each with its place as "[0]" or ".name".
+func members(value any) iter.Seq2[string, map[string]any] {
+	return func(yield func(string, map[string]any) bool) {
+		for i, entry := range entries(value) {
+			if !yield("["+strconv.Itoa(i)+"]", entry) {
+				return
+			}
+		}
+		byName, _ := value.(map[string]any)
+		for _, name := range keys(byName) {
+			if entry := child(byName, name); entry != nil && !yield("."+name, entry) {
+				return
+			}
+		}
+	}
 }
 
 // number reads a whole number, which some operators write as a string.

@@ -29,18 +29,19 @@ var tones = func() map[string]tone {
 			reconciled synced synchronized insync uptodate current established accepted programmed deployed installed applied
 			provisioned bound attached connected configured issued published exported imported enforced compliant
 			online operational stable ok green normal pass passed live exists resolved registered admitted valid
-			promoted released reachable allocated populated uploaded synchronised`,
+			promoted released reachable allocated populated uploaded synchronised updated upgraded restored`,
 		alive: `running active serving started listening watching streaming`,
 		step:  `initialized initialised created scheduled validated submitted approved launched bootstrapped assigned`,
 		busy: `pending progressing inprogress reconciling creating updating upgrading deploying installing provisioning
 			initializing initialising starting restarting waiting wait scaling resizing migrating restoring recovering
 			configuring applying syncing processing building preparing bootstrapping rolling queued new init initial unknown
-			deleting terminating stopping paused suspended stopped disabled yellow warn warning outofsync outdated`,
+			deleting terminating stopping paused suspended stopped disabled yellow warn warning outofsync outdated
+			outofdate drifted throttled retrying hibernated`,
 		bad: `failed failure failures fail failing error errors errored err degraded invalid rejected denied refused
 			stalled stuck blocked broken crashed crash backoff timeout timedout expired aborted cancelled canceled
 			terminated lost missing offline down red critical fatal faulted conflict conflicted misconfigured
 			inactive incomplete disconnected noncompliant unreachable unschedulable rolledback rollback terminal
-			exceeded exception evicted killed notfound forbidden`,
+			exceeded exception evicted killed notfound forbidden unsupported unauthorized revoked abnormal unrecoverable`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			all[word] = t
@@ -53,6 +54,12 @@ var (
 	negations = []string{"not", "no", "non", "partially", "partial", "cannot", "without"}
 	// What follows these is the aim, not the state: WaitingForReady, FailedToApply.
 	prepositions = []string{"for", "to", "until"}
+	// specActions are what an operator does with a spec. Their trouble is the whole object's.
+	specActions = []string{"reconcile", "reconciliation", "sync", "apply", "update", "upgrade", "install", "deploy", "deployment", "rollout", "validation", "spec", "config", "configuration"}
+	// endings close an activity: ProvisioningSucceeded.
+	endings = []string{"succeeded", "successful", "complete", "completed", "done", "finished"}
+	// activities name a phase of work without an "-ing".
+	activities = []string{"initialization", "initialisation", "creation", "installation", "setup", "bootstrap", "upgrade", "update", "restart", "recovery", "failover", "switchover", "maintenance"}
 )
 
 // split cuts CamelCase, snake_case or prose into lower-case words, and joins
@@ -139,6 +146,9 @@ func wordsOfName(name string) []string {
 
 // isRemark tells a condition that informs, whatever its status: UpgradeAvailable, MonitoringEnabled.
 func isRemark(words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
 	switch words[len(words)-1] {
 	case "enabled", "disabled", "allowed", "supported", "limited", "mode", "warning", "warnings":
 		return true
@@ -154,11 +164,16 @@ func toneOfValue(value string) tone {
 	if strings.EqualFold(value, "up") { // but not ScalingUp or SettingUp
 		return alive
 	}
-	found := tonesOf(split(value))
-	if len(found) == 0 {
+	words := split(value)
+	found := tonesOf(words)
+	switch {
+	case len(found) == 0:
 		return neutral
+	case len(words) == 2 && slices.Contains(endings, words[1]) && slices.Contains([]string{"provisioning", "reconciling", "syncing", "scaling", "processing"}, words[0]):
+		return good
+	default:
+		return slices.Max(found)
 	}
-	return slices.Max(found)
 }
 
 // isActivity tells whether a phase is one such as "Cloning", which no list
@@ -169,7 +184,7 @@ func isActivity(value string) bool {
 		return false
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
-		return len(word) > len("thing") && strings.HasSuffix(word, "ing") && toneOfWord(word) == neutral
+		return slices.Contains(activities, word) || (len(word) > len("thing") && strings.HasSuffix(word, "ing") && toneOfWord(word) == neutral)
 	})
 }
 

@@ -5,6 +5,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 
@@ -44,15 +45,16 @@ type Program struct {
 }
 
 // The environment is immutable, and is built on first use because most waits
-// have no expression.
+// have no expression. The libraries are pinned, so that a stored rule keeps its
+// meaning when cel-go changes one.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.DefaultUTCTimeZone(true),
 		cel.CrossTypeNumericComparisons(true),
-		cel.OptionalTypes(),
-		ext.Strings(),
-		ext.Sets(),
-		ext.Encoders(),
+		cel.OptionalTypes(cel.OptionalTypesVersion(4)),
+		ext.Strings(ext.StringsVersion(5)),
+		ext.Sets(ext.SetsVersion(0)),
+		ext.Encoders(ext.EncodersVersion(2)),
 	)
 })
 
@@ -151,7 +153,7 @@ func (p *Program) Text(object map[string]any) (string, error) {
 
 func evaluate[T ref.Val](p *Program, object map[string]any) (T, error) {
 	var none T
-	value, _, err := p.program.Eval(object)
+	value, _, err := p.program.Eval(withConditionList(object))
 	if err != nil {
 		return none, plainError(err)
 	}
@@ -160,6 +162,18 @@ func evaluate[T ref.Val](p *Program, object map[string]any) (T, error) {
 		return none, fmt.Errorf("the expression gives %s, not %s", value.Type().TypeName(), none.Type().TypeName())
 	}
 	return result, nil
+}
+
+// withConditionList gives the object with "conditions: null", which is how Go
+// writes a list that was never filled, as an empty list.
+func withConditionList(object map[string]any) map[string]any {
+	status, _ := object["status"].(map[string]any)
+	if conditions, present := status["conditions"]; !present || conditions != nil {
+		return object
+	}
+	object, status = maps.Clone(object), maps.Clone(status)
+	object["status"], status["conditions"] = status, []any{}
+	return object
 }
 
 func plainError(err error) error {

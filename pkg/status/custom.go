@@ -23,6 +23,14 @@ const (
 // computeCustom judges an object by the user's rule, the built-in rule or the
 // conventions, whichever comes first.
 func computeCustom(object *unstructured.Unstructured, options Options) (Verdict, error) {
+	verdict, err := judgeCustom(object, options)
+	if hold := convention.Hold(object.Object); hold != "" && verdict.Status == InProgress {
+		verdict.Message += " (" + hold + ")"
+	}
+	return verdict, err
+}
+
+func judgeCustom(object *unstructured.Unstructured, options Options) (Verdict, error) {
 	rule, err := (*rulebook.Book)(options.Rules).Find(object.GroupVersionKind().GroupKind())
 	if err != nil {
 		return Verdict{}, fmt.Errorf("reading the built-in rules: %w", err)

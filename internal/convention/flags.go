@@ -1,0 +1,69 @@
+package convention
+
+import (
+	"fmt"
+	"strings"
+)
+
+// readFlags reads booleans such as status.ready.
+func (s *subject) readFlags() Reading {
+	var result Reading
+	for _, key := range keys(s.status) {
+		value, ok := truth(s.status[key])
+		if !ok {
+			continue
+		}
+		reading := Reading{Convention: "flag", Message: fmt.Sprintf("%s is %t", key, value)}
+		// A flag with a longer name is about one part, so it can only object.
+		name := strings.TrimSuffix(strings.TrimPrefix(key, "is"), "ToUse")
+		whole := len(split(name)) == 1
+		switch t := toneOfName(name); {
+		case t == good && value && whole:
+			reading.State = Ready
+		case t == good && !value && (whole || lastWord(name) == "ready"), t >= busy && value && whole:
+			reading.State = Waiting
+		}
+		result = worst(result, reading)
+	}
+	return result
+}
+
+var errorKeys = []string{"error", "errors", "errorMessage", "errorMsg", "failureMessage", "failureReason", "validationErrors"}
+
+// readErrors objects to a status that reports an error.
+func (s *subject) readErrors() Reading {
+	for _, key := range errorKeys {
+		value := s.status[key]
+		if list, ok := value.([]any); ok && len(list) > 0 {
+			value = list[0]
+		}
+		message, _ := value.(string)
+		if inner, ok := value.(map[string]any); ok {
+			message = noteIn(inner)
+		}
+		if _, isFlag := truth(message); message != "" && !isFlag && !strings.EqualFold(message, "none") {
+			return Reading{Waiting, "error field", key + ": " + message}
+		}
+	}
+	return Reading{}
+}
+
+// readComplaint finds trouble in free text. It only keeps a status that says
+// nothing else from being taken for no status.
+func (s *subject) readComplaint() Reading {
+	for _, key := range keys(s.status) {
+		value := text(s.status, key)
+		if value == "" || !hasWord(key, "error", "message", "reason") {
+			continue
+		}
+		if toneOfValue(value[:min(len(value), maxPhaseLength)]) == bad || lastWord(key) == "error" {
+			return Reading{Waiting, "error field", key + ": " + value}
+		}
+	}
+	return Reading{}
+}
+
+// noteIn finds the free text that goes with a phase.
+func noteIn(part map[string]any) string {
+	return firstText(part, "message", "errorMessage", "failureMessage", "error", "reason", "description", "phaseReason", "statusMessage")
+}

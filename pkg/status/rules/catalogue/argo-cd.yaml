@@ -1,0 +1,49 @@
+- apiVersion: argoproj.io/v1alpha1
+  kind: AppProject
+  noStatus: true
+
+# An Application has no observedGeneration. Its status is about the spec in
+# status.sync.comparedTo, which Argo CD writes without empty and default values,
+# so the two are compared field by field. A failed sync is a failure only if it
+# was of what is wanted now; degraded health may heal.
+- apiVersion: argoproj.io/v1alpha1
+  kind: Application
+  inProgress: >-
+    status.?operationState.?phase.orValue('') in ['Running', 'Terminating'] ||
+    ['server', 'name', 'namespace'].exists(key,
+      !(spec.destination[?key].orValue('') in ['', status.sync.comparedTo.destination[?key].orValue('')])) ||
+    !has(spec.sourceHydrator) && [[spec, status.sync.comparedTo].map(side,
+      (size(side.?sources.orValue([])) > 0 ? side.sources : [side.source]).map(s, [
+        ['repoURL', 'targetRevision', 'path', 'chart'].map(key, s[?key].orValue('')),
+        s.?helm.?values.orValue(''),
+        s.?helm.?valuesObject.orValue({}),
+        s.?helm.?valueFiles.orValue([]),
+        s.?helm.?parameters.orValue([]).map(p, [p.?name.orValue(''), p.?value.orValue('')]),
+        s.?kustomize.?images.orValue([]),
+        s.?kustomize.?components.orValue([]),
+        s.?kustomize.?patches.orValue([]).map(p, p.?patch.orValue('')),
+        s.?plugin.?env.orValue([])
+      ]))].exists(sides, sides[0] != sides[1])
+  failed: >-
+    status.?operationState.?phase.orValue('') in ['Failed', 'Error'] &&
+    has(status.operationState.syncResult) &&
+    status.operationState.syncResult.?revision.orValue('') == status.sync.?revision.orValue('') &&
+    status.operationState.syncResult.?revisions.orValue([]) == status.sync.?revisions.orValue([]) &&
+    (has(status.sync.comparedTo.sources)
+      ? status.operationState.syncResult.?sources.orValue([]) == status.sync.comparedTo.sources
+      : status.operationState.syncResult.?source.orValue({}) == status.sync.comparedTo.?source.orValue({}))
+  current: >-
+    status.sync.status == 'Synced' && status.health.status == 'Healthy' &&
+    !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error'))
+  message: >-
+    (['sync is ' + status.?sync.?status.orValue('Unknown') +
+      ' and health is ' + status.?health.?status.orValue('Unknown') +
+      ' for ' + status.?sync.?comparedTo.?source.?targetRevision.orValue('the spec last compared')] +
+    status.?conditions.orValue([]).filter(c, c.type.endsWith('Error')).map(c, c.message) +
+    (status.?operationState.?phase.orValue('Succeeded') == 'Succeeded' ? [] :
+      ['last sync ' + status.operationState.phase + ': ' + status.operationState.?message.orValue('')])
+    ).join('; ')
+
+- apiVersion: argoproj.io/v1alpha1
+  kind: ApplicationSet
+  noStatus: false

@@ -1,0 +1,3 @@
+- apiVersion: projectcontour.io/v1
+  kinds: [TLSCertificateDelegation, ContourConfiguration, ContourDeployment]
+  noStatus: true

@@ -1,0 +1,36 @@
+- apiVersion: apiextensions.crossplane.io/v1
+  kinds: [Composition, CompositionRevision, EnvironmentConfig]
+  noStatus: true
+- apiVersion: pkg.crossplane.io/v1beta1
+  kinds: [DeploymentRuntimeConfig, ControllerConfig, ImageConfig, Lock]
+  noStatus: true
+- apiVersion: "*.crossplane.io/v1"
+  kinds: &providerConfigs [ProviderConfig, ClusterProviderConfig, ProviderConfigUsage, StoreConfig]
+  noStatus: true
+- apiVersion: "*.upbound.io/v1"
+  kinds: *providerConfigs
+  noStatus: true
+
+# Installed comes before Healthy is there at all.
+- apiVersion: pkg.crossplane.io/v1
+  kinds: [Provider, Configuration, Function]
+  current: >-
+    status.conditions.exists(c, c.type == 'Installed' && c.status == 'True') &&
+    status.conditions.exists(c, c.type == 'Healthy' && c.status == 'True') &&
+    status.?currentIdentifier.orValue(spec['package']) == spec['package']
+
+- apiVersion: apiextensions.crossplane.io/v1
+  kind: CompositeResourceDefinition
+  current: >-
+    status.conditions.exists(c, c.type == 'Established' && c.status == 'True') &&
+    (!has(spec.claimNames) || status.conditions.exists(c, c.type == 'Offered' && c.status == 'True'))
+
+# A managed resource can be Synced before it has a Ready condition, and stays
+# Ready while a change is under way or has been refused.
+- apiVersion: "*.crossplane.io/v1"
+  inProgress: &managed >-
+    has(spec.forProvider) &&
+    (!status.conditions.exists(c, c.type == 'Ready') ||
+     status.conditions.exists(c, c.type in ['AsyncOperation', 'LastAsyncOperation'] && c.status == 'False'))
+- apiVersion: "*.upbound.io/v1"
+  inProgress: *managed

@@ -1,0 +1,4 @@
+# ExternalDNS writes only the generation that it has read.
+- apiVersion: externaldns.k8s.io/v1alpha1
+  kind: DNSEndpoint
+  current: has(status.observedGeneration)

@@ -1,0 +1,9 @@
+- apiVersion: flagger.app/v1beta1
+  kinds: [MetricTemplate, AlertProvider]
+  noStatus: true
+
+# A Canary does not tell which revision of its target the phase is for.
+- apiVersion: flagger.app/v1beta1
+  kind: Canary
+  failed: status.phase == 'Failed'
+  current: status.phase in ['Initialized', 'Succeeded']

@@ -1,0 +1,20 @@
+- apiVersion: config.gatekeeper.sh/v1alpha1
+  noStatus: true
+- apiVersion: syncset.gatekeeper.sh/v1alpha1
+  noStatus: true
+
+# Each pod of Gatekeeper reports for itself.
+- apiVersion: templates.gatekeeper.sh/v1
+  kind: ConstraintTemplate
+  current: >-
+    status.created && size(status.byPod) > 0 &&
+    status.byPod.all(p, p.observedGeneration == metadata.generation && size(p.?errors.orValue([])) == 0)
+  message: &errors status.byPod.filter(p, has(p.errors)).map(p, p.errors[0].message).first().orValue('')
+- apiVersion: constraints.gatekeeper.sh/v1beta1
+  current: &enforced >-
+    size(status.byPod) > 0 &&
+    status.byPod.all(p, p.observedGeneration == metadata.generation && p.?enforced.orValue(false))
+  message: *errors
+- apiVersion: mutations.gatekeeper.sh/v1
+  current: *enforced
+  message: *errors

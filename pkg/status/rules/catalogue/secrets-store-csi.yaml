@@ -1,0 +1,3 @@
+- apiVersion: secrets-store.csi.x-k8s.io/v1
+  kind: SecretProviderClass
+  noStatus: true

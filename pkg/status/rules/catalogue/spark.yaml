@@ -1,0 +1,17 @@
+# An application may be a stream that never ends, so one that runs is ready. To
+# wait for its end, use --for=jsonpath={.status.applicationState.state}=COMPLETED.
+- apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  failed: status.applicationState.state == 'FAILED'
+  current: >-
+    status.applicationState.state == 'COMPLETED' ||
+    status.applicationState.state == 'RUNNING' &&
+    status.?executorState.orValue({}).filter(pod, status.executorState[pod] == 'RUNNING').size() >=
+      (spec.?dynamicAllocation.?enabled.orValue(false) ||
+       spec.?sparkConf.orValue({}).exists(key, key.endsWith('dynamicAllocation.enabled') && spec.sparkConf[key] == 'true')
+        ? 0 : spec.?executor.?instances.orValue(0))
+
+- apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: ScheduledSparkApplication
+  failed: status.scheduleState == 'FailedValidation'
+  current: status.scheduleState == 'Scheduled'
