@@ -109,8 +109,8 @@ nothing was checked: all 2 targets were skipped
   no network
 ✗ zone b: 0 of 2 nodes ready
 ○ zone c: 1 of 2 nodes ready
-✓ no zone: 1 of 1 nodes ready
-✓ zone a: 1 of 1 nodes ready
+✓ no zone: 1 of 1 node ready
+✓ zone a: 1 of 1 node ready
 3 of 6 ready
 `},
 		"nodes with no zones": {event: summary(resolver.OutcomeMet, time.Hour, node("n", "", status.Current, "")), want: "1 of 1 ready after 1h\n"},

@@ -65,5 +65,9 @@ func (z zone) text(goalWord string) string {
 	if z.name == "" {
 		name = "no zone"
 	}
-	return safe(fmt.Sprintf("%s %s: %d of %d nodes %s", mark(z.status()), name, z.current, z.total, goalWord))
+	noun := "nodes"
+	if z.total == 1 {
+		noun = "node"
+	}
+	return safe(fmt.Sprintf("%s %s: %d of %d %s %s", mark(z.status()), name, z.current, z.total, noun, goalWord))
 }
