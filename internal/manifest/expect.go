@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"strconv"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -17,7 +19,7 @@ func (d decoder) expectations(kind schema.GroupKind, object node, content *unstr
 		Annotations: pick(metadata.get("annotations"), d.options.Match),
 		UID:         types.UID(metadata.get("uid").String()),
 	}
-	expected.Generation, _ = metadata.get("generation").value().(int64)
+	expected.Generation, _ = strconv.ParseInt(metadata.get("generation").String(), 10, 64) // Most manifests have none.
 	if d.options.CheckImages {
 		expected.Images = revision.Images(content)
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
@@ -52,17 +53,46 @@ func TestTheSimpleParserCoversCommonManifests(t *testing.T) {
 func FuzzSimpleParser(f *testing.F) {
 	addSeeds(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, keep := range []shape{nil, targetShape} {
-			got, understood := parseSimple([]byte(text), keep)
-			if !understood {
-				continue
-			}
+		compareParsers(t, text)
+	})
+}
+
+// TestTheParsersAgreeOnRandomLines reaches odd structures, which changes to single bytes rarely do.
+func TestTheParsersAgreeOnRandomLines(t *testing.T) {
+	starts := []string{"kind: ", "kind: ", "spec:", "x:", "x: ", "- ", "- x: ", "- spec:", "-", "", `"a b": `, "x : ", "<<: ", "? ", "- - ", "---"}
+	parts := []string{
+		"", "", "", "a", "a", "a b", "a:b", "-1", " ", " # c", "#", "|", "|-", "|+", ">", `"q"`, `'it''s'`, `"\n"`, `"`, "'", `\`,
+		"[]", "{}", "[a, b]", "{x: y}", "[", "]", "{", "}", ",", ":", ": ", "-", "?", "~", "&n ", "*n", "!", "é",
+	}
+	random, understood := rand.New(rand.NewPCG(1, 2)), 0
+	pick := func(from []string) string { return from[random.IntN(len(from))] }
+	for range 300_000 {
+		text := pick(starts[:9]) + pick(parts)
+		for range random.IntN(4) {
+			text += "\n" + strings.Repeat(" ", random.IntN(5)) + pick(starts) + pick(parts)
+		}
+		for range random.IntN(4) {
+			text += pick(parts)
+		}
+		if compareParsers(t, text+pick([]string{"\n", "\n", "\n\n", ""})) {
+			understood++
+		}
+	}
+	if understood < 10_000 {
+		t.Errorf("only %d texts were compared", understood)
+	}
+}
+
+func compareParsers(t *testing.T, text string) (compared bool) {
+	for _, keep := range []shape{nil, targetShape} {
+		if got, understood := parseSimple([]byte(text), keep); understood {
 			want, err := parseYAML(document{source: &source{}, line: 1, text: []byte(text)}, keep)
-			if err != nil || !reflect.DeepEqual(want, []node{got}) {
+			if compared = true; err != nil || !reflect.DeepEqual(want, []node{got}) {
 				t.Fatalf("%q\nsimple: %+v\n  full: %+v, %v", text, got, want, err)
 			}
 		}
-	})
+	}
+	return compared
 }
 
 // FuzzRead checks that no input panics, that an error names its place, and that

@@ -152,10 +152,16 @@ func (d decoder) readTypeMeta(object node, inherited typeMeta) (typeMeta, error)
 		return meta, d.errorAt(object, "no kind: this is Helm's report on a release, not only its manifests; %s", helmManifest)
 	case meta.kind == "":
 		return meta, d.errorAt(object, "this object has no kind; add one, or leave the file out if it is not a manifest")
+	case strings.ContainsFunc(meta.kind, notInKind):
+		return meta, d.errorAt(object.get("kind"), "kind %+q has a character that no kind may have; write it in ASCII letters and digits, like Deployment", meta.kind)
 	case strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/"), meta.kind == "Kustomization" && meta.apiVersion == "":
 		return meta, d.errorAt(object, "this is a kustomization, not a manifest; build its directory with -k")
 	}
 	return meta, nil
+}
+
+func notInKind(char rune) bool {
+	return char > unicode.MaxASCII || !unicode.IsLetter(char) && !unicode.IsDigit(char) && char != '-'
 }
 
 // word reads a field that identifies an object, and gives "" when it is absent.

@@ -104,6 +104,12 @@ func syntaxAdvice(text, line []byte) string {
 		return "resolve the merge conflict in this file"
 	case bytes.Contains(line, []byte("{{")), matches(`(?m)^\s*\{\{`, text):
 		return renderFirst
+	case matches("(?m)^```", text):
+		return "remove the lines with ``` that came from a Markdown page"
+	case matches(`(?m)^\s*(//|/\*)`, text):
+		return "remove the comments that start with / (JSON has none, and YAML's start with #)"
+	case matches(`(?m)(^[ -]*|:)\x{a0}`, text):
+		return "replace the no-break spaces (U+00A0) in this document with plain ones"
 	case matches(`^[ -]*\t`, line):
 		return "indent with spaces, not tabs"
 	case matches(webPagePattern, text):

@@ -124,9 +124,9 @@ func TestMatchNeedsItsKeyInSomeManifest(t *testing.T) {
 func TestExpectations(t *testing.T) {
 	image := []target.Image{{Container: "app", Reference: "app:1"}}
 	for text, want := range map[string]target.Manifest{
-		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, uid: u-1, generation: 4}, spec: {paused: true}}": {UID: "u-1", Generation: 4, Paused: true},
-		"{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {suspend: yes, ttlSecondsAfterFinished: 0}}":    {Suspended: true, HasTTL: true},
-		"{apiVersion: v1, kind: Secret, metadata: {name: a}, type: kubernetes.io/service-account-token}":              {ServiceAccountToken: true},
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, uid: u-1, generation: '4'}, spec: {paused: true}}": {UID: "u-1", Generation: 4, Paused: true},
+		"{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {suspend: yes, ttlSecondsAfterFinished: 0}}":      {Suspended: true, HasTTL: true},
+		"{apiVersion: v1, kind: Secret, metadata: {name: a}, type: kubernetes.io/service-account-token}":                {ServiceAccountToken: true},
 		pod(`"app:1"`): {Images: image},
 		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: a}, spec: {suspend: true, " +
 			"jobTemplate: {spec: {template: {spec: {containers: [{name: app, image: 'app:1'}]}}}}}}": {Images: image},
