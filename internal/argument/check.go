@@ -1,0 +1,80 @@
+package argument
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// CheckKinds refuses a manifest's kind that can never be served, since waiting
+// for it is hopeless and waiting for its deletion would pass. It moves the
+// targets whose kind is now in another group.
+func CheckKinds(catalog Catalog, targets []target.Target) (notices []string, err error) {
+	checked := map[schema.GroupKind]kube.Kind{}
+	for i := range targets {
+		next := &targets[i]
+		if next.Skip != "" {
+			continue
+		}
+		moved, seen := checked[next.ID.GroupKind]
+		if !seen {
+			var notice string
+			if moved, notice, err = checkKind(catalog, *next); err != nil {
+				return nil, fmt.Errorf("%s: %w", next.Source, err)
+			}
+			if notice != "" {
+				notices = append(notices, next.Source.String()+": "+notice)
+			}
+			checked[next.ID.GroupKind] = moved
+		}
+		if !moved.GVK.Empty() {
+			next.ID.GroupKind, next.Version = moved.GVK.GroupKind(), moved.GVK.Version
+		}
+	}
+	return notices, nil
+}
+
+func checkKind(catalog Catalog, wanted target.Target) (moved kube.Kind, notice string, err error) {
+	kind := wanted.ID.GroupKind
+	if _, err := catalog.Lookup(kind, wanted.Version); !meta.IsNoMatchError(err) {
+		return kube.Kind{}, "", nil
+	}
+	apiVersion := schema.GroupVersion{Group: kind.Group, Version: wanted.Version}
+	if successor := kinds.Successor(kind); successor != kind {
+		if moved, err := catalog.Lookup(successor, ""); err == nil {
+			return moved, fmt.Sprintf("the cluster no longer serves %s %s; reading %s instead", apiVersion, kind.Kind, moved.GVK.GroupVersion()), nil
+		}
+	}
+
+	suggestion := suggestKind(catalog.Kinds(), kind)
+	switch {
+	case !mayBeCustom(kind.Group) && suggestion != "":
+		err = fmt.Errorf("%s has no kind %s; did you mean %s?", apiVersion, kind.Kind, suggestion)
+	case !mayBeCustom(kind.Group):
+		err = fmt.Errorf("%s has no kind %s on this cluster; correct the manifest, or leave it out with --skip %s", apiVersion, kind.Kind, strings.ToLower(kind.Kind))
+	case suggestion != "":
+		notice = fmt.Sprintf("%s has no kind %s yet; did you mean %s?", apiVersion, kind.Kind, suggestion)
+	}
+	return kube.Kind{}, notice, err
+}
+
+func suggestKind(all []kube.Kind, wanted schema.GroupKind) string {
+	var inGroup []string
+	for _, kind := range all {
+		if kind.GVK.Group == wanted.Group {
+			inGroup = append(inGroup, kind.GVK.Kind)
+		} else if kind.GVK.Kind == wanted.Kind && (!mayBeCustom(wanted.Group) || Closest([]string{kind.GVK.Group}, wanted.Group) != "") {
+			return "apiVersion: " + kind.GVK.GroupVersion().String()
+		}
+	}
+	if closest := Closest(inGroup, wanted.Kind); closest != "" {
+		return "kind: " + closest
+	}
+	return ""
+}

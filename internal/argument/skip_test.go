@@ -1,0 +1,84 @@
+package argument
+
+import (
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/pkg/target"
+)
+
+func fromManifest(apiVersion, kind, name string) target.Target {
+	parsed := schema.FromAPIVersionAndKind(apiVersion, kind)
+	return target.Target{
+		ID: target.ID{GroupKind: parsed.GroupKind(), Name: name}, Version: parsed.Version, Source: target.Source{File: "app.yaml", Line: 3},
+	}
+}
+
+func applySkips(values string, targets []target.Target) (skipped, notice string, err error) {
+	skips, err := ParseSkips(strings.Fields(values))
+	if err != nil {
+		return "", "", err
+	}
+	notices, err := skips.Apply(testCatalog(), targets)
+	var names []string
+	for _, next := range targets {
+		if next.Skip != "" {
+			names = append(names, next.ID.Name)
+		}
+	}
+	return strings.Join(names, " "), strings.Join(notices, "\n"), err
+}
+
+func TestSkip(t *testing.T) {
+	for _, test := range []struct{ values, want, notice string }{
+		{values: "service", want: "web lb"},
+		{values: "svc/lb", want: "lb"},
+		{values: "ksvc", want: "function"},
+		{values: "Service/lb cert", want: "lb tls"},
+		{values: "gateways", want: "edge"},
+		{values: "gateway.example.com/edge", want: "edge"},
+		{values: "ing", want: "old"},
+		{values: "svc/other", notice: "--skip svc/other matches no target"},
+		{values: "job", notice: "--skip job matches no target"},
+	} {
+		skipped, notice, err := applySkips(test.values, []target.Target{
+			fromManifest("v1", "Service", "web"), fromManifest("v1", "Service", "lb"),
+			fromManifest("serving.knative.dev/v1", "Service", "function"), fromManifest("cert-manager.io/v1", "Certificate", "tls"),
+			fromManifest("example.com/v1", "Gateway", "edge"), fromManifest("extensions/v1beta1", "Ingress", "old"),
+		})
+		if err != nil {
+			t.Errorf("%s: %v", test.values, err)
+		}
+		wantText(t, test.values, skipped, test.want)
+		wantText(t, test.values, notice, test.notice)
+	}
+}
+
+func TestBadSkips(t *testing.T) {
+	pods := fromManifest("v1", "Pod", "")
+	pods.Selector = &target.Selector{}
+	for values, want := range map[string]string{
+		"svc/":   "not of the form TYPE or TYPE/NAME",
+		"/web":   "not of the form TYPE or TYPE/NAME",
+		"servce": `did you mean "service"?`,
+		"pod/a":  "--field-selector metadata.name!=a",
+	} {
+		_, _, err := applySkips(values, []target.Target{pods})
+		wantError(t, values, err, want)
+	}
+}
+
+func TestReasonNeedsNoCluster(t *testing.T) {
+	skips := Skips{{word: "jobs"}, {word: "workflow"}, {word: "pod", name: "a"}}
+	wantText(t, "a Job", skips.Reason(fromManifest("batch/v1", "Job", "").ID), "--skip jobs")
+	wantText(t, "a Workflow", skips.Reason(fromManifest("argoproj.io/v1", "Workflow", "").ID), "--skip workflow")
+	wantText(t, "another Pod", skips.Reason(fromManifest("v1", "Pod", "").ID), "")
+}
+
+func TestGuessedPlurals(t *testing.T) {
+	for kind, want := range map[string]string{"Widget": "widgets", "Policy": "policies", "Gateway": "gateways", "Class": "classes", "Mesh": "meshes"} {
+		wantText(t, kind, Guess(schema.GroupKind{Kind: kind}).Plural, want)
+	}
+}

@@ -1,0 +1,166 @@
+package argument
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/kube"
+)
+
+// Catalog holds the kinds that can be named.
+type Catalog interface {
+	// Kinds has groups in order of priority.
+	Kinds() []kube.Kind
+	Lookup(kind schema.GroupKind, version string) (kube.Kind, error)
+}
+
+// spelling is a type as typed: resource, resource.group or resource.version.group.
+type spelling struct {
+	resource, version, group string
+	qualified                bool
+}
+
+var versionPattern = regexp.MustCompile(`^v\d+((alpha|beta|api)\w+)?$`)
+
+func parseSpelling(word string) spelling {
+	var parsed spelling
+	parsed.resource, parsed.group, parsed.qualified = strings.Cut(word, ".")
+	parsed.group = strings.ToLower(parsed.group)
+	if version, group, _ := strings.Cut(parsed.group, "."); versionPattern.MatchString(version) {
+		parsed.version, parsed.group = version, group
+	}
+	return parsed
+}
+
+// matches gives the kinds that a spelling fits, best first. As in kubectl, a
+// full name beats a short one, and a group may be cut short.
+func (s spelling) matches(all []kube.Kind) []kube.Kind {
+	var ranked [4][]kube.Kind
+	for _, kind := range all {
+		rank := 0
+		switch group := kind.GVK.Group; {
+		case !s.qualified || group == s.group || group == s.version+"."+s.group:
+		case s.group != "" && strings.HasPrefix(group, s.group):
+			rank += 2
+		default:
+			continue
+		}
+		switch {
+		case containsFold(fullNames(kind), s.resource):
+		case containsFold(kind.ShortNames, s.resource):
+			rank++
+		default:
+			continue
+		}
+		ranked[rank] = append(ranked[rank], kind)
+	}
+	return slices.Concat(ranked[:]...)
+}
+
+func fullNames(kind kube.Kind) []string {
+	return []string{kind.Singular, kind.Plural, kind.GVK.Kind}
+}
+
+func containsFold(words []string, wanted string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, wanted) })
+}
+
+// Find gives the kind that a type stands for, if the catalog has it.
+func Find(catalog Catalog, word string) (kube.Kind, bool) {
+	if found := parseSpelling(word).matches(catalog.Kinds()); len(found) > 0 {
+		return found[0], true
+	}
+	return kube.Kind{}, false
+}
+
+// resolve gives several kinds for a category such as "all". For a type whose
+// CRD may be on its way, it gives a kind that has only the words typed.
+func resolve(catalog Catalog, word string) (found []kube.Kind, notice string, err error) {
+	typed := parseSpelling(word)
+	if found = typed.matches(catalog.Kinds()); len(found) > 0 {
+		best := found[0]
+		best.GVK.Version = typed.version
+		if len(found) > 1 && !kinds.IsBuiltInGroup(best.GVK.Group) {
+			notice = fmt.Sprintf("took %q for %s; for the other type of that name, write %s", word, FullName(best), FullName(found[1]))
+		}
+		return []kube.Kind{best}, notice, nil
+	}
+	for _, kind := range catalog.Kinds() {
+		if containsFold(kind.Categories, word) {
+			found = append(found, kind)
+		}
+	}
+	if len(found) > 0 {
+		return found, "", nil
+	}
+
+	suggestion := suggestType(catalog.Kinds(), typed)
+	if !mayBeCustom(typed.group) || typed.resource == "" {
+		return nil, "", unknownType(word, suggestion)
+	}
+	if suggestion != "" {
+		notice = fmt.Sprintf("the cluster has no type %q yet; did you mean %q?", word, suggestion)
+	}
+	awaited := schema.GroupVersionKind{Group: typed.group, Version: typed.version, Kind: typed.resource}
+	return []kube.Kind{{GVK: awaited, Namespaced: true}}, notice, nil
+}
+
+// mayBeCustom rests on the rule that a CRD's group has a dot.
+func mayBeCustom(group string) bool {
+	return strings.Contains(group, ".") && !kinds.IsBuiltInGroup(group)
+}
+
+func unknownType(word, suggestion string) error {
+	if suggestion != "" {
+		return fmt.Errorf("unknown type %q; did you mean %q?", word, suggestion)
+	}
+	return fmt.Errorf("unknown type %q; kubectl api-resources lists them. If its CRD is still on its way, write the group too: %s.GROUP",
+		word, parseSpelling(word).resource)
+}
+
+// FullName gives the spelling that fits one kind alone, such as deployments.apps.
+func FullName(kind kube.Kind) string {
+	return schema.GroupResource{Group: kind.GVK.Group, Resource: kind.Plural}.String()
+}
+
+func suggestType(all []kube.Kind, typed spelling) string {
+	var words []string
+	for _, kind := range all {
+		for _, name := range slices.Concat([]string{kind.Singular, kind.Plural}, kind.ShortNames) {
+			if typed.qualified {
+				name = schema.GroupResource{Group: kind.GVK.Group, Resource: name}.String()
+			}
+			words = append(words, name)
+		}
+	}
+	if !typed.qualified {
+		return Closest(words, typed.resource)
+	}
+	if !mayBeCustom(typed.group) {
+		if elsewhere := (spelling{resource: typed.resource}).matches(all); len(elsewhere) > 0 {
+			return FullName(elsewhere[0])
+		}
+	}
+	return Closest(words, schema.GroupResource{Group: typed.group, Resource: typed.resource}.String())
+}
+
+// Closest gives the word that typed may be a misspelling of, or "".
+func Closest(words []string, typed string) string {
+	const longestWord = 320
+	if len(typed) > longestWord {
+		return ""
+	}
+	best, fewestEdits := "", min(len(typed)/4+1, 3)+1
+	for _, word := range words {
+		if edits := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word)); edits < fewestEdits {
+			best, fewestEdits = word, edits
+		}
+	}
+	return best
+}
