@@ -15,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/kube"
@@ -28,6 +29,8 @@ const (
 	// The longest pause after a fault decides how soon a recovery is noticed.
 	slowestRetry        = time.Second
 	slowestRefusedRetry = time.Minute
+	// After this many good reads in a row whose watch failed, the feed polls.
+	maxFailedWatches = 3
 )
 
 // Type is what an update tells.
@@ -41,7 +44,8 @@ const (
 	Changed
 	// Deleted carries the last state of an object that is gone or no longer matches.
 	Deleted
-	// Resumed tells that a watch was cut and opened again. It may still be catching up.
+	// Resumed tells that a watch was cut and is being opened again. Nothing tells
+	// when it has caught up: only a Synced proves that the data is fresh.
 	Resumed
 	// Polling tells that watching is not possible; Err says why.
 	Polling
@@ -51,7 +55,8 @@ const (
 	Refused
 	// Crowded ends a feed that found more than Query.MaxObjects.
 	Crowded
-	// KindGone ends a feed whose kind is no longer served.
+	// KindGone ends a feed whose kind seems no longer served. A proxy's 404 looks
+	// the same, so only discovery can confirm it.
 	KindGone
 )
 
@@ -93,99 +98,110 @@ type Feed[T any] struct {
 	Keep func(client.Object) (T, bool)
 	// Send may block, which holds the feed back.
 	Send func(Update[T])
-	// Reread makes the feed read everything again, without trusting its watch.
+	// Reread makes the feed read everything again, trusting neither its watch
+	// nor its connection. That read begins after the request.
 	Reread <-chan struct{}
 
-	polling, mayNotList bool
+	polling, onlyGet, streamStalls, fake bool
 	// What has worked before is not given up at a 403: a restarting server sends some.
-	synced, listed, watched bool
-	patience                time.Duration
+	synced, watched bool
+	failedWatches   int
+	patience, retry time.Duration
 }
 
 // Run feeds until the context ends, or the last update is Crowded or KindGone.
 func (f *Feed[T]) Run(ctx context.Context) {
+	ctx = kube.Quietly(ctx)
 	f.Query.Form = formFor(f.Query, f.Source.reader)
-	f.polling, f.patience = f.Source.watcher == nil, firstPatience
-	for retry, distrustWatch := firstRetry, false; ctx.Err() == nil; {
-		began := time.Now()
-		err := f.readAndFollow(ctx, distrustWatch)
-		if distrustWatch = err == nil; distrustWatch || time.Since(began) > 2*slowestRetry {
-			retry = firstRetry
-		}
-		slowest := slowestRetry
-		switch {
-		case err == nil || ctx.Err() != nil:
-			continue
-		case errors.Is(err, errCrowded):
-			f.Send(Update[T]{Type: Crowded})
-			return
-		case apierrors.IsNotFound(err) || meta.IsNoMatchError(err):
-			f.Send(Update[T]{Type: KindGone, Err: err})
-			return
-		case apierrors.IsForbidden(err) && !f.synced:
-			f.Send(Update[T]{Type: Refused, Err: &RefusedError{Query: f.Query, Err: err}})
-			f.mayNotList, f.polling, slowest = false, f.Source.watcher == nil, slowestRefusedRetry
+	f.polling, f.patience, f.retry = f.Source.watcher == nil, firstPatience, firstRetry
+	for reread, ended := false, false; !ended && ctx.Err() == nil; {
+		select {
+		case <-f.Reread:
+			reread = true
 		default:
-			f.Send(Update[T]{Type: Broken, Err: err})
 		}
-		retry = min(retry, slowest)
-		distrustWatch = f.pause(ctx, kube.RetryDelay(err, wait.Jitter(retry, 0.25)))
-		retry *= 3
+		round := newRound(ctx, f.Reread)
+		ended = f.play(round.ctx, reread, round.listen)
+		reread = round.end()
 	}
 }
 
-// readAndFollow returns nil when it is time to read again though nothing is wrong.
-func (f *Feed[T]) readAndFollow(ctx context.Context, distrustWatch bool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	select {
-	case f.Source.reads <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+// play reads once, follows the changes for as long as it can, and pauses.
+func (f *Feed[T]) play(ctx context.Context, reread bool, listen func()) (ended bool) {
+	// A first read, and one that was asked for, are let finish: on a slow server none might otherwise.
+	if f.synced && !reread {
+		listen()
 	}
 	began := time.Now()
-	read, err := f.read(ctx, distrustWatch)
-	<-f.Source.reads
-	if err != nil {
-		return err
+	read, err := f.readInTurn(ctx, reread)
+	listen()
+	if err == nil {
+		err = f.publish(ctx, read)
+	} else {
+		f.failedWatches = 0
 	}
-	if read.version == "" && read.watch == nil && !f.polling {
-		// With no version to watch from, a change made in answer to the update could be missed.
-		read.watch, _ = f.open(ctx, watchFrom(""))
+	if err == nil || time.Since(began) > 2*slowestRetry {
+		f.retry = firstRetry
 	}
-	select {
-	case <-f.Reread: // This read answers it.
-	default:
-	}
-	f.synced = true
-	f.Send(Update[T]{Type: Synced, Items: read.items, Took: time.Since(began)})
+	return err != nil && ctx.Err() == nil && f.report(ctx, err)
+}
 
+// publish sends a reading, and returns when the next one is due.
+func (f *Feed[T]) publish(ctx context.Context, read reading[T]) error {
+	f.synced = true
+	f.Send(Update[T]{Type: Synced, Items: read.items, Took: read.took})
 	if !f.polling {
-		if err := f.follow(ctx, read.watch, read.version); !f.cannotWatch(err) {
+		worked, err := f.follow(ctx, read.sequel)
+		if worked {
+			f.failedWatches = 0
+		}
+		if worked || ctx.Err() != nil || !f.givesUpWatching(err, read.byGet) {
 			return err
 		}
+		f.polling = true
+		f.Send(Update[T]{Type: Polling, Err: err})
 	}
-	f.pause(ctx, f.Source.interval)
+	f.onlyGet = read.byGet
+	pause(ctx, f.Source.interval)
 	return nil
 }
 
-// cannotWatch turns to polling if the error says that no watch will work.
-func (f *Feed[T]) cannotWatch(err error) bool {
-	if f.watched || !apierrors.IsForbidden(err) && !apierrors.IsMethodNotSupported(err) {
-		return false
-	}
-	f.polling = true
-	f.Send(Update[T]{Type: Polling, Err: err})
-	return true
+// givesUpWatching takes note of a watch that failed right after a good read.
+func (f *Feed[T]) givesUpWatching(err error, byGet bool) bool {
+	f.failedWatches++
+	return !f.watched && (byGet || isRefusal(err)) || f.failedWatches >= maxFailedWatches
 }
 
-// pause tells whether it was cut short by a request to read again.
-func (f *Feed[T]) pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-f.Reread:
+// report tells of an error, and pauses unless it ends the feed.
+func (f *Feed[T]) report(ctx context.Context, err error) (ended bool) {
+	slowest := slowestRetry
+	switch {
+	case errors.Is(err, errCrowded):
+		f.Send(Update[T]{Type: Crowded})
 		return true
+	case meta.IsNoMatchError(err), apierrors.IsNotFound(err) && !scheme.Scheme.Recognizes(f.Query.Kind):
+		f.Send(Update[T]{Type: KindGone, Err: err})
+		return true
+	case apierrors.IsForbidden(err) && !f.synced:
+		f.Send(Update[T]{Type: Refused, Err: &RefusedError{Query: f.Query, Err: err}})
+		slowest = slowestRefusedRetry
+	default:
+		f.Send(Update[T]{Type: Broken, Err: err})
+	}
+	f.retry = min(f.retry, slowest)
+	pause(ctx, kube.RetryDelay(err, wait.Jitter(f.retry, 0.25)))
+	f.retry *= 3
+	return false
+}
+
+// isRefusal tells that the server will not serve this verb, though it may another.
+func isRefusal(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
+}
+
+func pause(ctx context.Context, length time.Duration) {
+	select {
 	case <-time.After(length):
 	case <-ctx.Done():
 	}
-	return false
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
@@ -11,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/kube"
 )
 
 // Form is how much of an object is read.
@@ -18,7 +21,7 @@ type Form int
 
 // The forms, from the cheapest to the fullest.
 const (
-	// Metadata is enough where only existence matters.
+	// Metadata is enough where only existence matters. Not every reader can give it for every kind.
 	Metadata Form = iota
 	// Typed travels as protobuf. A kind with no Go type is read as Unstructured.
 	Typed
@@ -74,18 +77,22 @@ func (q Query) options(raw metav1.ListOptions) *client.ListOptions {
 	return options
 }
 
-// matches repeats the server's filter, for readers that ignore a watch's options.
+// matches repeats the server's filter by label, for readers that ignore a watch's options.
 func (q Query) matches(object client.Object) bool {
-	return (q.Name == "" || q.Name == object.GetName()) && (q.Labels == nil || q.Labels.Matches(labels.Set(object.GetLabels())))
+	return q.Labels == nil || q.Labels.Matches(labels.Set(object.GetLabels()))
 }
 
 // formFor gives the nearest form that the reader can decode.
 func formFor(q Query, reader client.Reader) Form {
 	withScheme, ok := reader.(interface{ Scheme() *runtime.Scheme })
-	if q.Form == Typed && (!ok || !withScheme.Scheme().Recognizes(q.Kind) || !scheme.Scheme.Recognizes(q.Kind)) {
-		return Unstructured
+	if ok && withScheme.Scheme().Recognizes(q.Kind) && scheme.Scheme.Recognizes(q.Kind) {
+		return q.Form
 	}
-	return q.Form
+	// A fake client cannot list the metadata of a kind that has no Go type.
+	if _, ours := reader.(*kube.Client); ours && q.Form == Metadata {
+		return Metadata
+	}
+	return Unstructured
 }
 
 // blank makes an empty object, or with the suffix "List" an empty list.
@@ -117,7 +124,10 @@ func (q Query) blankList() client.ObjectList {
 // was asked for: a fake client's watch sends whichever form it has stored.
 func (q Query) inForm(object client.Object) (client.Object, error) {
 	loose, isLoose := object.(*unstructured.Unstructured)
+	_, isMetadata := object.(*metav1.PartialObjectMetadata)
 	switch {
+	case q.Form == Metadata && !isMetadata:
+		object = meta.AsPartialObjectMetadata(object)
 	case q.Form == Unstructured && !isLoose:
 		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 		if err != nil {

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -15,15 +16,15 @@ import (
 
 const (
 	// A streaming list that takes longer to begin, or to go on, is given up for a plain one.
-	streamBeginsWithin = time.Second
-	streamGoesOnWithin = 3 * time.Second
+	stallAfter       = 2 * time.Second
+	watchOpensWithin = 5 * time.Second
 	// A watch that ends sooner, with nothing said, never really opened: client-go
 	// turns a cut connection into an empty watch.
 	shortestWatch = time.Second
 )
 
 var (
-	errStalled = errors.New("the streaming list stalled")
+	errStalled = errors.New("the watch stalled")
 	errCut     = errors.New("the connection was cut")
 )
 
@@ -31,23 +32,22 @@ func watchFrom(version string) metav1.ListOptions {
 	return metav1.ListOptions{ResourceVersion: version, AllowWatchBookmarks: true}
 }
 
-// open starts a watch that lasts until ctx ends.
-func (f *Feed[T]) open(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+// open starts a watch, which the caller must stop.
+func (f *Feed[T]) open(ctx context.Context, options metav1.ListOptions, within time.Duration) (*stopper, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	timer := time.AfterFunc(f.patience, cancel)
+	timer := time.AfterFunc(within, cancel)
 	watcher, err := f.Source.watcher.Watch(ctx, f.Query.blankList(), f.Query.options(options))
 	if inTime := timer.Stop(); !inTime {
 		if err == nil {
 			watcher.Stop()
 		}
-		return nil, f.losePatience()
+		err = unlessPlugin(err, fmt.Errorf("%w: %w in %s", errStalled, errNoAnswer, within))
 	}
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	context.AfterFunc(ctx, watcher.Stop)
-	return stopper{watcher, cancel}, nil
+	return &stopper{watcher, cancel}, nil
 }
 
 // stopper releases a watch's context along with the watch.
@@ -56,80 +56,92 @@ type stopper struct {
 	cancel context.CancelFunc
 }
 
-func (s stopper) Stop() { s.cancel() }
-
-// stream reads a streaming list up to the bookmark that closes its initial events.
-func (f *Feed[T]) stream(ctx context.Context) (reading[T], error) {
-	options := watchFrom("")
-	options.SendInitialEvents, options.ResourceVersionMatch = new(true), metav1.ResourceVersionMatchNotOlderThan
-	watcher, err := f.open(ctx, options)
-	if err != nil {
-		return reading[T]{}, err
-	}
-	read, err := f.initialEvents(ctx, watcher)
-	if err != nil {
-		watcher.Stop()
-	}
-	return read, err
+func (s *stopper) Stop() {
+	s.cancel()
+	s.Interface.Stop()
 }
 
-func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (reading[T], error) {
+// stream reads a streaming list up to the bookmark that closes its initial events.
+func (f *Feed[T]) stream(ctx context.Context) (read reading[T], err error) {
+	options := watchFrom("")
+	options.SendInitialEvents, options.ResourceVersionMatch = new(true), metav1.ResourceVersionMatchNotOlderThan
+	watcher, err := f.open(ctx, options, stallAfter)
+	if err != nil {
+		return read, err
+	}
+	// A fake client's watch has no initial events and starts now, whatever the
+	// version. Opened before the list, it misses nothing.
+	if _, f.fake = watcher.Interface.(*watch.RaceFreeFakeWatcher); f.fake {
+		read, err = f.listOrGet(ctx)
+		read.sequel = sequel{}
+	} else {
+		read, err = f.initialEvents(ctx, watcher)
+	}
+	if err != nil {
+		watcher.Stop()
+		return reading[T]{}, err
+	}
+	read.watch = watcher
+	return read, nil
+}
+
+func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (read reading[T], err error) {
 	items := map[client.ObjectKey]T{}
-	stall := time.NewTimer(streamBeginsWithin)
+	stall := time.NewTimer(stallAfter)
 	defer stall.Stop()
 	for {
 		select {
 		case <-ctx.Done():
-			return reading[T]{}, ctx.Err()
+			return read, ctx.Err()
 		case <-stall.C:
-			return reading[T]{}, errStalled
+			return read, errStalled
 		case event, open := <-watcher.ResultChan():
 			object, err := objectOf(event, open)
 			if err != nil {
-				return reading[T]{}, err
+				return read, err
 			}
 			if event.Type == watch.Bookmark {
 				if object.GetAnnotations()[metav1.InitialEventsAnnotationKey] != "true" {
 					continue
 				}
-				f.watched = true
-				return reading[T]{items: slices.Collect(maps.Values(items)), version: object.GetResourceVersion(), watch: watcher}, nil
+				read.items, read.version = slices.Collect(maps.Values(items)), object.GetResourceVersion()
+				return read, nil
 			}
 			item, kept, err := f.keep(object)
 			if err != nil {
-				return reading[T]{}, err
+				return read, err
 			}
 			if key := client.ObjectKeyFromObject(object); kept && event.Type != watch.Deleted {
 				items[key] = item
 			} else {
 				delete(items, key)
 			}
-			stall.Reset(streamGoesOnWithin)
+			stall.Reset(stallAfter)
 		}
 	}
 }
 
-// follow passes on changes, and resumes a watch that closes. watcher may be nil.
-func (f *Feed[T]) follow(ctx context.Context, watcher watch.Interface, version string) error {
-	for cuts := 0; ; watcher = nil {
+// follow passes on changes, and resumes a watch that is cut. It tells whether
+// any watch brought news or lasted. With no error, it is time to read again.
+func (f *Feed[T]) follow(ctx context.Context, from sequel) (worked bool, err error) {
+	if from.noWatch != nil {
+		return false, from.noWatch
+	}
+	watcher, version := from.watch, from.version
+	for resumed := false; ; watcher, resumed = nil, true {
 		if watcher == nil {
-			var err error
-			if watcher, err = f.open(ctx, watchFrom(version)); err != nil {
-				return err
+			if watcher, err = f.open(ctx, watchFrom(version), watchOpensWithin); err != nil {
+				return worked, err
 			}
 		}
 		f.watched = true
-		opened, from := time.Now(), version
-		err := f.forward(ctx, watcher, &version)
+		opened, before := time.Now(), version
+		err = f.forward(ctx, watcher, &version)
 		watcher.Stop()
-		if !errors.Is(err, errCut) {
-			return err
-		}
-		if cuts++; version != from || time.Since(opened) >= shortestWatch {
-			cuts = 1
-		}
-		if cuts > 1 || version == "" {
-			return err
+		useful := version != before || time.Since(opened) >= shortestWatch
+		worked = worked || useful
+		if !errors.Is(err, errCut) || ctx.Err() != nil || version == "" || resumed && !useful {
+			return worked, err
 		}
 		f.Send(Update[T]{Type: Resumed, Err: err})
 	}
@@ -140,8 +152,6 @@ func (f *Feed[T]) forward(ctx context.Context, watcher watch.Interface, version 
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-f.Reread:
-			return nil
 		case event, open := <-watcher.ResultChan():
 			object, err := objectOf(event, open)
 			if err != nil {
@@ -151,12 +161,15 @@ func (f *Feed[T]) forward(ctx context.Context, watcher watch.Interface, version 
 			if event.Type == watch.Bookmark {
 				continue
 			}
+			if f.fake && f.Query.Fields != nil && !f.Query.Fields.Empty() {
+				return nil // Only its list can select by field.
+			}
 			item, kept, err := f.keep(object)
-			switch {
+			switch matches := f.Query.matches(object); {
 			case err != nil:
 				return err
-			case !kept:
-			case event.Type == watch.Deleted || !f.Query.matches(object):
+			case !kept, !matches && event.Type == watch.Added:
+			case !matches, event.Type == watch.Deleted:
 				f.Send(Update[T]{Type: Deleted, Items: []T{item}})
 			default:
 				f.Send(Update[T]{Type: Changed, Items: []T{item}})
@@ -169,9 +182,13 @@ func objectOf(event watch.Event, open bool) (client.Object, error) {
 	if !open {
 		return nil, errCut
 	}
-	object, ok := event.Object.(client.Object)
-	if !ok || event.Type == watch.Error {
-		return nil, apierrors.FromObject(event.Object)
+	if object, ok := event.Object.(client.Object); ok && event.Type != watch.Error {
+		return object, nil
 	}
-	return object, nil
+	err := apierrors.FromObject(event.Object)
+	// client-go makes up a server's error when the stream breaks under it.
+	if cause, ok := apierrors.StatusCause(err, "ClientWatchDecoding"); ok {
+		return nil, fmt.Errorf("%w: %s", errCut, cause.Message)
+	}
+	return nil, err
 }

@@ -2,29 +2,16 @@ package kube
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/restmapper"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-)
-
-const (
-	// A server that refuses is asked again for retryFor, which covers a restart's
-	// moment of 403. One that says nothing is given up after answerWithin.
-	retryFor     = 5 * time.Second
-	retryEvery   = 500 * time.Millisecond
-	answerWithin = 9 * time.Second
 )
 
 // Kind is a kind as one API version serves it.
@@ -39,8 +26,7 @@ type Kind struct {
 type Catalog struct {
 	discoverer *discovery.DiscoveryClient
 	host       string
-	transport  *transport
-	plugin     *clientcmdapi.ExecConfig
+	mayPrompt  bool
 	current    atomic.Pointer[served]
 }
 
@@ -52,70 +38,9 @@ type served struct {
 	mapper   func() meta.RESTMapper
 }
 
-// Load runs discovery unless it has succeeded before. It returns on time even
-// if a credential plugin, which no context can stop, does not.
-func (c *Catalog) Load(ctx context.Context) error {
-	if c.current.Load() != nil {
-		return nil
-	}
-	if !mayPrompt(c.plugin) {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, answerWithin)
-		defer cancel()
-	}
-	var last error
-	for start := time.Now(); ; {
-		answer := make(chan error, 1)
-		go func() { answer <- c.Refresh(ctx) }()
-		select {
-		case last = <-answer:
-		case <-ctx.Done():
-			return c.explain(ctx, last)
-		}
-		if last == nil {
-			return nil
-		}
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](last); untrusted || time.Since(start) > retryFor {
-			return c.explain(ctx, last)
-		}
-		select {
-		case <-time.After(RetryDelay(last, retryEvery)):
-		case <-ctx.Done():
-			return c.explain(ctx, last)
-		}
-	}
-}
-
-// RetryDelay is how long to wait after an error: as long as a busy server asks, within reason.
-func RetryDelay(err error, usual time.Duration) time.Duration {
-	if seconds, ok := apierrors.SuggestsClientDelay(err); ok && apierrors.IsTooManyRequests(err) {
-		return max(usual, time.Duration(min(seconds, 30))*time.Second)
-	}
-	return usual
-}
-
-func (c *Catalog) explain(ctx context.Context, err error) error {
-	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
-		return ctx.Err()
-	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("the cluster at %s did not accept the credentials; log in again or check the kubeconfig: %w", c.host, err)
-	case apierrors.IsForbidden(err):
-		return fmt.Errorf("the cluster at %s refused discovery (get /api and /apis); check the user: %w", c.host, err)
-	case c.plugin != nil && !c.transport.asked.Load():
-		if err == nil {
-			err = errors.New("it did not return in time")
-		}
-		return fmt.Errorf("the credential plugin %q gave no credentials for %s; run it by hand to see why: %w", c.plugin.Command, c.host, err)
-	case err == nil:
-		err = errors.New("no answer")
-	}
-	return fmt.Errorf("cannot reach the cluster at %s; check the context and the network: %w", c.host, err)
-}
-
 // Refresh runs discovery once. A group that does not answer is no error here, only in Lookup.
 func (c *Catalog) Refresh(ctx context.Context) error {
-	groups, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, c.discoverer)
+	groups, lists, err := discovery.ServerGroupsAndResourcesWithContext(Quietly(ctx), c.discoverer)
 	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !partial {
 		return err

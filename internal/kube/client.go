@@ -8,15 +8,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"os"
+	"net/http"
 	"strconv"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/go-logr/logr"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -41,26 +40,23 @@ func Connect(config *rest.Config) (*Client, error) {
 		config.UserAgent = "kwait"
 	}
 	if config.Dial == nil {
-		// With a dialer of its own, client-go shares this transport with nobody, so it is ours to tune.
 		config.Dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 15 * time.Second}).DialContext
 	}
-	observer := &transport{}
-	observer.install(config)
-
-	httpClient, err := rest.HTTPClientFor(config)
+	network, err := newTransport(config)
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)
 	}
+	httpClient := &http.Client{Transport: network}
 	discoverer, err := discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)
 	}
-	catalog := &Catalog{discoverer: discoverer, host: config.Host, transport: observer, plugin: config.ExecProvider}
+	catalog := &Catalog{discoverer: discoverer, host: config.Host, mayPrompt: mayPrompt(config.ExecProvider)}
 	reader, err := client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Mapper: catalog})
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)
 	}
-	return &Client{WithWatch: reader, Catalog: catalog, raw: discoverer.RESTClient(), transport: observer}, nil
+	return &Client{WithWatch: reader, Catalog: catalog, raw: discoverer.RESTClient(), transport: network}, nil
 }
 
 // Skew is how far the server's clock is ahead of ours.
@@ -73,25 +69,33 @@ func (c *Client) Logs(ctx context.Context, namespace, pod, container string, pre
 	result := c.raw.Get().AbsPath("/api/v1").Namespace(namespace).Resource("pods").Name(pod).SubResource("log").
 		Param("container", container).Param("previous", strconv.FormatBool(previous)).
 		Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).
-		Do(ctx)
+		Do(Quietly(ctx))
 	text, _ := result.Raw() // Error has the server's own words, Raw's error does not.
 	return string(text), result.Error()
 }
 
 // Scale reads an object's /scale subresource.
 func (c *Client) Scale(ctx context.Context, kind Kind, namespace, name string) (*autoscalingv1.Scale, error) {
-	body, err := c.raw.Get().AbsPath("/apis", kind.GVK.Group, kind.GVK.Version).
+	root := "/apis"
+	if kind.GVK.Group == "" {
+		root = "/api"
+	}
+	result := c.raw.Get().AbsPath(root, kind.GVK.Group, kind.GVK.Version).
 		NamespaceIfScoped(namespace, kind.Namespaced).Resource(kind.Plural).Name(name).SubResource("scale").
-		DoRaw(ctx)
-	if err != nil {
+		SetHeader("Accept", "application/json").Do(Quietly(ctx))
+	if err := result.Error(); err != nil {
 		return nil, err
 	}
+	body, _ := result.Raw()
 	scale := &autoscalingv1.Scale{}
 	return scale, json.Unmarshal(body, scale)
 }
 
-// mayPrompt tells whether a credential plugin can be waiting for a person.
-func mayPrompt(plugin *clientcmdapi.ExecConfig) bool {
-	return plugin != nil && !plugin.StdinUnavailable && plugin.InteractiveMode != clientcmdapi.NeverExecInteractiveMode &&
-		term.IsTerminal(int(os.Stdin.Fd()))
+// Quietly stops client-go from writing to standard error about requests made
+// with the context, unless the caller has put a logger in it.
+func Quietly(ctx context.Context) context.Context {
+	if _, err := logr.FromContext(ctx); err == nil {
+		return ctx
+	}
+	return logr.NewContext(ctx, logr.Discard())
 }

@@ -1,0 +1,101 @@
+package kube
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+const (
+	// A server that refuses is asked again for retryFor, which covers a restart's
+	// moment of 403. One that says nothing is given up after answerWithin.
+	retryFor     = 5 * time.Second
+	retryEvery   = 500 * time.Millisecond
+	answerWithin = 9 * time.Second
+	// One that answers 429 or 5xx is there, and worth a longer wait.
+	busyFor = 30 * time.Second
+)
+
+// Load runs discovery unless it has succeeded before. It tries again for a
+// while, and its error says what to check.
+func (c *Catalog) Load(ctx context.Context) error {
+	if c.current.Load() != nil {
+		return nil
+	}
+	start := time.Now()
+	lastTry, deadline := start.Add(retryFor), start.Add(answerWithin)
+	for earlier := error(nil); ; {
+		err := c.refreshBy(ctx, deadline)
+		switch {
+		case err == nil:
+			return nil
+		case errors.Is(err, context.DeadlineExceeded) && earlier != nil:
+			err = earlier
+		case isBusy(err):
+			lastTry, deadline = start.Add(busyFor), start.Add(busyFor+answerWithin)
+		}
+		delay := RetryDelay(err, retryEvery)
+		if isLasting(err) || time.Until(lastTry) < delay {
+			return c.explain(ctx, err)
+		}
+		select {
+		case <-time.After(delay):
+			earlier = err
+		case <-ctx.Done():
+			return c.explain(ctx, err)
+		}
+	}
+}
+
+func (c *Catalog) refreshBy(ctx context.Context, deadline time.Time) error {
+	if c.mayPrompt { // A person takes longer.
+		return c.Refresh(ctx)
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	return c.Refresh(ctx)
+}
+
+func isBusy(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && (status.ErrStatus.Code == http.StatusTooManyRequests || status.ErrStatus.Code >= http.StatusInternalServerError)
+}
+
+// isLasting tells that trying again is of no use, or would run a login again.
+func isLasting(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, plugin := errors.AsType[*PluginError](err)
+	return untrusted || plugin
+}
+
+// RetryDelay is how long to wait after an error: as long as a busy server asks, within reason.
+func RetryDelay(err error, usual time.Duration) time.Duration {
+	if seconds, ok := apierrors.SuggestsClientDelay(err); ok && apierrors.IsTooManyRequests(err) {
+		return max(usual, time.Duration(min(seconds, 30))*time.Second)
+	}
+	return usual
+}
+
+func (c *Catalog) explain(ctx context.Context, err error) error {
+	plugin, fromPlugin := errors.AsType[*PluginError](err)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return ctx.Err()
+	case fromPlugin:
+		return fmt.Errorf("cannot log in to the cluster at %s: %w", c.host, plugin)
+	case apierrors.IsUnauthorized(err):
+		return fmt.Errorf("the cluster at %s did not accept the credentials; log in again or check the kubeconfig: %w", c.host, err)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("the cluster at %s refused discovery (get /api and /apis); check the user: %w", c.host, err)
+	case isBusy(err):
+		return fmt.Errorf("the cluster at %s is busy or unwell; try again later: %w", c.host, err)
+	case errors.Is(err, context.DeadlineExceeded):
+		err = errors.New("no answer") // Not wrapped, or it would pass for the wait's own timeout.
+	}
+	return fmt.Errorf("cannot reach the cluster at %s; check the context and the network: %w", c.host, err)
+}
