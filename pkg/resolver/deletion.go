@@ -1,0 +1,119 @@
+package resolver
+
+import (
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// noteDeletion tells whether the named object is gone. Another under its name proves that too.
+func (e *entry) noteDeletion(seen *observation) bool {
+	if uid := e.ref().UID; seen != nil && (e.life.gone || uid != "" && uid != seen.uid) {
+		e.life.replaced = true
+	}
+	if seen == nil || e.life.replaced {
+		e.seen, e.life.gone = nil, true
+	}
+	return e.life.gone
+}
+
+// deletion judges under the goal delete: first the object must go, and then its pods.
+func (j *judge) deletion() status.Verdict {
+	if j.seen == nil && j.life.last == nil && j.want.SkipIfAbsent != "" {
+		j.hidden = true
+		return j.notFound("not found")
+	}
+	remains, access := j.remains()
+	if j.seen != nil {
+		verdict := j.seen.verdict
+		if len(remains) > 0 && verdict.Status == status.Terminating {
+			verdict.Message = joinClauses(verdict.Message, diagnose.Lingering(remains, "pod"))
+		}
+		return verdict
+	}
+	verdict := current(reasonDeleted, "deleted")
+	if j.life.replaced {
+		verdict.Message = "deleted; another object has taken its name"
+	}
+	switch {
+	case access.state != live:
+		return j.withUnseenPods(verdict, access, "its pods")
+	case len(remains) > 0:
+		verdict = pending(verdict, reasonPodsLeft, diagnose.Lingering(remains, "pod"))
+		verdict.Status = status.Terminating
+	default:
+		j.life.final = &verdict
+	}
+	return verdict
+}
+
+// remains gives the pods that the object controls or controlled.
+func (j *judge) remains() ([]*diagnose.Pod, access) {
+	kind, custom := j.id.GroupKind, j.scalesPods()
+	if !custom && !controlsPods(kind) && !isKind(kind, batchv1.GroupName, diagnose.KindCronJob) {
+		return nil, access{state: live}
+	}
+	var podLabels map[string]string
+	if last := j.life.last; last != nil && last.workload != nil {
+		podLabels = last.workload.Labels
+	}
+	var selector labels.Selector
+	if custom {
+		// The selector would also match the pods of a replacement.
+		if scale := j.scale(); scale != nil && !j.life.replaced {
+			selector = scale.selector
+		}
+		j.subscribe(j.scope(), anyPod)
+	}
+	access := j.followLabelled(sidePods, podLabels)
+	if custom || kind.Kind == diagnose.KindDeployment {
+		// Without ReplicaSets, their names in the pods' owner references still tell.
+		if sets := j.followLabelled(sideReplicaSets, podLabels); sets.state == opening {
+			access = access.and(sets)
+		}
+	}
+	if access.state != live {
+		return nil, access
+	}
+	return j.scope().Remains(j.ref(), selector), access
+}
+
+// noteJobDeleted is for a deletion that a watch saw, so that no end can have been missed.
+func (e *entry) noteJobDeleted() {
+	last := e.life.last
+	if !isJob(e.id.GroupKind) || e.seen != nil || last == nil || last.workload == nil || e.want.goal.Delete() || e.want.goal.CreateOnly() {
+		return
+	}
+	// One that was already on its way out, or of another revision, is making room for ours.
+	if !last.finished && e.life.seenStanding && last.isWantedRevision() {
+		e.life.final = new(failed(reasonDeleted, "deleted before it finished"))
+	}
+}
+
+// vanishedJob asks the events how a Job ended that is gone with its end unseen.
+func (j *judge) vanishedJob() (verdict status.Verdict, told bool) {
+	last, manifest := j.life.last, j.want.Manifest
+	switch {
+	case !isJob(j.id.GroupKind) || !j.want.goal.Ready() || j.want.goal.NeedsFields() || j.options.StatusFunc != nil:
+		return verdict, false
+	case last != nil && (last.finished || !last.isWantedRevision()):
+		return verdict, false
+	// With no TTL it cannot have come and gone, and an event would be of an earlier deploy.
+	case last == nil && (manifest != nil && !manifest.HasTTL || j.want.SkipIfAbsent != "" || j.options.IgnoreNotFound):
+		return verdict, false
+	}
+	if j.follow(sideEvents).state == opening {
+		return j.stillReading(j.notFound("not found")), true
+	}
+	switch end := j.scope().JobEnd(j.ref()); {
+	case end == nil:
+		return verdict, false
+	case end.Reason == reason.Completed:
+		return current(reason.Completed, "completed, and since removed"), true
+	default:
+		return failed(end.Reason, diagnose.Join("failed, and since removed", end.Reason, end.Message)), true
+	}
+}

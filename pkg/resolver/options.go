@@ -1,0 +1,70 @@
+package resolver
+
+import (
+	"time"
+
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/status/rules"
+)
+
+// Off, as Options.Grace, Options.StableFor or Options.LogLines, means none,
+// where zero means the default.
+const Off = -1
+
+const (
+	defaultGrace    = 30 * time.Second
+	defaultLogLines = 20
+)
+
+// Options adjusts a Resolver. The zero value has the command's defaults, but
+// for the deadline, which is that of the context.
+type Options struct {
+	// Once looks a single time and does not wait.
+	Once bool
+	// KeepGoing goes on after a failure, until nothing is left that could succeed.
+	KeepGoing bool
+	// Grace is how long a problem that might heal must last to be a failure.
+	// The default is 30 seconds.
+	Grace time.Duration
+	// StableFor is how long a resource must be seen to stay ready, with no
+	// restart. By default only containers with no readiness probe are held.
+	StableFor time.Duration
+	// Drain also waits until the pods of older revisions are gone.
+	Drain bool
+	// IgnoreNotFound counts a missing object as Current.
+	IgnoreNotFound bool
+	// Strict never passes on an assumption.
+	Strict bool
+	// PollInterval, when positive, polls instead of watching. A reader that
+	// cannot watch is polled every two seconds by default.
+	PollInterval time.Duration
+	// LogLines is how many lines of a crashed container's log go into a
+	// diagnosis. The default is 20.
+	LogLines int
+	// Rules judge custom kinds. Nil means the built-in catalogue alone.
+	Rules *rules.Set
+	// StatusFunc, when set, alone decides whether an object that exists is
+	// ready. It is called from several goroutines at once.
+	StatusFunc status.Func
+	// NoticeEvents sends notices as they arise, not only in the summary.
+	NoticeEvents bool
+	// ContextName names the cluster in messages about missing objects.
+	ContextName string
+}
+
+// withDefaults gives options in which zero means none, except for StableFor.
+func (o Options) withDefaults() Options {
+	o.Grace = orDefault(o.Grace, defaultGrace)
+	o.LogLines = orDefault(o.LogLines, defaultLogLines)
+	if o.Rules == nil {
+		o.Rules = rules.Catalogue()
+	}
+	return o
+}
+
+func orDefault[T int | time.Duration](value, fallback T) T {
+	if value == 0 {
+		return fallback
+	}
+	return max(value, 0)
+}

@@ -1,0 +1,68 @@
+package resolver
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+func (l *loop) summarize(outcome Outcome, cause error) *Summary {
+	summary := &Summary{
+		Outcome: outcome, Error: cause, Elapsed: l.now.Sub(l.start), Notices: l.notices,
+		Resources: make([]ResourceResult, 0, l.counts.Total),
+	}
+	for _, w := range l.wants {
+		if w.Skip != "" && w.repeats == nil {
+			summary.Skipped = append(summary.Skipped, Skipped{w.ID, w.Source, w.Skip})
+		}
+		for _, e := range slices.SortedFunc(l.rowsOf(w), inInputOrder) {
+			if e.result.Removed {
+				if w.selection == nil {
+					summary.Skipped = append(summary.Skipped, Skipped{w.ID, w.Source, w.SkipIfAbsent})
+				}
+				continue
+			}
+			if e.result.Status != status.Current {
+				l.conclude(e, summary)
+			}
+			summary.Resources = append(summary.Resources, e.result)
+		}
+	}
+	return summary
+}
+
+// conclude completes the result of an entry that did not meet its goal.
+func (l *loop) conclude(e *entry, summary *Summary) {
+	result := &e.result
+	if result.Status != status.Failed {
+		result.Elapsed = summary.Elapsed
+	}
+	if result.Reason == reasonNotRead {
+		result.Error = firstError(e.want.stream.err, summary.Error)
+	}
+	facts := &diagnose.Namespace{}
+	if scope := l.sides.scopes[e.scopeName()]; scope != nil {
+		facts = &scope.Namespace
+	}
+	problem := cmp.Or(e.explained, e.life.assessment.Problem)
+	// A pod that is merely starting explains a wait, but no failure.
+	if result.Status == status.Unknown || result.Status == status.Failed && !problem.IsFault() {
+		problem = nil
+	}
+	objects := []diagnose.Ref{e.ref()}
+	for _, maker := range e.life.makers {
+		if maker != objects[0] {
+			objects = append(objects, maker)
+		}
+	}
+	result.Diagnosis = facts.Explain(result.Verdict, problem, objects, e.rolloutStart(l.start))
+	result.Diagnosis.Details = append(result.Diagnosis.Details, e.life.details...)
+	if e.overdue {
+		result.Diagnosis.Details = append(result.Diagnosis.Details, "it has a timeout of its own, "+e.want.Timeout.String())
+	}
+	if read := l.logOf(problem); read != nil {
+		result.Diagnosis.Logs = read.lines
+	}
+}
