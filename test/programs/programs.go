@@ -19,7 +19,7 @@ import (
 const (
 	// KubernetesDirEnv names a folder that holds the Kubernetes programs, which are then used as they are.
 	KubernetesDirEnv = "KWAIT_TEST_KUBERNETES"
-	// FromSourceEnv, when not empty, builds the Kubernetes programs from source even where conda is installed.
+	// FromSourceEnv builds the Kubernetes programs from source even where conda is installed, when it is not empty.
 	FromSourceEnv = "KWAIT_TEST_FROM_SOURCE"
 )
 
