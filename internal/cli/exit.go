@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kwait/kwait/pkg/resolver"
+)
+
+const (
+	exitMet       = 0
+	exitFailed    = 1
+	exitUsage     = 2
+	exitTimeout   = 3
+	exitNoVerdict = 4
+	// exitSignal has the number of the signal added, as in a shell.
+	exitSignal = 128
+)
+
+var exitCodes = []struct{ code, meaning, next string }{
+	{"0", "Every target met its goal, all at the same moment", "Go on"},
+	{"1", "A target failed", "Roll back"},
+	{"2", "Bad usage or input, including input with no objects", "Fix the step"},
+	{"3", "Time ran out, or --timeout=0 found something not ready", "Look, or wait again"},
+	{"4", "No verdict: the cluster could not be reached, or refused access", "Retry"},
+	{"130, 143", "SIGINT, SIGTERM; the summary and the reports are still written", ""},
+}
+
+var errInputLate = errors.New("time ran out before the input ended; check what writes it, or raise --timeout")
+
+// exitError is an error with a code of its own. Any other is bad usage or input.
+type exitError struct {
+	code int
+	// cause is nil when the summary has said it all.
+	cause error
+}
+
+func (e *exitError) Error() string {
+	if e.cause == nil {
+		return ""
+	}
+	return e.cause.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.cause }
+
+// describe is the one place where errors become exit codes.
+func describe(err error) (code int, message string) {
+	if err == nil {
+		return exitMet, ""
+	}
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return exit.code, exit.Error()
+	}
+	if signalled, ok := errors.AsType[signalError](err); ok {
+		return exitSignal + int(signalled.signal), ""
+	}
+	if errors.Is(err, errInputLate) {
+		return exitTimeout, err.Error()
+	}
+	return exitUsage, err.Error()
+}
+
+// outcomeError gives nil for a wait that succeeded.
+func outcomeError(summary *resolver.Summary) error {
+	switch summary.Outcome {
+	case resolver.OutcomeMet:
+		return nil
+	case resolver.OutcomeFailed:
+		return &exitError{code: exitFailed}
+	case resolver.OutcomeTimeout:
+		if errors.Is(summary.Error, errInputLate) {
+			return errInputLate
+		}
+		return &exitError{code: exitTimeout}
+	}
+	if signalled, ok := errors.AsType[signalError](summary.Error); ok {
+		return signalled
+	}
+	// Only the server knows which fields a selector may use.
+	if apierrors.IsBadRequest(summary.Error) {
+		return &exitError{code: exitUsage, cause: summary.Error}
+	}
+	return &exitError{code: exitNoVerdict, cause: summary.Error}
+}

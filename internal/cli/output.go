@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/pkg/printer"
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+type newPrinter func(io.Writer, printer.Options) printer.Printer
+
+// outputFlags say where the events of a wait go.
+type outputFlags struct {
+	format, color   string
+	quiet           bool
+	junit, markdown string
+	// sharedTerminal tells that other lines go to standard error, which would smear a table.
+	sharedTerminal bool
+}
+
+func (f *outputFlags) bind(flags *pflag.FlagSet) {
+	inGroup(flags, groupOutput, func(flags *pflag.FlagSet) {
+		choiceVar(flags, &f.format, "output", "o", []string{"auto", "table", "events", "json", "name", "none"},
+			"`FORMAT` of the output; auto is table on a terminal, else events")
+		flags.BoolVarP(&f.quiet, "quiet", "q", false, "The same as -o none: nothing on success, else the summary on standard error")
+		choiceVar(flags, &f.color, "color", "", []string{"auto", "always", "never"}, "`WHEN` to use colour; auto honours NO_COLOR")
+		flags.StringVar(&f.junit, "junit", "", "Also write a JUnit XML report to `FILE`")
+		flags.StringVar(&f.markdown, "markdown", "", "Also write a Markdown report to `FILE`")
+	})
+}
+
+func colorFor(mode string, w io.Writer) bool {
+	return mode == "always" || mode != "never" && os.Getenv("NO_COLOR") == "" && printer.IsTerminal(w)
+}
+
+// output takes the events of one wait to the streams and the reports.
+type output struct {
+	streams streams
+	color   string
+	options printer.Options
+	// progress is nil when nothing goes to standard output.
+	progress *outlet
+	// atEnd write the summary to standard error.
+	atEnd   []newPrinter
+	reports []*report
+}
+
+// open fails if a report could not be written, so that no wait is wasted.
+func (f *outputFlags) open(s streams, options printer.Options) (*output, error) {
+	format := f.format
+	if f.quiet {
+		if format != "auto" && format != "none" {
+			return nil, fmt.Errorf("-q means -o none, so it does not go with -o %s; give one of them", format)
+		}
+		format = "none"
+	}
+	reports, err := openReports(f.junit, f.markdown)
+	if err != nil {
+		return nil, err
+	}
+	options.Workspace = os.Getenv("GITHUB_WORKSPACE")
+	o := &output{streams: s, color: f.color, options: options, reports: reports}
+
+	switch {
+	case format == "none":
+		o.atEnd = append(o.atEnd, printer.NewQuiet)
+	case format == "name":
+		o.progress, o.atEnd = o.start("standard output", s.out, newNamePrinter), append(o.atEnd, printer.NewQuiet)
+	case format == "json":
+		o.progress = o.start("standard output", s.out, printer.NewJSON)
+	case format == "events", format == "auto" && f.sharedTerminal:
+		o.progress = o.start("standard output", s.out, printer.NewEvents)
+	default:
+		o.progress = o.start("standard output", s.out, printer.NewTable)
+	}
+	// The runner reads both streams, and standard output may have to be pure JSON.
+	if underGitHub() && format == "none" {
+		o.atEnd = append(o.atEnd, unlessMet(printer.NewGitHub))
+	} else if underGitHub() {
+		o.atEnd = append(o.atEnd, printer.NewGitHub)
+	}
+	return o, nil
+}
+
+func underGitHub() bool {
+	return os.Getenv("GITHUB_ACTIONS") == "true"
+}
+
+func (o *output) start(name string, w io.Writer, build newPrinter) *outlet {
+	options := o.options
+	options.Color = colorFor(o.color, w)
+	return startOutlet(name, w, func(w io.Writer) printer.Printer { return build(w, options) })
+}
+
+// send takes any event but the summary. It never blocks.
+func (o *output) send(event resolver.Event) {
+	if o.progress != nil {
+		o.progress.send(event)
+	}
+}
+
+// discard is for a command that ends before it has anything to wait for.
+func (o *output) discard() {
+	for _, unused := range o.reports {
+		unused.discard()
+	}
+}
+
+// finish writes the summary everywhere, and gives the outcome as an error.
+// Output that fails is mentioned, but does not change the verdict.
+func (o *output) finish(ctx context.Context, summary resolver.Event) error {
+	var troubles strings.Builder
+	mention := func(name string, err error) {
+		// A reader such as head closes the pipe on purpose.
+		if err != nil && !errors.Is(err, syscall.EPIPE) {
+			troubles.WriteString(safetext.Line(fmt.Sprintf("kwait: cannot write to %s: %v", name, withoutPath(err))) + "\n")
+		}
+	}
+	for _, next := range o.reports {
+		mention(next.path, next.write(ctx, o.options, summary))
+	}
+	if o.progress != nil {
+		o.progress.send(summary)
+		mention(o.progress.name, o.progress.drain(ctx))
+	}
+	for _, build := range o.atEnd {
+		last := o.start("standard error", o.streams.err, build)
+		if last.send(summary); last.drain(ctx) != nil {
+			return outcomeError(summary.Summary)
+		}
+	}
+	if troubles.Len() > 0 {
+		writeOrGiveUp(ctx, o.streams.err, troubles.String())
+	}
+	return outcomeError(summary.Summary)
+}
+
+func unlessMet(build newPrinter) newPrinter {
+	return func(w io.Writer, options printer.Options) printer.Printer {
+		inner := build(w, options)
+		return printer.Func(func(event resolver.Event) error {
+			if event.Summary != nil && event.Summary.Outcome == resolver.OutcomeMet {
+				return nil
+			}
+			return inner.Print(event)
+		})
+	}
+}
+
+// newNamePrinter lists the objects that met their goal, as kubectl's -o name does.
+func newNamePrinter(w io.Writer, _ printer.Options) printer.Printer {
+	return printer.Func(func(event resolver.Event) error {
+		if event.Summary == nil {
+			return nil
+		}
+		var names strings.Builder
+		for _, resource := range event.Summary.Resources {
+			if id := resource.ResourceIdentifier; resource.Status == status.Current && id.Name != "" {
+				names.WriteString(safetext.Line(strings.ToLower(id.GroupKind.String())+"/"+id.Name) + "\n")
+			}
+		}
+		_, err := io.WriteString(w, names.String())
+		return err
+	})
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/kwait/kwait/pkg/printer"
+	"github.com/kwait/kwait/pkg/resolver"
+)
+
+// report is a file that is opened before the wait and written after it.
+type report struct {
+	path  string
+	build newPrinter
+	file  *os.File
+	info  fs.FileInfo
+	// replace is false for the step summary, which other commands write to as well.
+	replace, created bool
+}
+
+func openReports(junit, markdown string) ([]*report, error) {
+	var reports []*report
+	for _, next := range []*report{{path: junit, build: printer.NewJUnit}, {path: markdown, build: printer.NewMarkdown}} {
+		if next.path == "" {
+			continue
+		}
+		next.replace = true
+		err := next.open()
+		if err == nil && next.sharesFile(reports) {
+			err = errors.New("--junit and --markdown name the same file")
+		}
+		if reports = append(reports, next); err != nil {
+			for _, unused := range reports {
+				unused.discard()
+			}
+			return nil, fmt.Errorf("cannot write the report %s: %w; check the path and its directory", next.path, withoutPath(err))
+		}
+	}
+
+	// Nobody asked for the step summary, so it must not stop the command.
+	step := &report{path: os.Getenv("GITHUB_STEP_SUMMARY"), build: printer.NewMarkdown}
+	if underGitHub() && step.path != "" && step.open() == nil {
+		if step.sharesFile(reports) {
+			step.discard()
+		} else {
+			reports = append(reports, step)
+		}
+	}
+	return reports, nil
+}
+
+// open leaves the content alone: the path may be a slip for that of a manifest.
+func (r *report) open() (err error) {
+	_, err = os.Lstat(r.path)
+	r.created = errors.Is(err, fs.ErrNotExist)
+	if r.file, err = os.OpenFile(r.path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
+		return err
+	}
+	r.info, err = r.file.Stat()
+	return err
+}
+
+func (r *report) sharesFile(others []*report) bool {
+	for _, other := range others {
+		if r.info.Mode().IsRegular() && os.SameFile(r.info, other.info) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *report) discard() {
+	if r.file == nil {
+		return
+	}
+	_ = r.file.Close()
+	if r.created {
+		_ = os.Remove(r.path)
+	}
+}
+
+func (r *report) write(ctx context.Context, options printer.Options, summary resolver.Event) error {
+	if !r.info.Mode().IsRegular() {
+		// A pipe, such as /dev/stdout, may block.
+		pipe := startOutlet(r.path, r.file, func(w io.Writer) printer.Printer { return r.build(w, options) })
+		pipe.send(summary)
+		return pipe.drain(ctx)
+	}
+	var err error
+	if r.replace {
+		err = r.file.Truncate(0)
+	} else {
+		_, err = r.file.Seek(0, io.SeekEnd)
+	}
+	return errors.Join(err, r.build(r.file, options).Print(summary), r.file.Close())
+}
+
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/kwait/kwait/internal/safetext"
+)
+
+// requestLog writes a line for each request, with no header and no body, and so
+// with no credential. It drops lines rather than delay a request.
+type requestLog struct {
+	// An empty line ends the log.
+	lines chan string
+	done  chan struct{}
+}
+
+func startRequestLog(w io.Writer) *requestLog {
+	log := &requestLog{lines: make(chan string, 4096), done: make(chan struct{})}
+	go func() {
+		defer close(log.done)
+		for line := <-log.lines; line != ""; line = <-log.lines {
+			_, _ = io.WriteString(w, safetext.Line(line)+"\n")
+		}
+	}()
+	return log
+}
+
+func (l *requestLog) add(line string) {
+	select {
+	case l.lines <- line:
+	default:
+	}
+}
+
+func (l *requestLog) flush() {
+	l.add("")
+	select {
+	case <-l.done:
+	case <-time.After(100 * time.Millisecond):
+	}
+}
+
+func (l *requestLog) wrap(next http.RoundTripper) http.RoundTripper {
+	return loggedTransport{log: l, next: next}
+}
+
+type loggedTransport struct {
+	log  *requestLog
+	next http.RoundTripper
+}
+
+func (t loggedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	start := time.Now()
+	response, err := t.next.RoundTrip(request)
+	result := fmt.Sprint(err)
+	if err == nil {
+		result = response.Status
+	}
+	address := request.URL.RequestURI()
+	if readable, err := url.QueryUnescape(address); err == nil {
+		address = readable
+	}
+	t.log.add(fmt.Sprintf("%s %s %s: %s in %d ms", start.Format("15:04:05.000"), request.Method, address, result, time.Since(start).Milliseconds()))
+	return response, err
+}
+
+func (t loggedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }

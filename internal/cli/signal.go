@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+const (
+	// patience is how long a reader may take nothing before output is given up.
+	patience = 5 * time.Second
+	// After a signal a stream gets less, and the command as a whole gets lastCall.
+	patienceAfterSignal = time.Second
+	lastCall            = 1800 * time.Millisecond
+)
+
+// signalError is the cause of a context that a signal cancelled.
+type signalError struct{ signal syscall.Signal }
+
+func (e signalError) Error() string {
+	if e.signal == syscall.SIGINT {
+		return "interrupted by SIGINT"
+	}
+	return "interrupted by SIGTERM"
+}
+
+// notifyContext keeps catching signals after the first, because CI runners
+// send several, and the reports must still be written.
+func notifyContext(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	// This makes a write to a closed pipe an error. signal.Ignore would too, but
+	// credential plugins would inherit it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		select {
+		case received := <-signals:
+			number, _ := received.(syscall.Signal)
+			cancel(signalError{signal: number})
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// abandonAfterSignal gives work a moment to finish once ctx has ended.
+func abandonAfterSignal(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(lastCall):
+		return context.Cause(ctx)
+	}
+}
+
+// await runs work that no context can stop, such as opening a named pipe, and
+// leaves it behind when ctx ends.
+func await(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// waitWhileMoving tells whether done was closed before a writer stalled. Each
+// value from moved shows that it has not.
+func waitWhileMoving(ctx context.Context, done, moved <-chan struct{}) bool {
+	limit, signalled := patience, ctx.Done()
+	for {
+		select {
+		case <-done:
+			return true
+		case <-moved:
+		case <-signalled:
+			limit, signalled = patienceAfterSignal, nil
+		case <-time.After(limit):
+			return false
+		}
+	}
+}
+
+// writeOrGiveUp is for a few last words, which a blocked stream may not take.
+func writeOrGiveUp(ctx context.Context, w io.Writer, text string) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, _ = io.WriteString(w, text)
+	}()
+	waitWhileMoving(ctx, done, nil)
+}

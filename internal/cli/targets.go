@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// readManifests gives an empty input when there are none to read.
+func (p *plan) readManifests(ctx context.Context, s streams, namespace string, whole bool) (*manifest.Input, error) {
+	if !p.input.hasManifests() {
+		return &manifest.Input{}, nil
+	}
+	options := p.input.options(s)
+	options.Namespace, options.Goal, options.Whole = namespace, p.goal, whole
+	options.CheckImages, options.Match, options.Skip = p.checkImages, p.match, p.skips.Reason
+	return manifest.Read(ctx, options)
+}
+
+// targets joins the manifests and the arguments. The manifests come first, so
+// that they count when an argument names the same object.
+func (p *plan) targets(input *manifest.Input, catalog argument.Catalog, namespace string) (targets []target.Target, notices []string, err error) {
+	named, typeNotices, err := p.request.Targets(catalog, namespace, p.goal)
+	if err != nil {
+		return nil, nil, err
+	}
+	targets = append(manifestTargets(input), named...)
+	skipNotices, err := p.skips.Apply(catalog, targets)
+	if err != nil {
+		return nil, nil, err
+	}
+	kindNotices, err := argument.CheckKinds(catalog, targets[:len(input.Objects)])
+	return targets, slices.Concat(p.notices, input.Notices, typeNotices, kindNotices, skipNotices), err
+}
+
+func manifestTargets(input *manifest.Input) []target.Target {
+	targets := make([]target.Target, len(input.Objects))
+	for i, object := range input.Objects {
+		targets[i] = object.Target
+	}
+	return targets
+}

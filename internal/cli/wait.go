@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/pkg/aggregate"
+	"github.com/kwait/kwait/pkg/printer"
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// leastSetup is the time for input and discovery however short the timeout, so
+// that --timeout=1ms still gets a look at the cluster.
+const leastSetup = 2 * time.Second
+
+func newWaitCommand(s streams) *cobra.Command {
+	var flags waitFlags
+	command := &cobra.Command{
+		Use:   "kwait [-f PATH | -k DIR | TYPE/NAME... | TYPE NAME... | TYPE -l LABELS | TYPE --all]",
+		Short: "Wait until what you deployed is ready, and say why when it is not",
+		Long:  "Wait until what you deployed is ready, and say why when it is not.\nkwait only reads: it never applies, scales, deletes or rolls back.",
+		Example: `  kwait -f manifests/                          # everything in these manifests
+  helm get manifest shop | kwait -n shop -f -  # a Helm release
+  kwait deploy/web job/migrate --timeout 10m   # objects by name
+  kwait pods -l app=web --min-count 3          # a selector, which stays live
+  kwait svc/web --for=jsonpath={.spec.clusterIP}
+  kwait -f manifests/ --for=delete             # until gone, with their pods`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(command *cobra.Command, arguments []string) error {
+			if err := checkMisspeltCommand(command, arguments); err != nil {
+				return err
+			}
+			p, err := flags.plan(arguments)
+			if err != nil {
+				return err
+			}
+			return (&wait{plan: p, streams: s, start: time.Now()}).run(command.Context())
+		},
+	}
+	flags.bind(command.Flags())
+	addCompletions(command, &flags)
+	return command
+}
+
+// checkMisspeltCommand is needed because any word may be a type.
+func checkMisspeltCommand(root *cobra.Command, arguments []string) error {
+	if len(arguments) == 0 {
+		return nil
+	}
+	if arguments[0] == "wait" {
+		return errors.New(`kwait has no command "wait"; give it the arguments of kubectl wait directly`)
+	}
+	var names []string
+	for _, command := range root.Commands() {
+		names = append(names, command.Name())
+	}
+	_, isType := argument.Find(argument.BuiltIn(), arguments[0])
+	selects := slices.ContainsFunc([]string{"selector", "field-selector", "all"}, root.Flags().Changed)
+	if closest := argument.Closest(names, arguments[0]); closest != "" && len(arguments) == 1 && !isType && !selects {
+		return fmt.Errorf("unknown command %q; did you mean %q?", arguments[0], closest)
+	}
+	return nil
+}
+
+// wait is one run of the main command.
+type wait struct {
+	*plan
+	streams streams
+	start   time.Time
+
+	options resolver.Options
+	cluster *cluster
+	out     *output
+}
+
+// run is given a context that only a signal ends.
+func (w *wait) run(signals context.Context) error {
+	waiting, setup := signals, signals
+	if w.timeout > 0 {
+		var cancelWaiting, cancelSetup context.CancelFunc
+		waiting, cancelWaiting = context.WithDeadline(signals, w.start.Add(w.timeout))
+		defer cancelWaiting()
+		setup, cancelSetup = context.WithDeadlineCause(signals, w.start.Add(max(w.timeout, leastSetup)), errInputLate)
+		defer cancelSetup()
+	}
+	deadline, _ := waiting.Deadline()
+	if err := await(setup, func() error { return w.openFiles(deadline) }); err != nil {
+		return err
+	}
+	connection := w.connection.connect(setup, w.cluster, w.streams, w.input.readsStdin())
+	defer connection.close()
+
+	input, err := w.readManifests(setup, w.streams, w.cluster.namespace, false)
+	if err != nil && setup.Err() != nil {
+		return w.endEarly(signals, &manifest.Input{}, context.Cause(setup))
+	}
+	if err != nil {
+		w.out.discard()
+		return err
+	}
+	catalog, err := connection.catalog(setup)
+	if err != nil {
+		return w.endEarly(signals, input, err)
+	}
+	targets, notices, err := w.targets(input, catalog, w.cluster.namespace)
+	if err != nil {
+		w.out.discard()
+		return err
+	}
+	events := resolver.New(connection.client, catalog, w.options).WaitForTargets(waiting, targets)
+	return w.relay(signals, events, len(targets), notices)
+}
+
+func (w *wait) openFiles(deadline time.Time) (err error) {
+	w.options = w.resolverOptions()
+	if w.options.Rules, err = loadRules(w.rules); err != nil {
+		return err
+	}
+	if w.cluster, err = w.connection.load(); err != nil {
+		return err
+	}
+	w.options.ContextName = w.cluster.contextName
+	w.output.sharedTerminal = w.connection.verbosity > 0
+	w.out, err = w.output.open(w.streams, printer.Options{Deadline: deadline, Once: w.options.Once, Goal: w.goal})
+	return err
+}
+
+// relay passes on the events of the wait, with the notices about the input.
+func (w *wait) relay(signals context.Context, events <-chan resolver.Event, total int, notices []string) error {
+	for _, notice := range notices {
+		w.out.send(resolver.Event{
+			Type: resolver.NoticeEvent, Time: time.Now(), Notice: notice,
+			AggregateStatus: status.Unknown, Counts: aggregate.Counts{Total: total, Unknown: total},
+		})
+	}
+	for event := range events {
+		if event.Summary == nil {
+			w.out.send(event)
+			continue
+		}
+		event.Summary.Notices = slices.Concat(notices, event.Summary.Notices)
+		if event.Summary.Outcome == resolver.OutcomeInterrupted {
+			event.Summary.Error = context.Cause(signals)
+		}
+		return w.out.finish(signals, event)
+	}
+	return w.endEarly(signals, &manifest.Input{}, errors.New("the wait ended with no summary"))
+}
+
+// endEarly writes the summary of a wait that never got to read its targets.
+func (w *wait) endEarly(signals context.Context, input *manifest.Input, cause error) error {
+	summary := &resolver.Summary{Outcome: resolver.OutcomeError, Error: cause, Elapsed: time.Since(w.start)}
+	if signals.Err() != nil {
+		summary.Outcome, summary.Error = resolver.OutcomeInterrupted, context.Cause(signals)
+	} else if cause == errInputLate { //nolint:errorlint // An unreachable cluster may wrap it, and that is no timeout.
+		summary.Outcome = resolver.OutcomeTimeout
+	}
+	builtIn := argument.BuiltIn()
+	targets, notices, err := w.targets(input, builtIn, w.cluster.namespace)
+	if err != nil {
+		// Only the cluster could say whether that is a mistake.
+		targets, notices = manifestTargets(input), input.Notices
+	}
+	summary.Notices = notices
+
+	event := resolver.Event{Type: resolver.SummaryEvent, Time: time.Now(), AggregateStatus: status.Unknown, Summary: summary}
+	for _, next := range targets {
+		if kind, err := builtIn.Lookup(next.ID.GroupKind, ""); err == nil && !kind.Namespaced {
+			next.ID.Namespace = ""
+		}
+		if next.Skip != "" {
+			summary.Skipped = append(summary.Skipped, resolver.Skipped{ResourceIdentifier: next.ID, Source: next.Source, Reason: next.Skip})
+			continue
+		}
+		event.Counts.Add(status.Unknown)
+		summary.Resources = append(summary.Resources, unread(next, summary.Elapsed))
+	}
+	return w.out.finish(signals, event)
+}
+
+func unread(wanted target.Target, elapsed time.Duration) resolver.ResourceResult {
+	result := resolver.ResourceResult{
+		ResourceIdentifier: wanted.ID, Source: wanted.Source, Elapsed: elapsed,
+		Verdict: status.Verdict{Status: status.Unknown, Reason: "NotRead", Message: "not read"},
+	}
+	if wanted.Selector != nil {
+		result.Selector = wanted.Selector.String()
+	}
+	return result
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/fields"
+
+	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// waitFlags are the flags of a wait, which kwait rbac takes too.
+type waitFlags struct {
+	set        *pflag.FlagSet
+	input      inputFlags
+	output     outputFlags
+	connection connectionFlags
+
+	fieldSelector      string
+	all, allNamespaces bool
+	minCount           int
+	skip               []string
+
+	goal         target.Goal
+	checkImages  bool
+	match, rules []string
+
+	timeout, grace, stableFor, poll         time.Duration
+	failFast, drain, ignoreNotFound, strict bool
+	logLines                                int
+	local                                   bool
+}
+
+func (f *waitFlags) bind(flags *pflag.FlagSet) {
+	f.set, f.timeout, f.grace = flags, 5*time.Minute, 30*time.Second
+	f.input.bind(flags)
+	inGroup(flags, groupTargets, func(flags *pflag.FlagSet) {
+		flags.StringVar(&f.fieldSelector, "field-selector", "", "Take the objects of TYPE whose `FIELDS` match, such as spec.nodeName=a")
+		flags.BoolVar(&f.all, "all", false, "Take every object of TYPE")
+		flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Select in every namespace")
+		flags.IntVar(&f.minCount, "min-count", 1, "A selector must match at least `N` objects")
+		flags.StringSliceVar(&f.skip, "skip", nil, "Leave out `TYPE[/NAME]` (repeatable)")
+	})
+	inGroup(flags, groupGoal, func(flags *pflag.FlagSet) {
+		flags.StringArrayVar(&f.goal.For, "for", nil,
+			"The `GOAL`: ready (the default), create, delete, condition=TYPE[=VALUE], jsonpath={PATH}[=VALUE] or cel=EXPR. If repeated, all must hold")
+		flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil, "Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
+		flags.BoolVar(&f.checkImages, "check-images", true, "A live workload must carry its manifest's images")
+		flags.StringSliceVar(&f.match, "match", nil, "A live object must carry its manifest's value of the label or annotation `KEY` (repeatable)")
+		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
+			"Must stay ready, with no restart, for `TIME`. By default only containers with no readiness probe are held; 0 turns that off")
+		flags.BoolVar(&f.drain, "drain", false, "Also wait until the old revision's pods are gone")
+		flags.BoolVar(&f.ignoreNotFound, "ignore-not-found", false, "Count a missing object as ready")
+		flags.BoolVar(&f.strict, "strict", false, "Never pass on an assumption")
+		flags.StringArrayVar(&f.rules, "rules", nil, "Judge custom kinds by the rules in `FILE`, ahead of the built-in ones (repeatable)")
+	})
+	inGroup(flags, groupWaiting, func(flags *pflag.FlagSet) {
+		flags.Var(&durationValue{duration: &f.timeout, text: "5m", allowNegative: true}, "timeout",
+			"`TIME` for the whole command; 0 checks once, and a negative one has no limit")
+		flags.Var(&durationValue{duration: &f.grace, text: "30s"}, "grace", "`TIME` that a problem which might heal must last to be a failure")
+		flags.BoolVar(&f.failFast, "fail-fast", true, "Stop at the first failure; if false, go on while anything could still succeed")
+		flags.Var(&durationValue{duration: &f.poll}, "poll", "Read again every `INTERVAL` instead of watching")
+	})
+	f.output.bind(flags)
+	inGroup(flags, groupOutput, func(flags *pflag.FlagSet) {
+		flags.IntVar(&f.logLines, "logs", 20, "Show the last `N` log lines of a container that crashed")
+	})
+	f.connection.bind(flags)
+
+	inGroup(flags, groupIgnored, func(flags *pflag.FlagSet) {
+		for _, name := range []string{"cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "request-timeout", "vmodule"} {
+			flags.String(name, "", "")
+		}
+		for _, name := range []string{"allow-missing-template-keys", "match-server-version", "show-managed-fields", "warnings-as-errors"} {
+			flags.Bool(name, false, "")
+		}
+	})
+	flags.BoolVar(&f.local, "local", false, "")
+	flags.Lookup("local").Hidden = true
+}
+
+// plan is what the flags and the arguments ask for, as far as it can be
+// checked with no file and no cluster.
+type plan struct {
+	*waitFlags
+	request *argument.Request
+	skips   argument.Skips
+	notices []string
+}
+
+func (f *waitFlags) plan(arguments []string) (*plan, error) {
+	if _, err := goal.Compile(f.goal); err != nil {
+		return nil, err
+	}
+	if _, err := fields.ParseSelector(f.fieldSelector); err != nil {
+		return nil, fmt.Errorf("--field-selector: %w; write it like status.phase=Running,spec.nodeName!=a", err)
+	}
+	options := argument.Options{AllNamespaces: f.allNamespaces}
+	if f.all || f.input.selector.text != "" || f.fieldSelector != "" {
+		options.Selector = &target.Selector{Labels: f.input.selector.text, Fields: f.fieldSelector, MinCount: f.minCount}
+	}
+	request, requestError := argument.Parse(arguments, options)
+	skips, skipError := argument.ParseSkips(f.skip)
+	if err := cmp.Or(requestError, skipError); err != nil {
+		return nil, err
+	}
+	p := &plan{waitFlags: f, request: request, skips: skips}
+	if f.fieldSelector != "" && !request.Selects() {
+		p.notices = append(p.notices, "--field-selector has no effect on manifests")
+	}
+	if f.all && request.HasNames() && !request.Selects() {
+		p.notices = append(p.notices, "--all has no effect on names; join several types with commas, as in deploy,sts --all")
+	}
+	return p, p.checkCombination()
+}
+
+func (p *plan) checkCombination() error {
+	manifests, selects := p.input.hasManifests(), p.request.Selects()
+	switch {
+	case !manifests && !selects && !p.request.HasNames():
+		return errors.New("nothing to wait for; give -f PATH, -k DIR, TYPE/NAME, or TYPE with -l or --all. See kwait --help")
+	case !manifests && !selects && (p.input.selector.text != "" || p.fieldSelector != ""):
+		return errors.New("a selector does not go with names; give either TYPE/NAME, or TYPE and the selector")
+	case p.minCount < 1:
+		return errors.New("--min-count must be at least 1; to wait until nothing matches, use --for=delete")
+	case p.set.Changed("min-count") && !selects:
+		return errors.New("--min-count needs a TYPE with -l, --field-selector or --all")
+	case len(p.match) > 0 && !manifests:
+		return errors.New("--match compares live objects with their manifests; add -f or -k")
+	case p.logLines < 0:
+		return errors.New("--logs cannot be negative; 0 shows no log lines")
+	case p.local:
+		return errors.New("--local is not supported; kwait explain -f judges saved objects with no cluster")
+	}
+	return nil
+}
+
+func (f *waitFlags) resolverOptions() resolver.Options {
+	options := resolver.Options{
+		Once: f.timeout == 0, KeepGoing: !f.failFast, Drain: f.drain, IgnoreNotFound: f.ignoreNotFound, Strict: f.strict,
+		Grace: cmp.Or(f.grace, resolver.Off), LogLines: cmp.Or(f.logLines, resolver.Off),
+		PollInterval: f.poll, NoticeEvents: true,
+	}
+	if f.set.Changed("stable-for") {
+		options.StableFor = cmp.Or(f.stableFor, resolver.Off)
+	}
+	return options
+}
