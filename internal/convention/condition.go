@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -92,6 +93,23 @@ func parseCondition(kind string, entry map[string]any) condition {
 	c.generation, _ = number(entry["observedGeneration"])
 	c.changed, _ = time.Parse(time.RFC3339, firstText(entry, "lastUpdateTime", "lastTransitionTime"))
 	return c
+}
+
+// WithTextStatuses gives the object with "True" and "False" in place of booleans
+// as the statuses of its conditions. It copies what it changes.
+func WithTextStatuses(object map[string]any) map[string]any {
+	list := entries(child(object, "status")["conditions"])
+	if !slices.ContainsFunc(list, func(entry map[string]any) bool { _, isBool := entry["status"].(bool); return isBool }) {
+		return object
+	}
+	fixed := make([]any, len(list))
+	for i, entry := range list {
+		entry = maps.Clone(entry)
+		entry["status"], fixed[i] = parseCondition("", entry).status, entry
+	}
+	object, status := maps.Clone(object), maps.Clone(child(object, "status"))
+	object["status"], status["conditions"] = status, fixed
+	return object
 }
 
 func (all conditions) find(kind string) (condition, bool) {

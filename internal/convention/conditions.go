@@ -34,7 +34,7 @@ func (s *subject) readReady(ready condition) Reading {
 	if ready.status != isTrue {
 		result.State = Waiting
 	}
-	if ready.status == isFalse && hasWord(ready.reason, "terminal") {
+	if ready.status == isFalse && isTerminal(ready.reason) {
 		result.State = Failed
 	}
 	for _, c := range s.conditions {
@@ -55,7 +55,12 @@ func (s *subject) readReady(ready condition) Reading {
 func isGeneral(c condition) bool {
 	words := wordsOfName(c.kind)
 	switch {
-	case len(words) == 0 || len(words) > 2:
+	case len(words) == 0:
+		return false
+	case slices.Contains([]string{"updating", "upgrading"}, words[len(words)-1]):
+		// Whichever part it is, the change is not through.
+		return true
+	case len(words) > 2:
 		return false
 	case len(words) == 2:
 		return slices.Contains([]string{"reconcile", "reconciliation", "sync", "has", "resource", "rolling", "not"}, words[0]) ||
@@ -95,7 +100,7 @@ func (s *subject) readConditions() (firm, weak Reading) {
 func (s *subject) readCondition(c condition) Reading {
 	reading := Reading{Convention: "conditions", Message: c.String()}
 	switch t := toneOfName(c.kind); {
-	case t == bad && c.status == isTrue && (hasWord(c.kind, "terminal") || s.hasEnded()),
+	case t == bad && c.status == isTrue && (isTerminal(c.kind) || s.hasEnded()),
 		c.kind == "Succeeded" && c.status == isFalse && s.hasEnded():
 		reading.State = Failed
 	case t == bad && c.status == isTrue, t == busy && c.status == isTrue && !isSettled(c):
@@ -134,6 +139,11 @@ func readHint(c condition) Reading {
 	}
 }
 
+// isTerminal tells a type or reason by which an operator says that it will not retry.
+func isTerminal(name string) bool {
+	return hasWord(name, "terminal") && !hasWord(name, negations...)
+}
+
 // isAchievement tells an unknown type that is most likely meant to be True,
 // such as Advertised or Routable.
 func isAchievement(kind string) bool {
@@ -143,5 +153,5 @@ func isAchievement(kind string) bool {
 // isSettled tells whether a condition such as Progressing stays True after the
 // work is done, as a Deployment's does, and says so in its reason.
 func isSettled(c condition) bool {
-	return toneOfValue(strings.TrimPrefix(c.reason, "New")) == good
+	return toneOfValue(strings.TrimPrefix(c.reason, "New")) == good && !hasWord(c.reason, "updated")
 }

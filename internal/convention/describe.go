@@ -1,44 +1,99 @@
 package convention
 
-import "strings"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
 
-// Describe gives the operator's own account of an object that a rule has
-// judged. It prefers what the rule's expression names: a condition by its
-// type, or a field by its value. It gives "" if the status tells nothing.
-func Describe(object map[string]any, mentions func(literal string) bool, ready bool) string {
+// Expression is what Describe needs to know of the expression that decided.
+type Expression interface {
+	// Mentions tells whether it has this string, such as a condition's type.
+	Mentions(literal string) bool
+	// Selects tells whether it reads a field of this name.
+	Selects(field string) bool
+}
+
+// maxFacts keeps a message to one line.
+const maxFacts = 4
+
+// Describe gives the operator's own account of an object that a rule has found
+// Ready, Waiting or Failed. It prefers what the rule's expression looks at. It
+// gives "" if the status tells nothing.
+func Describe(object map[string]any, by Expression, state State) string {
 	s := newSubject(object, Options{IgnoreGeneration: true})
-	var named []string
-	for _, key := range keys(s.status) {
-		if value := text(s.status, key); value != "" && mentions(value) {
-			named = append(named, key+" is "+value)
-		}
-	}
-	var others []string
-	for _, c := range s.conditions {
-		switch against := s.readCondition(c).State > Ready; {
-		case !mentions(c.kind):
-		case against != ready && (against || c.status == isTrue):
-			named = append(named, c.String())
-		default:
-			others = append(others, c.String())
-		}
-	}
 	reading := Read(object, Options{IgnoreGeneration: true})
-	agrees := reading.State != Unrecognised && (reading.State == Ready) == ready
+	fields := fieldsRead("", s.status, by)
+	var supporting conditions
+	for _, c := range s.conditions {
+		against := s.readCondition(c).State > Ready || (state != Ready && isUnexpected(c))
+		if by.Mentions(c.kind) && ((state == Ready && !against && c.status == isTrue) || (state != Ready && against)) {
+			supporting = append(supporting, c)
+		}
+	}
 	switch {
-	case len(named) > 0 && ready:
-		return named[0]
-	case len(named) > 0 && !(agrees && strings.Contains(reading.Message, named[0])):
-		return s.explain(Reading{State: Waiting, Message: strings.Join(named[:min(2, len(named))], "; ")}).Message
-	case agrees:
+	case len(supporting) > 0:
+		// The one whose reason the rule names, or else one with a message, says most.
+		c := slices.MaxFunc(supporting, func(a, b condition) int { return cmp.Compare(a.weight(by), b.weight(by)) })
+		return s.explain(Reading{State: state, Message: c.String()}).Message
+	case state == Ready && len(fields) > 0:
+		return joinFacts(fields)
+	case state == Ready && reading.State == Ready, state != Ready && reading.State > Ready:
 		return reading.Message
-	case len(others) > 0:
-		return others[0]
-	case ready:
+	case state == Ready:
 		return ""
-	default:
+	}
+	for _, c := range s.conditions {
+		fields = append(fields, c.kind+"="+c.status)
+	}
+	if len(fields) == 0 {
 		return noteIn(s.status)
 	}
+	message := s.explain(Reading{State: state, Message: joinFacts(fields)}).Message
+	if state == Waiting {
+		return "not ready by its rule; " + message
+	}
+	return message
+}
+
+func (c condition) weight(by Expression) int {
+	switch {
+	case c.reason != "" && by.Mentions(c.reason):
+		return 2
+	case c.message != "":
+		return 1
+	default:
+		return 0
+	}
+}
+
+// isUnexpected tells a condition that a rule may be waiting on, though its type means nothing here.
+func isUnexpected(c condition) bool {
+	return toneOfName(c.kind) == neutral && (c.status == isFalse && isAchievement(c.kind) || toneOfValue(c.reason) == bad)
+}
+
+// fieldsRead gives "path is value" for the plain fields that the expression reads.
+func fieldsRead(prefix string, part map[string]any, by Expression) []string {
+	var facts []string
+	for _, key := range keys(part) {
+		if !by.Selects(key) {
+			continue
+		}
+		switch value := part[key].(type) {
+		case map[string]any:
+			facts = append(facts, fieldsRead(prefix+key+".", value, by)...)
+		case string, bool, int64, float64:
+			if text := fmt.Sprint(value); text != "" && len(text) <= maxPhaseLength {
+				facts = append(facts, prefix+key+" is "+text)
+			}
+		}
+	}
+	return facts
+}
+
+func joinFacts(facts []string) string {
+	return strings.Join(facts[:min(len(facts), maxFacts)], ", ")
 }
 
 // Hold names a field of the spec that keeps the operator from acting, or gives "".

@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -28,7 +29,7 @@ func (s *subject) readFlags() Reading {
 	return result
 }
 
-var errorKeys = []string{"error", "errors", "errorMessage", "errorMsg", "failureMessage", "failureReason", "validationErrors"}
+var errorKeys = []string{"error", "errors", "errorMessage", "errorMsg", "errMsg", "failureMessage", "failureReason", "validationErrors"}
 
 // readErrors objects to a status that reports an error.
 func (s *subject) readErrors() Reading {
@@ -65,5 +66,6 @@ func (s *subject) readComplaint() Reading {
 
 // noteIn finds the free text that goes with a phase.
 func noteIn(part map[string]any) string {
-	return firstText(part, "message", "errorMessage", "failureMessage", "error", "reason", "description", "phaseReason", "statusMessage")
+	note := firstText(part, "message", "errorMessage", "failureMessage", "error", "errorDescription", "reason", "description", "phaseReason", "statusMessage")
+	return cmp.Or(note, firstText(child(part, "error"), "message"))
 }

@@ -81,7 +81,7 @@ func (s *subject) readPhase(path, value string, guess bool) Reading {
 		reading.State = Failed
 	case t >= busy, guess && isActivity(value), s.isMidTask(value):
 		reading.State = Waiting
-	case t == step && hasWord(value, "created") && !s.runsOnce && s.spec["replicas"] == nil && s.spec["template"] == nil:
+	case t == step && hasWord(value, "created") && !strings.Contains(path, ".") && !s.runsOnce && s.spec["replicas"] == nil && s.spec["template"] == nil:
 		// For a thing with no pods, such as a bucket, there is no later phase.
 		reading.State = Ready
 	case t == step && guess:

@@ -29,19 +29,20 @@ var tones = func() map[string]tone {
 			reconciled synced synchronized insync uptodate current established accepted programmed deployed installed applied
 			provisioned bound attached connected configured issued published exported imported enforced compliant
 			online operational stable ok green normal pass passed live exists resolved registered admitted valid
-			promoted released reachable allocated populated uploaded synchronised updated upgraded restored`,
+			promoted reachable allocated populated uploaded synchronised updated upgraded restored`,
 		alive: `running active serving started listening watching streaming`,
-		step:  `initialized initialised created scheduled validated submitted approved launched bootstrapped assigned`,
+		step:  `initialized initialised created scheduled validated submitted approved launched bootstrapped assigned released`,
 		busy: `pending progressing inprogress reconciling creating updating upgrading deploying installing provisioning
 			initializing initialising starting restarting waiting wait scaling resizing migrating restoring recovering
 			configuring applying syncing processing building preparing bootstrapping rolling queued new init initial unknown
 			deleting terminating stopping paused suspended stopped disabled yellow warn warning outofsync outdated
-			outofdate drifted throttled retrying hibernated`,
+			outofdate drifted throttled retrying hibernated actionrequired`,
 		bad: `failed failure failures fail failing error errors errored err degraded invalid rejected denied refused
 			stalled stuck blocked broken crashed crash backoff timeout timedout expired aborted cancelled canceled
 			terminated lost missing offline down red critical fatal faulted conflict conflicted misconfigured
 			inactive incomplete disconnected noncompliant unreachable unschedulable rolledback rollback terminal
-			exceeded exception evicted killed notfound forbidden unsupported unauthorized revoked abnormal unrecoverable`,
+			exceeded exception evicted killed notfound forbidden unsupported unauthorized revoked abnormal
+			unrecoverable orphan orphaned`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			all[word] = t

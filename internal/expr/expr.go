@@ -40,9 +40,12 @@ func (e *Error) Error() string {
 
 // Program is a compiled expression. It is safe for concurrent use.
 type Program struct {
-	program  cel.Program
-	literals map[string]bool
+	program cel.Program
+	words   words
 }
+
+// words are the string literals of an expression, and the names of the fields that it selects.
+type words struct{ literals, fields map[string]bool }
 
 // The environment is immutable, and is built on first use because most waits
 // have no expression. The libraries are pinned, so that a stored rule keeps its
@@ -80,7 +83,7 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	if issues.Err() != nil {
 		return nil, firstError(issues)
 	}
-	variables, literals := survey(env, parsed)
+	variables, found := survey(env, parsed)
 	if env, err = env.Extend(variables...); err != nil {
 		return nil, &Error{Line: 1, Column: 1, Message: err.Error()}
 	}
@@ -95,21 +98,23 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	if err != nil {
 		return nil, &Error{Line: 1, Column: 1, Message: err.Error()}
 	}
-	return &Program{program: program, literals: literals}, nil
+	return &Program{program: program, words: found}, nil
 }
 
 // survey declares each name in the expression as a variable of any type, since
 // an object may have any field. The checker then still finds unknown functions
 // and wrong arguments, which would otherwise show only as a timeout.
-func survey(env *cel.Env, parsed *cel.Ast) (variables []cel.EnvOption, literals map[string]bool) {
-	literals = map[string]bool{}
+func survey(env *cel.Env, parsed *cel.Ast) (variables []cel.EnvOption, found words) {
+	found = words{literals: map[string]bool{}, fields: map[string]bool{}}
 	declared := map[string]bool{}
 	ast.PreOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		switch e.Kind() {
 		case ast.LiteralKind:
 			if text, ok := e.AsLiteral().(types.String); ok {
-				literals[string(text)] = true
+				found.literals[string(text)] = true
 			}
+		case ast.SelectKind:
+			found.fields[e.AsSelect().FieldName()] = true
 		case ast.IdentKind:
 			name := e.AsIdent()
 			// "type" is a field of Secrets and Events far more often than the type of types.
@@ -121,7 +126,7 @@ func survey(env *cel.Env, parsed *cel.Ast) (variables []cel.EnvOption, literals 
 		default:
 		}
 	}))
-	return variables, literals
+	return variables, found
 }
 
 func firstError(issues *cel.Issues) *Error {
@@ -136,7 +141,13 @@ func firstError(issues *cel.Issues) *Error {
 // Mentions tells whether the expression has this string literal, such as the
 // type of a condition. A nil Program mentions nothing.
 func (p *Program) Mentions(literal string) bool {
-	return p != nil && p.literals[literal]
+	return p != nil && p.words.literals[literal]
+}
+
+// Selects tells whether the expression reads a field of this name, at any depth.
+func (p *Program) Selects(field string) bool {
+	// In a.?b and a['b'] the name is a literal.
+	return p != nil && (p.words.fields[field] || p.words.literals[field])
 }
 
 // Bool evaluates an expression from Compile.

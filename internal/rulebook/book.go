@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,6 +22,7 @@ import (
 type Book struct {
 	mutex     sync.RWMutex
 	user      index
+	loaded    []*Rule
 	catalogue func() (catalogue, error)
 }
 
@@ -72,7 +74,24 @@ func (b *Book) Load(name string, r io.Reader) error {
 		b.user = index{}
 	}
 	maps.Copy(b.user, file.index)
+	b.loaded = append(b.loaded, file.rules...)
 	return nil
+}
+
+// WithoutCatalogue gives a Book that has only the loaded rules.
+func (b *Book) WithoutCatalogue() *Book {
+	b.mutex.RLock()
+	defer b.mutex.RUnlock()
+	return &Book{user: maps.Clone(b.user), loaded: slices.Clone(b.loaded)}
+}
+
+// UserRules gives the loaded rules that still judge some kind, as written.
+func (b *Book) UserRules() []*Rule {
+	b.mutex.RLock()
+	defer b.mutex.RUnlock()
+	return slices.DeleteFunc(slices.Clone(b.loaded), func(rule *Rule) bool {
+		return !slices.ContainsFunc(rule.keys(), func(key schema.GroupKind) bool { return b.user[key] == rule })
+	})
 }
 
 // UserRule gives the user's rule for a kind, or nil. The Book may be nil.

@@ -28,6 +28,8 @@ type parser struct {
 
 	sawRules bool
 	entries  int
+	// lines is text, split on first use.
+	lines []string
 	// compiled lets the aliases of an expression share one compilation.
 	compiled map[[2]string]*Expression
 }
@@ -78,7 +80,7 @@ func (p *parser) document(node *yaml.Node, topLevel bool) error {
 		return err
 	}
 	switch {
-	case fields.hasAny(settingKeys...):
+	case fields.hasAny(keyCurrent, keyFailed, keyInProgress, keyNoStatus):
 		return p.rule(node)
 	case fields.hasAny("items") && topLevel:
 		for _, item := range fields.get("items").Content {
@@ -100,7 +102,7 @@ func (p *parser) document(node *yaml.Node, topLevel bool) error {
 }
 
 func (p *parser) spec(node *yaml.Node) error {
-	if isNull(node) {
+	if node.Kind != yaml.MappingNode {
 		return nil
 	}
 	fields, err := p.mapping(node, "a spec")

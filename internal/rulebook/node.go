@@ -2,6 +2,7 @@ package rulebook
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,6 +70,26 @@ func resolve(node *yaml.Node) *yaml.Node {
 
 func isNull(node *yaml.Node) bool {
 	return node == nil || node.ShortTag() == "!!null"
+}
+
+var leadingTag = regexp.MustCompile(`^(&\S+\s+)?!([^!]|$)`)
+
+// startsWithTag looks at the text, because the library keeps no trace of a lone "!".
+func (p *parser) startsWithTag(node *yaml.Node) bool {
+	if p.lines == nil {
+		p.lines = strings.Split(p.text, "\n")
+	}
+	if node.Line < 1 || node.Line > len(p.lines) {
+		return false
+	}
+	column := 1
+	for offset := range p.lines[node.Line-1] {
+		if column == node.Column {
+			return leadingTag.MatchString(p.lines[node.Line-1][offset:])
+		}
+		column++
+	}
+	return false
 }
 
 // closest gives the known word that this one is likely a misspelling of.

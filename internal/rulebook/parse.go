@@ -41,7 +41,7 @@ func (p *parser) rule(node *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	rule := &Rule{File: p.name, Line: node.Line, Project: p.project}
+	rule := &Rule{File: p.name, Line: node.Line, Comment: node.HeadComment, Project: p.project}
 	for _, step := range []func(*Rule) error{
 		func(*Rule) error { return p.checkKeys(fields) },
 		func(r *Rule) error { return p.readGroup(r, fields) },
@@ -66,7 +66,7 @@ func (p *parser) checkKeys(fields fields) error {
 		}
 		return p.errorAt(fields.key(key), "unknown key %.60q; a rule has %s", key, strings.Join(ruleKeys, ", "))
 	}
-	if !fields.hasAny(settingKeys...) {
+	if !slices.ContainsFunc(settingKeys, func(key string) bool { return !isNull(fields.get(key)) }) && !fields.hasAny(keyCurrent, keyNoStatus) {
 		return p.errorAt(fields.node, `the rule says nothing; add a "current" expression, or "noStatus: true"`)
 	}
 	return nil
@@ -77,6 +77,7 @@ func (p *parser) readGroup(rule *Rule, fields fields) error {
 	if isNull(node) {
 		return p.errorAt(fields.node, `the rule has no apiVersion; add one such as "example.com/v1"`)
 	}
+	rule.APIVersion = node.Value
 	if versionPattern.MatchString(node.Value) {
 		return nil
 	}
@@ -139,7 +140,7 @@ func (p *parser) expression(fields fields, key string) (*Expression, error) {
 	switch {
 	case node == nil:
 		return nil, nil
-	case strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!"):
+	case p.startsWithTag(node), node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
 		// YAML takes the negation for a tag and drops it.
 		return nil, p.errorAt(node, `%s: put an expression that starts with "!" in quotes or in a block (">-")`, key)
 	case node.Kind != yaml.ScalarNode:

@@ -11,6 +11,8 @@ import (
 
 // Rule says how to judge some kinds of one API group.
 type Rule struct {
+	// APIVersion is as written. Only its group is matched.
+	APIVersion string
 	// Group may start with "*." to stand for every group under a domain.
 	Group string
 	// Kinds is empty for every kind of the group.
@@ -24,6 +26,8 @@ type Rule struct {
 	// File and Line are where the rule is written.
 	File string
 	Line int
+	// Comment is the YAML comment above the rule.
+	Comment string
 	// Project is the name of a built-in rule's file, and empty for a user's rule.
 	Project string
 }

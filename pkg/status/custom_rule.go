@@ -20,6 +20,10 @@ type ruleJudge struct {
 // judgeByRule keeps Flux's order: generation, inProgress, failed, current. A
 // rule with no current leaves the rest to the conventions.
 func judgeByRule(object map[string]any, rule *rulebook.Rule, options Options) (Verdict, error) {
+	if rule.Project != "" {
+		// Every API in the catalogue has text there, but a file typed by hand may say "status: True".
+		object = convention.WithTextStatuses(object)
+	}
 	j := ruleJudge{object: object, rule: rule}
 	// A rule for a whole group cannot know which of its kinds are plain configuration.
 	needsNoStatus := rule.NoStatus || (options.NoStatusSubresource && len(rule.Kinds) == 0 && rule.Current == nil)
@@ -65,7 +69,7 @@ func (j ruleJudge) evaluate() (verdict Verdict, decided bool, err error) {
 		}
 		holds, err := program.Bool(j.object)
 		if err != nil {
-			return j.cannotEvaluate(check.expression, err), true, nil
+			return j.cannotEvaluate(check.expression, program, err), true, nil
 		}
 		if !holds {
 			continue
@@ -76,7 +80,7 @@ func (j ruleJudge) evaluate() (verdict Verdict, decided bool, err error) {
 				continue
 			}
 		}
-		fallback := fmt.Sprintf("the rule's %q expression is true", check.expression.Key)
+		fallback := fmt.Sprintf("the %q expression of its rule is true", check.expression.Key)
 		return j.verdict(check.status, check.reason, cmp.Or(j.describe(program, check.status), fallback)), true, nil
 	}
 	switch {
@@ -84,26 +88,26 @@ func (j ruleJudge) evaluate() (verdict Verdict, decided bool, err error) {
 		return Verdict{}, false, nil
 	case stale != "":
 		return j.verdict(InProgress, reason.Stale, stale), true, nil
-	case !hasCustomStatus(j.object) && j.rule.Project != "":
+	case !hasCustomStatus(j.object):
 		return j.verdict(InProgress, customNotReady, silence(j.object)), true, nil
 	default:
-		return j.verdict(InProgress, customNotReady, cmp.Or(j.describe(program, InProgress), `the rule's "current" expression is not true yet`)), true, nil
+		return j.verdict(InProgress, customNotReady, cmp.Or(j.describe(program, InProgress), `the "current" expression of its rule is not true yet`)), true, nil
 	}
 }
 
 // cannotEvaluate keeps waiting, as Flux does, since a field may yet be written.
 // The error is in the message so that a misspelt field does not end in a mute timeout.
-func (j ruleJudge) cannotEvaluate(expression *rulebook.Expression, err error) Verdict {
+func (j ruleJudge) cannotEvaluate(expression *rulebook.Expression, program *expr.Program, err error) Verdict {
 	missing := errors.Is(err, expr.ErrMissing)
 	if missing && j.rule.Project != "" {
 		// The catalogue spells its fields right, so the operator has yet to write this one.
-		return j.verdict(InProgress, customNotReady, cmp.Or(j.describe(nil, InProgress), silence(j.object)))
+		return j.verdict(InProgress, customNotReady, cmp.Or(j.describe(program, InProgress), silence(j.object)))
 	}
 	message := fmt.Sprintf("cannot evaluate %q of the rule at %s:%d: %v", expression.Key, j.rule.File, j.rule.Line, err)
 	if missing && !hasCustomStatus(j.object) {
 		return j.verdict(InProgress, customNotReady, "no status yet; "+message)
 	}
-	if account := convention.Describe(j.object, func(string) bool { return false }, false); account != "" {
+	if account := convention.Describe(j.object, program, convention.Waiting); account != "" {
 		message += "; " + account
 	}
 	return j.verdict(InProgress, customRuleError, message)
@@ -113,7 +117,8 @@ func (j ruleJudge) describe(program *expr.Program, status Status) string {
 	if message := j.ownMessage(); message != "" {
 		return message
 	}
-	return convention.Describe(j.object, program.Mentions, status == Current)
+	state := map[Status]convention.State{Current: convention.Ready, InProgress: convention.Waiting, Failed: convention.Failed}[status]
+	return convention.Describe(j.object, program, state)
 }
 
 // ownMessage evaluates the rule's message, which never changes a verdict.

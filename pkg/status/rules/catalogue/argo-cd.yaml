@@ -8,7 +8,7 @@
 # was of what is wanted now; degraded health may heal.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
-  inProgress: >-
+  inProgress: |-
     status.?operationState.?phase.orValue('') in ['Running', 'Terminating'] ||
     ['server', 'name', 'namespace'].exists(key,
       !(spec.destination[?key].orValue('') in ['', status.sync.comparedTo.destination[?key].orValue('')])) ||
@@ -24,7 +24,7 @@
         s.?kustomize.?patches.orValue([]).map(p, p.?patch.orValue('')),
         s.?plugin.?env.orValue([])
       ]))].exists(sides, sides[0] != sides[1])
-  failed: >-
+  failed: |-
     status.?operationState.?phase.orValue('') in ['Failed', 'Error'] &&
     has(status.operationState.syncResult) &&
     status.operationState.syncResult.?revision.orValue('') == status.sync.?revision.orValue('') &&
@@ -32,13 +32,13 @@
     (has(status.sync.comparedTo.sources)
       ? status.operationState.syncResult.?sources.orValue([]) == status.sync.comparedTo.sources
       : status.operationState.syncResult.?source.orValue({}) == status.sync.comparedTo.?source.orValue({}))
-  current: >-
+  current: |-
     status.sync.status == 'Synced' && status.health.status == 'Healthy' &&
     !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error'))
-  message: >-
-    (['sync is ' + status.?sync.?status.orValue('Unknown') +
-      ' and health is ' + status.?health.?status.orValue('Unknown') +
-      ' for ' + status.?sync.?comparedTo.?source.?targetRevision.orValue('the spec last compared')] +
+  message: |-
+    (['%s and %s for the spec that Argo CD last compared%s'.format([
+      status.?sync.?status.orValue('Unknown'), status.?health.?status.orValue('Unknown'),
+      status.?sync.?comparedTo.?source.?targetRevision.optMap(revision, ' (' + revision + ')').orValue('')])] +
     status.?conditions.orValue([]).filter(c, c.type.endsWith('Error')).map(c, c.message) +
     (status.?operationState.?phase.orValue('Succeeded') == 'Succeeded' ? [] :
       ['last sync ' + status.operationState.phase + ': ' + status.operationState.?message.orValue('')])

@@ -6,15 +6,18 @@
 # since it may only lack a Service that is on its way. Releases before 1.0 have no phase.
 - apiVersion: argoproj.io/v1alpha1
   kind: Rollout
-  inProgress: >-
+  inProgress: |-
     has(spec.workloadRef) && has(status.workloadObservedGeneration) &&
     metadata.?annotations[?'rollout.argoproj.io/workload-generation'].orValue(status.workloadObservedGeneration) !=
       status.workloadObservedGeneration
-  failed: >-
+  message: |-
+    metadata.annotations['rollout.argoproj.io/workload-generation'] == status.workloadObservedGeneration ? '' :
+      'the controller has not seen the last change of its workload yet'
+  failed: |-
     status.?abort.orValue(false) ||
     status.?conditions.orValue([]).exists(c, c.type == 'Progressing' && c.status == 'False' &&
       c.?reason.orValue('') in ['ProgressDeadlineExceeded', 'RolloutAborted'])
-  current: >-
+  current: |-
     has(status.phase) ? status.phase == 'Healthy' :
       size(status.?pauseConditions.orValue([])) == 0 && !spec.?paused.orValue(false) &&
       !status.?conditions.orValue([]).exists(c, c.type == 'InvalidSpec' && c.status == 'True') &&

@@ -5,6 +5,6 @@
 # The controller writes the generation once it has registered the targets.
 - apiVersion: elbv2.k8s.aws/v1beta1
   kind: TargetGroupBinding
-  current: >-
+  current: |-
     has(status.observedGeneration) &&
     !status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'False')

@@ -2,14 +2,14 @@
 # is no failure while the certificate in use is still good.
 - apiVersion: cert-manager.io/v1
   kind: Certificate
-  failed: >-
+  failed: |-
     status.conditions.exists(c, c.type == 'Issuing' && c.status == 'False' &&
       c.?reason.orValue('') == 'Failed') &&
     !status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
 
 - apiVersion: cert-manager.io/v1
   kind: CertificateRequest
-  failed: >-
+  failed: |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' &&
       c.?reason.orValue('') in ['Failed', 'Denied']) ||
     status.conditions.exists(c, c.type in ['Denied', 'InvalidRequest'] && c.status == 'True')

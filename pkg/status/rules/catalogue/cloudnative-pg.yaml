@@ -6,11 +6,11 @@
 - apiVersion: postgresql.cnpg.io/v1
   kind: Cluster
   failed: status.phase.contains('unrecoverable')
-  current: >-
+  current: |-
     metadata.?annotations[?'cnpg.io/hibernation'].orValue('off') == 'on'
       ? status.conditions.exists(c, c.type == 'cnpg.io/hibernation' && c.status == 'True')
       : status.phase == 'Cluster in healthy state' && status.readyInstances == spec.?instances.orValue(1)
-  message: >-
+  message: |-
     '%s; %d of %d instances ready'.format([
       status.phase + (has(status.phaseReason) ? ': ' + status.phaseReason : ''),
       status.?readyInstances.orValue(0), spec.?instances.orValue(1)])

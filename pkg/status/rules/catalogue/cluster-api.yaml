@@ -5,30 +5,29 @@
 
 - apiVersion: cluster.x-k8s.io/v1beta1
   kind: MachineHealthCheck
-  current: >-
+  current: |-
     has(status.observedGeneration) &&
     status.?currentHealthy.orValue(0) == status.?expectedMachines.orValue(0)
-  message: >-
+  message: |-
     '%d of %d machines healthy'.format([status.?currentHealthy.orValue(0), status.?expectedMachines.orValue(0)])
 
 # status.version is that of the oldest machine.
 - apiVersion: controlplane.cluster.x-k8s.io/v1beta1
   kind: KubeadmControlPlane
-  inProgress: >-
+  inProgress: |-
     !has(status.failureReason) && !has(status.failureMessage) &&
     (status.?version.orValue(spec.version) != spec.version ||
      status.?updatedReplicas.orValue(0) < status.?replicas.orValue(0) && !has(status.upToDateReplicas))
   failed: has(status.failureReason) || has(status.failureMessage)
-
-- apiVersion: controlplane.cluster.x-k8s.io/v1beta2
-  kind: AWSManagedControlPlane
-  inProgress: >-
-    status.conditions.exists(c, c.type in ['EKSControlPlaneCreating', 'EKSControlPlaneUpdating'] && c.status == 'True')
+  message: |-
+    has(status.failureMessage) ? status.failureMessage :
+      status.version != spec.version ? 'a machine has version ' + status.version + ', not ' + spec.version :
+      status.updatedReplicas < status.replicas ? '%d of %d machines updated'.format([status.updatedReplicas, status.replicas]) : ''
 
 # The controller leaves the condition out while no cluster matches.
 - apiVersion: addons.cluster.x-k8s.io/v1beta1
   kind: ClusterResourceSet
-  current: >-
+  current: |-
     (has(status.observedGeneration) || has(status.conditions)) &&
     !status.?conditions.orValue([]).exists(c, c.type == 'ResourcesApplied' && c.status != 'True')
 

@@ -9,11 +9,14 @@
 # generation that was synced. A secret that is synced only once keeps its first.
 - apiVersion: external-secrets.io/v1
   kind: ExternalSecret
-  inProgress: >-
+  inProgress: |-
     has(status.syncedResourceVersion) && has(metadata.generation) &&
     !status.syncedResourceVersion.startsWith(string(metadata.generation) + '-') &&
     spec.?refreshPolicy.orValue('') != 'CreatedOnce' && !spec.?target.?immutable.orValue(false) &&
     (spec.?refreshPolicy.orValue('') == 'OnChange' || duration(spec.?refreshInterval.orValue('1h')) > duration('0s'))
+  message: |-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+      ? 'synced at generation ' + status.syncedResourceVersion.split('-')[0] + ' of ' + string(metadata.generation) : ''
 
 # The conditions are a history, with the present last.
 - apiVersion: external-secrets.io/v1

@@ -18,14 +18,14 @@
 - apiVersion: source.toolkit.fluxcd.io/v1
   kind: HelmRepository
   ignoreGeneration: true
-  inProgress: >-
+  inProgress: |-
     spec.?type.orValue('') == 'oci'
       ? false
       : status.?observedGeneration.orValue(metadata.?generation.orValue(0)) < metadata.?generation.orValue(0)
-  failed: >-
+  failed: |-
     spec.?type.orValue('') != 'oci' &&
     status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
-  current: >-
+  current: |-
     spec.?type.orValue('') == 'oci' ||
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
     !status.conditions.exists(c, c.type == 'Reconciling' && c.status == 'True')

@@ -6,12 +6,14 @@
 # Each pod of Gatekeeper reports for itself.
 - apiVersion: templates.gatekeeper.sh/v1
   kind: ConstraintTemplate
-  current: >-
+  current: |-
     status.created && size(status.byPod) > 0 &&
     status.byPod.all(p, p.observedGeneration == metadata.generation && size(p.?errors.orValue([])) == 0)
-  message: &errors status.byPod.filter(p, has(p.errors)).map(p, p.errors[0].message).first().orValue('')
+  message: &errors |-
+    status.byPod.filter(p, has(p.errors)).map(p, p.errors[0].message).first().orValue('seen by %d of %d pods'.format([
+      size(status.byPod.filter(p, p.observedGeneration == metadata.generation)), size(status.byPod)]))
 - apiVersion: constraints.gatekeeper.sh/v1beta1
-  current: &enforced >-
+  current: &enforced |-
     size(status.byPod) > 0 &&
     status.byPod.all(p, p.observedGeneration == metadata.generation && p.?enforced.orValue(false))
   message: *errors

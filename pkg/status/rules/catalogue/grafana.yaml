@@ -1,13 +1,16 @@
-# Before 5.16 a datasource had no conditions, only the time of its last sync and the error.
+# Older releases write no conditions, only the time of the last sync and the error.
 - apiVersion: grafana.integreatly.org/v1beta1
   kinds: [GrafanaDashboard, GrafanaDatasource, GrafanaFolder]
-  current: >-
+  current: |-
     !status.?NoMatchingInstances.orValue(false) && status.?lastMessage.orValue('') == '' &&
     (has(status.conditions)
       ? status.conditions.exists(c, c.type.endsWith('Synchronized') && c.status == 'True' &&
-          c.?observedGeneration.orValue(metadata.generation) == metadata.generation) &&
+          !(has(c.observedGeneration) && c.observedGeneration < metadata.?generation.orValue(0))) &&
         !status.conditions.exists(c, c.type in ['InvalidSpec', 'NoMatchingInstance', 'NoMatchingFolder'] && c.status == 'True')
       : has(status.lastResync) && has(status.hash))
+  message: |-
+    has(status.conditions) || status.?lastMessage.orValue('') != '' ? '' :
+      status.?NoMatchingInstances.orValue(false) ? 'no Grafana instance matches' : 'synced at ' + status.lastResync
 
 # Each stage of a reconciliation reports success in turn.
 - apiVersion: grafana.integreatly.org/v1beta1

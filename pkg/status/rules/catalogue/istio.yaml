@@ -4,10 +4,10 @@
   <<: &configuration
     noStatus: true
     ignoreGeneration: true
-    inProgress: >-
+    inProgress: |-
       string(status.?observedGeneration.orValue(metadata.?generation.orValue(0))) == string(metadata.?generation.orValue(0)) &&
       status.?validationMessages.orValue([]).exists(m, m.?level.orValue('') == 'ERROR')
-    message: >-
+    message: |-
       status.validationMessages.filter(m, m.level == 'ERROR').map(m, 'analysis found ' + m.type.code).join(', ')
 - apiVersion: security.istio.io/v1
   <<: *configuration

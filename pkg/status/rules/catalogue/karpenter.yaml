@@ -8,7 +8,7 @@
 # A NodePool is Ready even when its nodes cannot join. In v1beta1 it had no conditions.
 - apiVersion: karpenter.sh/v1
   kind: NodePool
-  current: >-
+  current: |-
     apiVersion == 'karpenter.sh/v1beta1' ||
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
     !status.conditions.exists(c, c.type == 'NodeRegistrationHealthy' && c.status == 'False')

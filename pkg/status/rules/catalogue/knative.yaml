@@ -1,13 +1,13 @@
 # Ready is Unknown while Knative works. These reasons for False are those of a revision that it has given up on.
 - apiVersion: serving.knative.dev/v1
   kinds: [Service, Configuration]
-  failed: >-
+  failed: |-
     status.conditions.exists(c, c.type in ['Ready', 'ConfigurationsReady'] && c.status == 'False' &&
       c.?reason.orValue('') == 'RevisionFailed')
 
 - apiVersion: serving.knative.dev/v1
   kind: Revision
-  failed: >-
+  failed: |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' &&
       c.?reason.orValue('') in ['ProgressDeadlineExceeded', 'ContainerMissing'])
 

@@ -6,7 +6,7 @@
 - apiVersion: serving.kserve.io/v1beta1
   kind: InferenceService
   inProgress: status.?modelStatus.?transitionStatus.orValue('') in ['InProgress', 'BlockedByFailedLoad', 'InvalidSpec']
-  message: >-
+  message: |-
     status.modelStatus.transitionStatus in ['', 'UpToDate'] ? '' :
       'model is ' + status.modelStatus.transitionStatus + ': ' + status.modelStatus.?lastFailureInfo.?message
         .or(status.conditions.filter(c, c.status != 'True' && has(c.message)).map(c, c.message).first()).orValue('no reason given')

@@ -1,7 +1,7 @@
 # A machine that its spec does not start is as asked when it is Stopped.
 - apiVersion: kubevirt.io/v1
   kind: VirtualMachine
-  current: >-
+  current: |-
     !spec.?running.orValue(true) || spec.?runStrategy.orValue('') == 'Halted'
       ? status.printableStatus == 'Stopped'
       : status.?ready.orValue(false) ||

@@ -11,7 +11,7 @@
 - apiVersion: operators.coreos.com/v1alpha1
   kind: Subscription
   failed: status.?conditions.orValue([]).exists(c, c.type == 'InstallPlanFailed' && c.status == 'True')
-  current: >-
+  current: |-
     has(status.installedCSV) &&
     !status.?conditions.orValue([]).exists(c, c.status == 'True' &&
       c.type in ['CatalogSourcesUnhealthy', 'ResolutionFailed', 'InstallPlanMissing', 'BundleUnpackFailed']) &&

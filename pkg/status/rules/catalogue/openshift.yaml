@@ -1,10 +1,10 @@
 - apiVersion: apps.openshift.io/v1
   kind: DeploymentConfig
-  inProgress: >-
+  inProgress: |-
     !status.?conditions.orValue([]).exists(c, c.type == 'Progressing' && c.status == 'False') &&
     !status.?conditions.orValue([]).exists(c, c.type == 'Progressing' && c.status == 'True' &&
       c.?reason.orValue('') == 'NewReplicationControllerAvailable')
-  failed: >-
+  failed: |-
     status.?conditions.orValue([]).exists(c, c.type == 'Progressing' && c.status == 'False' &&
       c.?reason.orValue('') in ['ProgressDeadlineExceeded', 'RolloutCancelled'])
 
@@ -21,7 +21,7 @@
 # Their other conditions, such as Upgradeable and RetrievedUpdates, are False on many sound clusters.
 - apiVersion: config.openshift.io/v1
   kinds: [ClusterOperator, ClusterVersion]
-  current: >-
+  current: |-
     status.conditions.exists(c, c.type == 'Available' && c.status == 'True') &&
     !status.conditions.exists(c, c.type in ['Progressing', 'Degraded', 'Failing'] && c.status == 'True') &&
     !status.conditions.exists(c, c.type == 'ReleaseAccepted' && c.status == 'False')

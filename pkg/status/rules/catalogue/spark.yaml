@@ -3,13 +3,17 @@
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: SparkApplication
   failed: status.applicationState.state == 'FAILED'
-  current: >-
+  current: |-
     status.applicationState.state == 'COMPLETED' ||
     status.applicationState.state == 'RUNNING' &&
     status.?executorState.orValue({}).filter(pod, status.executorState[pod] == 'RUNNING').size() >=
       (spec.?dynamicAllocation.?enabled.orValue(false) ||
        spec.?sparkConf.orValue({}).exists(key, key.endsWith('dynamicAllocation.enabled') && spec.sparkConf[key] == 'true')
-        ? 0 : spec.?executor.?instances.orValue(0))
+        ? int(spec.?dynamicAllocation.?minExecutors.or(spec.?sparkConf[?'spark.dynamicAllocation.minExecutors']).orValue(0))
+        : spec.?executor.?instances.orValue(0))
+  message: |-
+    status.applicationState.state != 'RUNNING' ? '' : 'RUNNING with %d executors'.format([
+      status.?executorState.orValue({}).filter(pod, status.executorState[pod] == 'RUNNING').size()])
 
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: ScheduledSparkApplication

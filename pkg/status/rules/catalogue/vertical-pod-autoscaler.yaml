@@ -2,5 +2,5 @@
 - apiVersion: autoscaling.k8s.io/v1
   kind: VerticalPodAutoscaler
   noStatus: true
-  current: >-
+  current: |-
     !status.?conditions.orValue([]).exists(c, c.type == 'ConfigUnsupported' && c.status == 'True')

@@ -1,0 +1,35 @@
+example.com/v1 Database:
+  - {want: Ready, status: {conditions: [Available=True, Progressing=False, Degraded=False, Upgradeable=False]}}
+  - {want: Waiting, status: {conditions: [Available=True, Progressing=True]}}
+  - {want: Waiting, status: {conditions: [Available=True, Progressing=False ProgressDeadlineExceeded]}}
+  - {want: Waiting, status: {conditions: [Available=True, AllReplicasReady=False]}}
+  - {want: Waiting, status: {conditions: [Available=Degraded]}}
+  - {want: Waiting, status: {conditions: [NotReady=True]}}
+  - {want: Waiting, status: {conditions: [Available=True, StorageUnhealthy=True]}}
+  - {want: Ready, status: {conditions: [FailureDomainsReady=True]}}
+  - {want: Ready, status: {conditions: [example.com/resources-ready=True]}}
+  - {want: Ready, status: {conditions: [Healthy=True, Active=False]}}
+  - {want: Waiting, status: {conditions: [Active=False]}}
+  - {want: Ready, status: {conditions: [Running=True Successful]}}
+  - {want: Waiting, says: so far only, status: {conditions: [Initialized=True]}}
+  - {want: Waiting, says: no repo, status: {conditions: [{type: ComparisonError, message: no repo}]}}
+  # The absence of trouble is no proof, and neither is an unknown condition.
+  - {want: Unrecognised, status: {conditions: [Degraded=False]}}
+  - {want: Unrecognised, status: {conditions: [Running=True Running]}}
+  - {want: Unrecognised, status: {conditions: [Mirrored=True]}}
+  - {want: Waiting, status: {conditions: [Mirrored=False]}}
+  - {want: Waiting, status: {conditions: [Quorum=False ElectionFailed]}}
+  # Logs of states.
+  - {want: Ready, status: {conditions: [Pending=True, Ready=True, Error=True, Ready=True]}}
+  - {want: Waiting, status: {conditions: [Ready=True, Error=True, Ready=True, Error=True]}}
+  - {want: Ready, status: {state: ready, conditions: [initializing=True, ready=True]}}
+  - {want: Waiting, status: {state: ready, conditions: [degraded=True, ready=True]}}
+  - {want: Ready, status: {conditions: [Warning=True A, Warning=True B, Ready=True]}}
+  - {want: Waiting, status: {conditions: [Degraded=True, Warning=True A, Warning=True B, Ready=True]}}
+  - {want: Waiting, status: {conditions: [{type: Ready, status: "False", lastTransitionTime: "2025-02-01T00:00:00Z"}, {type: Ready, status: "True", lastTransitionTime: "2025-01-01T00:00:00Z"}]}}
+example.com/v1 TrainingJob:
+  - {want: Waiting, status: {conditions: [Created=True, Running=True]}}
+  - {want: Ready, status: {conditions: [Running=False, Succeeded=True, CleanupCompleted=Unknown]}}
+  - {want: Waiting, status: {conditions: [Failed=True]}}
+  - {want: Failed, status: {completionTime: now, conditions: [Failed=True]}}
+  - {want: Failed, status: {completionTime: now, conditions: [Succeeded=False]}}

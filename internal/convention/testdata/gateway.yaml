@@ -1,0 +1,22 @@
+gateway.networking.k8s.io/v1 GatewayClass:
+  - {want: Waiting}
+  - {want: Ready, status: {conditions: [Accepted=True @2]}}
+gateway.networking.k8s.io/v1 Gateway:
+  - {want: Waiting, says: no Accepted}
+  - {want: Waiting, says: no Programmed, status: {conditions: [Accepted=True]}}
+  - {want: Stale, status: {conditions: [Accepted=True @2, Programmed=True @1]}}
+  - {want: Ready, status: {conditions: &up [Accepted=True @2, Programmed=True @2]}}
+  - {want: Waiting, says: listener https, spec: {listeners: [{name: https}]}, status: &broken {conditions: *up, listeners: [{name: https, conditions: [ResolvedRefs=False]}]}}
+  - {want: Ready, spec: {listeners: [{name: http}]}, status: *broken}
+gateway.networking.k8s.io/v1 HTTPRoute:
+  - {want: Ready, spec: {}}
+  - {want: Waiting, says: "gateway/edge: has not accepted", spec: &edge {parentRefs: [{name: edge}]}}
+  - {want: Ready, spec: *edge, status: {parents: [&accepted {parentRef: {kind: Gateway, name: edge}, conditions: [Accepted=True @2]}]}}
+  - {want: Stale, spec: *edge, status: {parents: [&stale {parentRef: {name: edge}, conditions: [Accepted=True @1]}]}}
+  - {want: Waiting, says: BackendNotFound, spec: *edge, status: {parents: [{parentRef: {name: edge}, conditions: [Accepted=True, ResolvedRefs=False BackendNotFound]}]}}
+  - {want: Waiting, says: gateway/inner, spec: {parentRefs: [{name: edge}, {name: inner}]}, status: {parents: [*accepted]}}
+  - {want: Waiting, spec: {parentRefs: [{name: edge, namespace: other}]}, status: {parents: [*accepted]}}
+  - {want: Waiting, spec: {parentRefs: [{name: edge, sectionName: https}]}, status: {parents: [*accepted]}}
+  # Entries of a former parent, or of a former controller, do not count.
+  - {want: Ready, spec: *edge, status: {parents: [{parentRef: {name: old}, conditions: [Accepted=False]}, *accepted]}}
+  - {want: Ready, spec: *edge, status: {parents: [*stale, *accepted]}}

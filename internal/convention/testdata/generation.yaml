@@ -1,0 +1,14 @@
+example.com/v1 Database:
+  - {want: Stale, says: generation 2, status: {observedGeneration: 1, conditions: [Ready=True]}}
+  - {want: Stale, status: {observedGeneration: "1", conditions: [Stalled=True]}}
+  - {want: Stale, status: {observedGeneration: 0, phase: Ready}}
+  - {want: Stale, status: {lastReconciledGeneration: 1, phase: Ready}}
+  - {want: Ready, status: {observedGeneration: 7f9c, phase: Ready}}
+  - {want: Ready, status: {observedGeneration: 3, phase: Ready}}
+  - {want: Stale, status: {conditions: [Ready=True @1]}}
+  - {want: Stale, status: {conditions: [Ready=True, Synced=True @1]}}
+  - {want: Stale, status: {conditions: [Available=True @1]}}
+  - {want: Stale, status: {conditions: [Stalled=True @1]}}
+  - {want: Ready, status: {conditions: [Ready=True @2, Stalled=True @1, Released=True @1]}}
+  - {want: Ready, status: {conditions: [Available=True @2, Degraded=True @1]}}
+  - {want: Ready, status: {conditions: [Ready=True @0]}}

@@ -1,0 +1,42 @@
+example.com/v1 Database:
+  - {want: Ready, status: {phase: Running}}
+  - {want: Ready, status: {state: ACTIVE}}
+  - {want: Ready, status: Ready}
+  - {want: Ready, status: {health: {status: green}}}
+  - {want: Ready, status: {clusterState: up}}
+  - {want: Ready, status: {phase: ProvisioningSucceeded}}
+  - {want: Ready, status: {phase: Created}}
+  - {want: Waiting, spec: {replicas: 1}, status: {phase: Created}}
+  - {want: Waiting, status: {jobStatus: {state: CREATED}}}
+  - {want: Waiting, says: "phase is Failed: no disk", status: {phase: Failed, message: no disk}}
+  - {want: Waiting, status: {phase: NotReady}}
+  - {want: Waiting, status: {phase: Unhealthy}}
+  - {want: Waiting, status: {phase: WaitingForReady}}
+  - {want: Waiting, status: {phase: CompletedWithErrors}}
+  - {want: Waiting, status: {phase: Cloning}}
+  - {want: Waiting, status: {phase: Initialization}}
+  - {want: Waiting, status: {phase: ScalingUp}}
+  - {want: Waiting, status: {phase: Released}}
+  - {want: Waiting, status: {phase: Running, syncState: OutOfSync}}
+  - {want: Waiting, status: {phase: Running, nodeStatus: [{state: Ready}, {state: Failed}]}}
+  - {want: Ready, status: {phase: Running, tlsStatus: Disabled, previousPhase: Failed}}
+  - {want: Waiting, status: {phase: Stopped}}
+  - {want: Ready, spec: {desiredState: Stopped}, status: {phase: Stopped}}
+  - {want: Unrecognised, status: {phase: Purple}}
+  # Flags and errors.
+  - {want: Ready, status: {ready: true}}
+  - {want: Waiting, status: {ready: false, phase: Running}}
+  - {want: Waiting, status: {phase: Running, storageReady: false}}
+  - {want: Unrecognised, status: {storageReady: true}}
+  - {want: Waiting, says: no disk, status: {phase: Running, errors: [{message: no disk}]}}
+  - {want: Ready, status: {phase: Running, error: none, errors: []}}
+  - {want: Waiting, says: cannot connect, status: {lastError: cannot connect}}
+  - {want: Waiting, status: {message: failed to connect}}
+  - {want: Unrecognised, status: {message: hello}}
+example.com/v1 Backup:
+  - {want: Waiting, status: {phase: Running}}
+  - {want: Ready, status: {phase: Completed}}
+  - {want: Waiting, status: {phase: Failed}}
+  - {want: Failed, status: {phase: Failed, finishedAt: now}}
+example.com/v1 ScheduledBackup:
+  - {want: Ready, status: {phase: Running}}

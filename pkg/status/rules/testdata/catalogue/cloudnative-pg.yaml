@@ -1,0 +1,12 @@
+postgresql.cnpg.io/v1 ScheduledBackup:
+  - {want: Current}
+postgresql.cnpg.io/v1 Backup:
+  - {want: InProgress, status: {phase: running}}
+  - {want: Current, status: {phase: completed}}
+  - {want: Failed, says: no bucket, status: {phase: failed, error: no bucket}}
+postgresql.cnpg.io/v1 Cluster:
+  - {want: Current, says: "3 of 3", spec: {instances: 3}, status: {phase: Cluster in healthy state, readyInstances: 3}}
+  - {want: InProgress, says: "3 of 5", spec: {instances: 5}, status: {phase: Cluster in healthy state, readyInstances: 3}}
+  - {want: InProgress, says: Switchover, spec: {instances: 3}, status: {phase: Switchover in progress, readyInstances: 3, conditions: [Ready=True]}}
+  - {want: Failed, spec: {instances: 3}, status: {phase: Cluster is unrecoverable and needs manual intervention}}
+  - {want: Current, metadata: {annotations: {cnpg.io/hibernation: "on"}}, spec: {}, status: {phase: Cluster in healthy state, conditions: [cnpg.io/hibernation=True]}}

@@ -1,0 +1,2 @@
+projectcontour.io/v1 TLSCertificateDelegation:
+  - {want: Current}

@@ -1,0 +1,2 @@
+gateway.envoyproxy.io/v1alpha1 EnvoyProxy:
+  - {want: Current}

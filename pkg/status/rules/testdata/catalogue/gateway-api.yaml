@@ -1,0 +1,2 @@
+gateway.networking.k8s.io/v1beta1 ReferenceGrant:
+  - {want: Current}

@@ -1,0 +1,2 @@
+configuration.konghq.com/v1 KongPlugin:
+  - {want: Current}

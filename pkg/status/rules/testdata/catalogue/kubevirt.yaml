@@ -1,0 +1,13 @@
+kubevirt.io/v1 VirtualMachine:
+  - {want: Current, spec: {runStrategy: Always}, status: {ready: true, printableStatus: Running}}
+  - {want: InProgress, spec: {running: true}, status: {printableStatus: Stopped}}
+  - {want: Current, spec: {runStrategy: Halted}, status: {printableStatus: Stopped}}
+  - {want: InProgress, spec: {running: false}, status: {printableStatus: Stopping}}
+kubevirt.io/v1 VirtualMachineInstance:
+  - {want: Current, status: {phase: Running, conditions: [Ready=True]}}
+  - {want: InProgress, status: {phase: Scheduling}}
+  - {want: Failed, status: {phase: Failed}}
+cdi.kubevirt.io/v1beta1 DataVolume:
+  - {want: Current, status: {phase: WaitForFirstConsumer, conditions: [Ready=False]}}
+  - {want: InProgress, status: {phase: ImportInProgress}}
+  - {want: Failed, status: {phase: Failed}}

@@ -1,0 +1,2 @@
+k8s.cni.cncf.io/v1 NetworkAttachmentDefinition:
+  - {want: Current}
