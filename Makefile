@@ -35,3 +35,7 @@ lint:
 
 docs:
 	go generate ./...
+
+# SAMPLES is a folder of saved objects with a labels.tsv; see docs/rules.md.
+accuracy:
+	@go -C test run ./cmd/accuracy $(abspath $(SAMPLES))

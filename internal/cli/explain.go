@@ -16,7 +16,6 @@ import (
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/reason"
-	"github.com/kwait/kwait/internal/rulebook"
 	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/printer"
@@ -66,12 +65,12 @@ func (f *explainFlags) run(ctx context.Context, s streams) error {
 	if _, err := goal.Compile(f.goal); err != nil {
 		return err
 	}
-	set, err := loadRules(f.rules)
-	if err != nil {
-		return err
+	set := &rules.Set{}
+	if f.catalogue {
+		set = rules.Catalogue()
 	}
-	if !f.catalogue {
-		set = (*rules.Set)((*rulebook.Book)(set).WithoutCatalogue())
+	if err := addRules(set, f.rules); err != nil {
+		return err
 	}
 	options := f.input.options(s)
 	options.Goal, options.Whole = f.goal, true

@@ -78,13 +78,6 @@ func (b *Book) Load(name string, r io.Reader) error {
 	return nil
 }
 
-// WithoutCatalogue gives a Book that has only the loaded rules.
-func (b *Book) WithoutCatalogue() *Book {
-	b.mutex.RLock()
-	defer b.mutex.RUnlock()
-	return &Book{user: maps.Clone(b.user), loaded: slices.Clone(b.loaded)}
-}
-
 // UserRules gives the loaded rules that still judge some kind, as written.
 func (b *Book) UserRules() []*Rule {
 	b.mutex.RLock()
