@@ -77,7 +77,7 @@ func NewEvent(event *corev1.Event, skew Skew) *Event {
 	telling := about.Kind == KindJob || about.Kind == KindClaim || event.Reason == reasonPulling && count > 1 ||
 		event.Reason == "Killing" && strings.Contains(event.Message, " probe") ||
 		event.Reason == "TriggeredScaleUp" || event.Reason == "NotTriggerScaleUp"
-	if !warning && !telling {
+	if !warning && !telling || event.Reason == "Unhealthy" && probedTheDead(event.Message) {
 		return nil
 	}
 	_, container, _ := strings.Cut(strings.TrimSuffix(about.FieldPath, "}"), "{")

@@ -48,6 +48,11 @@ func cannotStart(message string) bool {
 		"unable to find user", "no users found")
 }
 
+// probedTheDead tells of a probe that met a container which had just exited. The exit is the news.
+func probedTheDead(message string) bool {
+	return containsAny(message, "CONTAINER_EXITED", "no running task found", "cannot exec in a stopped", "container is not created or running")
+}
+
 var runtimePreamble = regexp.MustCompile(`^(Back-off pulling image "[^"]*"(: |$)|Failed to pull image "[^"]*": |ErrImagePull: |` +
 	`rpc error: code = \w+ desc = |failed to (pull and unpack image|resolve reference|resolve image)( "[^"]*")?: |failed to do request: |` +
 	`failed to create (containerd|shim) task: |OCI runtime create failed: |runc create failed: |` +
