@@ -52,6 +52,7 @@ type life struct {
 
 	tracker    diagnose.Tracker
 	assessment diagnose.Assessment
+	lastFault  *diagnose.Problem
 	makers     []diagnose.Ref
 	details    []string
 	// failure is kept, as a crash loop is not fatal while a run is alive.

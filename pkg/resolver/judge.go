@@ -220,7 +220,7 @@ func (j *judge) isOverdue(verdict status.Verdict) bool {
 	if j.hidden || j.wasMet || verdict.Status == status.Failed || !j.outOfTime() {
 		return false
 	}
-	return j.overdue || j.read && j.loop.confirm(j.want.stream, j.now) || j.id.Name == "" && verdict.Status != status.Unknown
+	return j.overdue || j.read && j.loop.confirm(j.want.stream, j.loop.start.Add(j.want.Timeout)) || j.id.Name == "" && verdict.Status != status.Unknown
 }
 
 func (j *judge) outOfTime() bool {

@@ -62,6 +62,8 @@ type loop struct {
 	fatal error
 	// metSince is when all entries last became Current together.
 	metSince time.Time
+	// suspectedAt is when a watch was last read again in case it had gone silent.
+	suspectedAt time.Time
 	// lastLook is set when no more time will be given, and ending when the outcome stands.
 	lastLook, ending bool
 }

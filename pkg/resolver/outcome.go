@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -13,6 +14,8 @@ const (
 	overtime        = 1900 * time.Millisecond
 	lastReadWithin  = 1500 * time.Millisecond
 	sideReadsWithin = time.Second
+	// A watch that spoke this recently is taken to be up to date.
+	watchFreshFor = 2 * time.Second
 )
 
 var errUnconfirmed = errors.New("the cluster did not answer the last read in time")
@@ -94,7 +97,12 @@ func (l *loop) confirmMet() bool {
 	}
 	confirmed := true
 	for s := range l.streams {
-		if s.state != refused && !l.confirm(s, l.metSince) {
+		// If the good news came from a watch, the others are likely to be alive too.
+		since := diagnose.Latest(l.metSince.Add(-watchFreshFor), l.suspectedAt)
+		if s.polling {
+			since = l.metSince.Add(-oneMoment - s.took)
+		}
+		if s.state != refused && !l.confirm(s, since) {
 			confirmed = false
 		}
 	}
@@ -103,6 +111,7 @@ func (l *loop) confirmMet() bool {
 
 // readLast reads once more all that a timeout would rest on.
 func (l *loop) readLast() {
+	l.suspectedAt = l.now
 	for s := range l.allStreams() {
 		if s.state == broken || s.state == live && l.bearsOnPending(s) {
 			l.reread(s)
@@ -157,7 +166,7 @@ func firstError(first, second error) error {
 // answered tells that no read is under way.
 func (l *loop) answered() bool {
 	for s := range l.allStreams() {
-		if s.state == opening || s.asked {
+		if s.state == opening || s.asked && s.state != refused {
 			return false
 		}
 	}

@@ -163,8 +163,11 @@ func (l *loop) sideRefused(s *stream, err error) {
 		l.close(s)
 		delete(side.streams, "")
 	}
-	first := s.state != refused
-	if s.fail(refused, err, l.now); first {
+	first, lasted := s.state != refused, s.lasting
+	if s.fail(refused, err, l.now); first || s.lasting != lasted {
 		l.touchReaders(s)
+	}
+	if s.lasting {
+		l.noticeRefusedSides()
 	}
 }

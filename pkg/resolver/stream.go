@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	// A watch that spoke this recently is taken to be up to date. A poll is older sooner.
-	watchFreshFor = 2 * time.Second
-	pollFreshFor  = 250 * time.Millisecond
+	// Reads this close together count as one moment.
+	oneMoment = 250 * time.Millisecond
 	// A watch that is silent this long, with something pending, is read again.
 	silenceLimit = 14 * time.Second
 	// Shorter trouble changes no status. A restarting server refuses everyone for a moment.
@@ -67,6 +66,8 @@ func (s *stream) fail(how state, err error, now time.Time) {
 		s.troubleSince = now
 	}
 	s.state, s.err, s.asked = how, err, false
+	// Only a refusal that is repeated lasts: something may be assumed on the strength of it.
+	s.lasting = s.lasting || how == refused && now.Sub(s.troubleSince) >= troubleLastsAfter
 }
 
 func (s *stream) mayBeAssumed() bool {
@@ -142,17 +143,13 @@ func (l *loop) reread(s *stream) {
 	}
 }
 
-// confirm tells whether the stream was up to date at that moment. If it may not
-// have been it is read again, which has its readers judged again.
-func (l *loop) confirm(s *stream, moment time.Time) bool {
+// confirm tells whether the stream has been heard from since that time. If not
+// it is read again, which has its readers judged again.
+func (l *loop) confirm(s *stream, since time.Time) bool {
 	if s.state != live {
 		return false
 	}
-	freshFor := watchFreshFor
-	if s.polling {
-		freshFor = pollFreshFor + s.took
-	}
-	if l.options.Once || !s.behind && moment.Sub(s.heard) <= freshFor {
+	if l.options.Once || !s.behind && !s.heard.Before(since) {
 		return true
 	}
 	if !s.asked {
@@ -182,24 +179,23 @@ func (l *loop) allStreams() iter.Seq[*stream] {
 func (l *loop) tendStreams() {
 	for s := range l.allStreams() {
 		if s.state == live && !s.asked && !s.polling && l.now.Sub(s.heard) >= silenceLimit && l.bearsOnPending(s) {
+			l.suspectedAt = l.now
 			l.reread(s)
 		}
 		if s.state != broken && s.state != refused {
 			continue
 		}
 		age := l.now.Sub(s.troubleSince)
-		if !s.lasting && age >= troubleLastsAfter {
+		if s.state == broken && !s.lasting && age >= troubleLastsAfter {
 			s.lasting = true
 			l.touchReaders(s)
 		}
 		switch {
 		case s.state != refused:
-		case age < refusalFatalAfter && s.side == nil:
-			l.reread(s)
-		case s.side == nil && !s.mayBeAssumed():
+		case s.side == nil && !s.mayBeAssumed() && age >= refusalFatalAfter:
 			l.fatal = firstError(l.fatal, s.err)
-		case s.side != nil && s.lasting:
-			l.noticeRefusedSides()
+		case !s.lasting || s.side == nil && !s.mayBeAssumed():
+			l.reread(s)
 		}
 	}
 }

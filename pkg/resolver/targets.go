@@ -133,6 +133,7 @@ func (l *loop) narrow(s *stream, refusal error) {
 		w.unreadPasses = l.options.onlyHasToExist(w)
 	}
 	s.fail(refused, refusal, l.now)
+	l.touchReaders(s)
 }
 
 // onlyHasToExist tells whether existing is all that could be learnt by reading the object.

@@ -59,11 +59,15 @@ func withManifest(object client.Object, manifest target.Manifest) target.Target 
 }
 
 func (w *world) waitFor(t *testing.T, options resolver.Options, objects ...client.Object) *trial {
+	return w.wait(t, options, targetsOf(objects)...)
+}
+
+func targetsOf(objects []client.Object) []target.Target {
 	targets := make([]target.Target, len(objects))
 	for i, object := range objects {
 		targets[i] = targetOf(object)
 	}
-	return w.wait(t, options, targets...)
+	return targets
 }
 
 func (w *world) wait(t *testing.T, options resolver.Options, targets ...target.Target) *trial {

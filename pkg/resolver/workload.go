@@ -81,14 +81,15 @@ func (j *judge) assess(w *diagnose.Workload, family diagnose.Family, hasFailed b
 		Grace: j.options.Grace, AtDeadline: j.loop.lastLook || j.outOfTime(),
 	}
 	scene.Held, scene.Released = j.loop.patience.hold(j.entry)
-	before := j.life.assessment.Problem
 	j.life.assessment, j.life.makers = j.life.tracker.Assess(scene), family.Makers
 
 	j.assessed = true
 	assessment := &j.life.assessment
 	// The pods of a failed Job may be deleted, and then only what was seen before explains it.
-	if !assessment.Problem.IsFault() && before.IsFault() && (hasFailed || j.life.failure != nil) {
-		assessment.Problem = before
+	if assessment.Problem.IsFault() {
+		j.life.lastFault = assessment.Problem
+	} else if j.life.failure != nil || hasFailed && w.Kind == diagnose.KindJob {
+		assessment.Problem = j.life.lastFault
 	}
 	if !assessment.Wake.IsZero() {
 		j.reached(assessment.Wake)
@@ -121,12 +122,14 @@ func (j *judge) withProblem(verdict status.Verdict, p pods) status.Verdict {
 
 // confirmed keeps a failure by the clock from resting on a watch that may have gone silent.
 func (j *judge) confirmed(others ...*stream) bool {
-	if j.life.doubtedAt.IsZero() || j.now.Sub(j.life.doubtedAt) > silenceLimit {
+	if j.loop.lastLook {
+		j.life.doubtedAt = j.loop.suspectedAt // The last read has been made.
+	} else if j.now.Sub(j.life.doubtedAt) > silenceLimit {
 		j.life.doubtedAt = j.now
 	}
-	confirmed := j.loop.confirm(j.want.stream, j.life.doubtedAt)
-	for _, s := range others {
-		confirmed = j.loop.confirm(s, j.life.doubtedAt) && confirmed
+	confirmed := true
+	for _, s := range append(others, j.want.stream) {
+		confirmed = j.loop.confirm(s, j.life.doubtedAt.Add(-oneMoment)) && confirmed
 	}
 	return confirmed
 }
