@@ -72,6 +72,9 @@ func (n *Namespace) Explain(verdict status.Verdict, problem *Problem, objects []
 		}
 	}
 	for _, object := range objects {
+		if problem != nil && problem.Pod != nil && problem.Pod.Ref == object {
+			continue
+		}
 		events = append(events, slices.DeleteFunc(n.eventsOf(object), func(e *Event) bool {
 			return e.Last.Before(since) || e.Reason == diagnosis.Reason && problem != nil
 		})...)

@@ -78,6 +78,9 @@ func (c *Container) title() string {
 	}
 }
 
+// firstTries tells that at most one run has ended.
+func (c *Container) firstTries() bool { return c.Restarts == 0 || c.Restarts == 1 && c.Running }
+
 // crash gives the latest run that ended when it should not have, or nil.
 func (c *Container) crash(pod *Pod) *Exit {
 	exit := cmp.Or(c.Exit, c.LastExit)
@@ -137,7 +140,7 @@ func crashProblem(pod *Pod, c *Container, exit *Exit, events []*Event) *Problem 
 	switch {
 	case pod.RestartPolicy == corev1.RestartPolicyNever && !c.Sidecar:
 		problem.Reason, problem.subject = "ContainerFailed", c.title()+" failed"
-	case c.Restarts == 0 || c.Restarts == 1 && c.Running:
+	case c.firstTries():
 		problem.subject = c.title() + " crashed"
 	}
 	problem.detail = fmt.Sprintf("exit code %d", exit.Code)

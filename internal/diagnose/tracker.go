@@ -306,7 +306,8 @@ func rootCause(problems []*Problem, total int, scene Scene) *Problem {
 		shared[kindOf(problem)]++
 	}
 	root := slices.MaxFunc(problems, func(a, b *Problem) int {
-		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(shared[kindOf(a)], shared[kindOf(b)]), a.recency().Compare(b.recency()))
+		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(shared[kindOf(a)], shared[kindOf(b)]),
+			a.recency().Compare(b.recency()), cmp.Compare(a.stage(), b.stage()))
 	})
 	root.affected, root.total = shared[kindOf(root)], total
 	switch {
@@ -322,7 +323,15 @@ func rootCause(problems []*Problem, total int, scene Scene) *Problem {
 	return root
 }
 
-// recency prefers the last try of a Job. Live pods are equal, so the first by name is always shown.
+// stage prefers a pod that shows a crash loop to one that is on its first or second try.
+func (p *Problem) stage() int {
+	if p.exit != nil && !p.Container.firstTries() {
+		return 1
+	}
+	return 0
+}
+
+// recency prefers the last try of a Job. Live pods are equal, so the first by name is shown.
 func (p *Problem) recency() time.Time {
 	if p.Pod.Phase == corev1.PodFailed {
 		return p.Pod.Created

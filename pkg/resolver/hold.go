@@ -115,5 +115,5 @@ func (j *judge) steady(verdict status.Verdict) status.Verdict {
 	if j.reached(s.steadySince.Add(j.options.StableFor)) {
 		return verdict
 	}
-	return pending(verdict, reasonSettling, "making sure that it stays so for "+j.options.StableFor.String())
+	return pending(verdict, reasonSettling, "making sure that it stays so for "+diagnose.Duration(j.options.StableFor))
 }

@@ -75,11 +75,12 @@ func (j *judge) saveLogs() {
 }
 
 // readLogs asks for the logs of the targets that matter most.
-func (l *loop) readLogs() {
+func (l *loop) readLogs(outcome Outcome) {
 	var wanted []*entry
 	for e := range l.rows() {
 		e.explained = nil
-		if _, useful := logKeyOf(e.life.assessment.Problem); useful && !e.result.Removed && e.result.Status != status.Current {
+		problem := e.life.assessment.Problem
+		if _, useful := logKeyOf(problem); useful && !e.result.Removed && e.result.Status != status.Current && e.isExplainedBy(problem, outcome) {
 			wanted = append(wanted, e)
 		}
 	}

@@ -50,7 +50,7 @@ func (l *loop) wait(ctx context.Context) (Outcome, error) {
 		if inTime {
 			l.pumpFor(ctx, sideReadsWithin, l.answered)
 		}
-		l.readLogs()
+		l.readLogs(outcome)
 		l.pump(ctx, l.logsAnswered)
 		l.noticeWhatIsMissing()
 	}
@@ -117,7 +117,7 @@ func (l *loop) readLast() {
 			l.reread(s)
 		}
 	}
-	l.readLogs()
+	l.readLogs(OutcomeTimeout)
 }
 
 // decideLast gives the outcome when there is no more time.

@@ -33,6 +33,12 @@ func (l *loop) summarize(outcome Outcome, cause error) *Summary {
 	return summary
 }
 
+// isExplainedBy holds for a pod that is merely starting only if time ran out on it.
+func (e *entry) isExplainedBy(problem *diagnose.Problem, outcome Outcome) bool {
+	waited := outcome != OutcomeFailed && e.result.Status == status.InProgress
+	return e.result.Status != status.Unknown && (problem.IsFault() || waited)
+}
+
 // conclude completes the result of an entry that did not meet its goal.
 func (l *loop) conclude(e *entry, summary *Summary) {
 	result := &e.result
@@ -47,8 +53,7 @@ func (l *loop) conclude(e *entry, summary *Summary) {
 		facts = &scope.Namespace
 	}
 	problem := cmp.Or(e.explained, e.life.assessment.Problem)
-	// A pod that is merely starting explains a wait, but no failure.
-	if result.Status == status.Unknown || result.Status == status.Failed && !problem.IsFault() {
+	if !e.isExplainedBy(problem, summary.Outcome) {
 		problem = nil
 	}
 	objects := []diagnose.Ref{e.ref()}
@@ -59,8 +64,11 @@ func (l *loop) conclude(e *entry, summary *Summary) {
 	}
 	result.Diagnosis = facts.Explain(result.Verdict, problem, objects, e.rolloutStart(l.start))
 	result.Diagnosis.Details = append(result.Diagnosis.Details, e.life.details...)
+	if problem != nil && problem.Pod != nil && problem.Pod.Ref == objects[0] && result.Status == status.Failed {
+		result.Message = result.Diagnosis.Cause // A failed Pod's own verdict says the same, less well.
+	}
 	if e.overdue {
-		result.Diagnosis.Details = append(result.Diagnosis.Details, "it has a timeout of its own, "+e.want.Timeout.String())
+		result.Diagnosis.Details = append(result.Diagnosis.Details, "it has a timeout of its own, "+diagnose.Duration(e.want.Timeout))
 	}
 	if read := l.logOf(problem); read != nil {
 		result.Diagnosis.Logs = read.lines
