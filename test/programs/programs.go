@@ -40,7 +40,7 @@ var bundles = []bundle{
 		conda:    condaSource{version: "1.34.3", packages: []string{"kubernetes-server", "kubernetes-client"}},
 		source: goSource{
 			module: "k8s.io/kubernetes", version: "v1.37.2", commands: "cmd", stagingVersion: "v0.37.2",
-			takes: "about eight minutes on two cores",
+			takes: "eight to ten minutes on two cores",
 		},
 	},
 	{
