@@ -12,14 +12,17 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
+	"github.com/go-logr/logr/funcr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 )
 
 // Nothing dials this host: the tests that name it bring their own transport.
@@ -228,6 +231,22 @@ func TestCacheThatIsFilling(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+func TestNothingIsLogged(t *testing.T) {
+	var logged int
+	klog.SetLogger(funcr.New(func(string, string) { logged++ }, funcr.Options{}))
+	defer klog.ClearLogger()
+	c := through(t, func(*http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(iotest.ErrReader(syscall.ECONNRESET))}, nil
+	})
+	_, logsErr := c.Logs(t.Context(), "shop", "web", "app", false, 1)
+	if err := c.Catalog.Refresh(t.Context()); err == nil || logsErr == nil || logged > 0 {
+		t.Errorf("got %v and %v, and %d lines", err, logsErr, logged)
+	}
+	if c.raw.Get().Do(t.Context()); logged == 0 {
+		t.Error("client-go no longer logs this fault, so it tests nothing")
+	}
 }
 
 func TestSkew(t *testing.T) {
