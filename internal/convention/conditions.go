@@ -57,7 +57,7 @@ func isGeneral(c condition) bool {
 	switch {
 	case len(words) == 0:
 		return false
-	case slices.Contains([]string{"updating", "upgrading"}, words[len(words)-1]):
+	case slices.Contains([]string{"updating", "upgrading"}, words[len(words)-1]), c.kind == "ScalingUp", c.kind == "ScalingDown":
 		// Whichever part it is, the change is not through.
 		return true
 	case len(words) > 2:
@@ -108,13 +108,16 @@ func (s *subject) readCondition(c condition) Reading {
 	case t == bad:
 	case t == neutral, t == busy:
 		// The type leaves the status open, but the reason may not: Progressing=False (DeadlineExceeded).
-		if c.status == isFalse && toneOfValue(c.reason) == bad && hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted") {
+		if c.status != isUnknown && !isRemark(wordsOfName(c.kind)) && toneOfValue(c.reason) == bad && hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted") {
 			reading.State = Waiting
 		}
 	case c.status != isTrue, s.isMidTask(c.kind):
 		reading.State = Waiting
 	case c.kind == "Running" && c.reason == "Running":
 		// In the Operator SDK's idiom it is the reconciler that is running.
+		if _, isIdiom := s.conditions.find("Successful"); isIdiom {
+			reading.State = Waiting
+		}
 	case t != step:
 		reading.State = Ready
 	}

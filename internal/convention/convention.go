@@ -84,7 +84,7 @@ func (s *subject) readAll() Reading {
 		return worst(s.readReady(ready), objection(s.readPhases(true)), s.readShortfall(), s.readErrors())
 	}
 	firm, weak := s.readConditions()
-	reading := worst(firm, s.readPhases(false), s.readFlags(), s.readCounters(), s.readErrors(), s.readAttachments())
+	reading := worst(firm, s.readPhases(false), s.readFlags(), s.readCounters(), s.readSets(), s.readErrors(), s.readAttachments())
 	if reading.State != Unrecognised {
 		return reading
 	}

@@ -13,14 +13,15 @@ import (
 
 var states = map[string]State{"Unrecognised": Unrecognised, "Ready": Ready, "Stale": Stale, "Waiting": Waiting, "Failed": Failed}
 
-func allCases(t testing.TB) []fixture.Case {
+func allCases(tb testing.TB) []fixture.Case {
+	tb.Helper()
 	files, err := filepath.Glob("testdata/*.yaml")
 	if err != nil || len(files) == 0 {
-		t.Fatalf("%d files, error %v", len(files), err)
+		tb.Fatalf("%d files, error %v", len(files), err)
 	}
 	var all []fixture.Case
 	for _, file := range files {
-		for _, c := range fixture.Read(t, file) {
+		for _, c := range fixture.Read(tb, file) {
 			c.Name = filepath.Base(file) + "/" + c.Name
 			all = append(all, c)
 		}

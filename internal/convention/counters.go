@@ -11,7 +11,7 @@ var units = []string{"Replicas", "Instances", "Nodes", "Members", "Pods"}
 
 // readCounters compares how many are ready and updated with how many are wanted.
 func (s *subject) readCounters() Reading {
-	result := s.readFraction()
+	result := worst(s.readFraction(), s.readRoles())
 	for _, unit := range units {
 		result = worst(result, s.readUnit(unit))
 	}
@@ -22,6 +22,19 @@ func (s *subject) readCounters() Reading {
 	}
 	if want, ok := number(s.status["desiredNumberScheduled"]); ok {
 		result = worst(result, s.compare(want, "pods", []string{"numberReady", "numberAvailable"}, []string{"updatedNumberScheduled"}))
+	}
+	return result
+}
+
+// readRoles objects to too few of one role, as in readyWorkerReplicas.
+func (s *subject) readRoles() Reading {
+	var result Reading
+	for _, key := range keys(s.status) {
+		role, isAim := strings.CutPrefix(key, "desired")
+		want, isCount := number(s.status[key])
+		if _, counted := firstNumber(s.status, readyKeys(role)...); isAim && isCount && counted && role != "" && !slices.Contains(units, role) {
+			result = worst(result, objection(s.compare(want, strings.Join(split(role), " "), readyKeys(role), nil)))
+		}
 	}
 	return result
 }

@@ -3,7 +3,7 @@ package convention
 import "fmt"
 
 // observedKeys are the names under which a status tells its generation.
-var observedKeys = []string{"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration", "lastEvaluatedGeneration"}
+var observedKeys = []string{"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration", "lastEvaluatedGeneration", "lastGeneration"}
 
 // StaleStatus gives a message if the status as a whole is behind the object's
 // generation, and "" otherwise.

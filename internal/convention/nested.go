@@ -1,5 +1,7 @@
 package convention
 
+import "fmt"
+
 // readAttachments reads the conditions that each parent or ancestor keeps for
 // itself, as Gateway API policies have them.
 func (s *subject) readAttachments() Reading {
@@ -15,12 +17,32 @@ func (s *subject) readAttachments() Reading {
 	return result
 }
 
+// readSets objects to a listed set of replicas that is short of ready ones.
+func (s *subject) readSets() Reading {
+	for _, key := range keys(s.status) {
+		for i, set := range entries(s.status[key]) {
+			if total, _ := number(set["replicas"]); total == 0 || isRecord(key) {
+				continue
+			}
+			if reading := (&subject{status: set}).readUnit("Replicas"); reading.State == Waiting {
+				return Reading{Waiting, "counters", fmt.Sprintf("%s[%d]: %s", key, i, reading.Message)}
+			}
+		}
+	}
+	return Reading{}
+}
+
+// isRecord tells a part of the status that is about the past.
+func isRecord(key string) bool {
+	return hasWord(key, "history", "last", "previous", "events", "transitions", "revisions")
+}
+
 // readParts is the last resort: a part of the status, or each member of one,
 // that has conditions, a phase or counters of its own.
 func (s *subject) readParts() Reading {
 	var result Reading
 	for _, key := range keys(s.status) {
-		if key == "conditions" || hasWord(key, "history", "last", "previous", "events", "transitions") {
+		if key == "conditions" || isRecord(key) {
 			continue
 		}
 		result = worst(result, s.readPart(key, child(s.status, key)))

@@ -50,6 +50,9 @@ func isPhaseKey(key string) bool {
 // readPhaseField reads a word, an object that holds one, or several such objects.
 func (s *subject) readPhaseField(key string, guess bool) Reading {
 	result := s.readPhase(key, text(s.status, key), guess)
+	if succeeded, ok := truth(child(s.status, key)["success"]); ok && !succeeded {
+		result = Reading{Waiting, "flag", key + ".success is false"}
+	}
 	for _, innerKey := range phaseKeys {
 		inner := child(s.status, key)
 		reading := s.readPhase(key+"."+innerKey, text(inner, innerKey), guess)

@@ -121,6 +121,9 @@ func tonesOf(words []string) []tone {
 			found, negated = append(found, step), false
 		}
 	}
+	if negated && words[len(words)-1] == "partial" {
+		found = append(found, bad)
+	}
 	return found
 }
 

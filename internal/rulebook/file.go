@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -145,25 +144,4 @@ func (p *parser) count(node *yaml.Node) error {
 
 func (p *parser) errorAt(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("%s:%d:%d: %s", p.name, node.Line, node.Column, fmt.Sprintf(format, args...))
-}
-
-var yamlLine = regexp.MustCompile(`line (\d+): (.*)`)
-
-func (p *parser) syntaxError(err error) error {
-	if match := yamlLine.FindStringSubmatch(err.Error()); match != nil {
-		return fmt.Errorf("%s:%s: not valid YAML: %s%s", p.name, match[1], match[2], quotingHint(match[2]))
-	}
-	cause := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(cause, "UTF-8") || strings.Contains(cause, "control characters") {
-		return fmt.Errorf("%s: not valid YAML: %s; save the file as UTF-8", p.name, cause)
-	}
-	return fmt.Errorf("%s: not valid YAML: %s%s", p.name, cause, quotingHint(cause))
-}
-
-// quotingHint is for what CEL's "? :" and leading quotes do to a bare YAML string.
-func quotingHint(cause string) string {
-	if strings.Contains(cause, "mapping values are not allowed") || strings.Contains(cause, "did not find expected key") {
-		return `; check the indentation, and put an expression that has ": " or starts with a quote in a block (">-")`
-	}
-	return ""
 }

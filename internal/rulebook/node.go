@@ -21,6 +21,9 @@ type fields struct {
 const maxKeys = 200
 
 func (p *parser) mapping(node *yaml.Node, expected string) (fields, error) {
+	if strings.HasPrefix(node.Value, "//") {
+		return fields{}, p.errorAt(node, `a comment starts with "#", not "//"`)
+	}
 	if node.Kind != yaml.MappingNode || len(node.Content) > 2*maxKeys {
 		return fields{}, p.errorAt(node, `expected %s; "kwait rules KIND" prints one to copy`, expected)
 	}

@@ -155,6 +155,9 @@ func (p *parser) expression(fields fields, key string) (*Expression, error) {
 	if p.project == "" {
 		_, err := expression.Program()
 		if fault, ok := errors.AsType[*expr.Error](err); ok {
+			if key == keyMessage && !strings.ContainsAny(node.Value, `'"`) {
+				fault.Message += `; a message is CEL too, so write fixed text as "'text'"`
+			}
 			return nil, p.errorAt(locate(p.text, node, fault.Line, fault.Column), "%s: %s", key, fault.Message)
 		} else if err != nil {
 			return nil, err

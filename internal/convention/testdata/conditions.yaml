@@ -11,6 +11,8 @@ example.com/v1 Database:
   - {want: Ready, status: {conditions: [Healthy=True, Active=False]}}
   - {want: Waiting, status: {conditions: [Active=False]}}
   - {want: Ready, status: {conditions: [Running=True Successful]}}
+  - {want: Waiting, status: {conditions: [Running=True Running, Successful=True]}}
+  - {want: Waiting, status: {conditions: [Deployed=True, Irreconcilable=True ReconcileError]}}
   - {want: Waiting, says: so far only, status: {conditions: [Initialized=True]}}
   - {want: Waiting, says: no repo, status: {conditions: [{type: ComparisonError, message: no repo}]}}
   # The absence of trouble is no proof, and neither is an unknown condition.

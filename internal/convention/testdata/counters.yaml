@@ -11,6 +11,9 @@ example.com/v1 Database:
   - {want: Waiting, spec: {nodePools: [{replicas: 2}, {replicas: 1}]}, status: {availableNodes: 2}}
   - {want: Waiting, status: {desiredNumberScheduled: 3, numberReady: 2}}
   - {want: Waiting, status: {size: 3, ready: 2}}
+  - {want: Waiting, says: "1 of 2 worker replicas", status: {state: ready, desiredWorkerReplicas: 2, readyWorkerReplicas: 1}}
+  - {want: Waiting, says: "1 of 2", status: {phase: Running, instances: [{replicas: 2, readyReplicas: 1}]}}
+  - {want: Ready, status: {phase: Running, instances: [{replicas: 0, readyReplicas: 0}], history: [{replicas: 2, readyReplicas: 1}]}}
   - {want: Ready, status: {ready: 3/3}}
   - {want: Waiting, status: {tasksReady: 0/1, state: Running}}
   # A total alone is left to the scale subresource.

@@ -14,6 +14,8 @@ example.com/v1 Database:
   - {want: Waiting, status: {phase: WaitingForReady}}
   - {want: Waiting, status: {phase: CompletedWithErrors}}
   - {want: Waiting, status: {phase: Cloning}}
+  - {want: Waiting, status: {phase: ONLINE_PARTIAL}}
+  - {want: Waiting, status: {phase: Running, reconciliationStatus: {success: false}}}
   - {want: Waiting, status: {phase: Initialization}}
   - {want: Waiting, status: {phase: ScalingUp}}
   - {want: Waiting, status: {phase: Released}}

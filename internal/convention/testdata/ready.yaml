@@ -15,6 +15,7 @@ example.com/v1 Database:
   - {want: Waiting, says: Synced=False, status: {conditions: [Ready=True, Synced=False]}}
   - {want: Waiting, status: {conditions: [Ready=True, Degraded=True]}}
   - {want: Waiting, status: {conditions: [Ready=True, ApplyFailed=True]}}
+  - {want: Waiting, status: {conditions: [Ready=True, ScalingUp=True]}}
   - {want: Waiting, status: {conditions: [Ready=True, StorageNodesUpgrading=True]}}
   - {want: Waiting, status: {conditions: [Ready=True, Progressing=True ReplicaSetUpdating]}}
   - {want: Waiting, status: {conditions: [Ready=True, Progressing=True ReplicaSetUpdated]}}

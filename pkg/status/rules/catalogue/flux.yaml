@@ -19,9 +19,8 @@
   kind: HelmRepository
   ignoreGeneration: true
   inProgress: |-
-    spec.?type.orValue('') == 'oci'
-      ? false
-      : status.?observedGeneration.orValue(metadata.?generation.orValue(0)) < metadata.?generation.orValue(0)
+    spec.?type.orValue('') != 'oci' &&
+    status.?observedGeneration.orValue(metadata.?generation.orValue(0)) < metadata.?generation.orValue(0)
   failed: |-
     spec.?type.orValue('') != 'oci' &&
     status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
