@@ -50,7 +50,9 @@ func (n *Namespace) Explain(verdict status.Verdict, problem *Problem, objects []
 	diagnosis := &status.Diagnosis{Cause: verdict.Message, Reason: verdict.Reason}
 	var events []*Event
 	if problem != nil {
-		diagnosis.Cause, diagnosis.Reason = problem.String(), problem.Reason
+		if problem.IsFault() || verdict.Status != status.Failed {
+			diagnosis.Cause, diagnosis.Reason = problem.String(), problem.Reason
+		}
 		diagnosis.AffectedPods, diagnosis.TotalPods = problem.affected, problem.total
 		if problem.advice != "" {
 			diagnosis.Details = append(diagnosis.Details, problem.advice)

@@ -33,9 +33,11 @@ type Pod struct {
 type Container struct {
 	Name, Image string
 	// A sidecar is an init container that keeps running; it is not Init here.
-	Init, Sidecar                 bool
-	Probed, Ready                 bool
-	Restarts                      int32
+	Init, Sidecar bool
+	Probed, Ready bool
+	Restarts      int32
+	// LivenessPeriod is zero if there is no liveness probe.
+	LivenessPeriod                time.Duration
 	MemoryLimit                   string
 	Running                       bool
 	Started                       time.Time
@@ -145,6 +147,9 @@ func isSidecar(spec *corev1.Container) bool {
 
 func newContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, skew Skew) Container {
 	container := Container{Name: spec.Name, Image: spec.Image, Probed: spec.ReadinessProbe != nil}
+	if spec.LivenessProbe != nil {
+		container.LivenessPeriod = time.Duration(max(spec.LivenessProbe.PeriodSeconds, 1)) * time.Second
+	}
 	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == spec.Name })
 	if i < 0 {
 		return container

@@ -179,6 +179,8 @@ func runningProblem(c *Container, events []*Event) *Problem {
 		return e.Container == c.Name && e.Reason == "Unhealthy" && !e.Last.Before(c.Started)
 	})
 	switch {
+	case probe != nil && c.Ready:
+		return &Problem{Reason: "ProbeFailing", class: oftenHeals, subject: c.title() + " is unhealthy", detail: strings.TrimSuffix(probe.Message, ":")}
 	case probe != nil:
 		return &Problem{Reason: "ProbeFailing", class: oftenHeals, subject: c.title() + " is not ready", detail: strings.TrimSuffix(probe.Message, ":")}
 	case c.Init:
@@ -186,6 +188,11 @@ func runningProblem(c *Container, events []*Event) *Problem {
 	default:
 		return &Problem{Reason: "ContainerNotReady", subject: c.title() + " is running but not ready"}
 	}
+}
+
+// stillRunning is no fault, but leads to the log of a Job that takes too long.
+func stillRunning(c *Container) *Problem {
+	return &Problem{Reason: "Running", subject: c.title() + " is still running"}
 }
 
 // podProblem is what holds up a pod as a whole, or nil.

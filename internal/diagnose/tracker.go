@@ -16,6 +16,8 @@ const (
 	Hold = 5 * time.Second
 	// LongestHold bounds the hold after a crash.
 	LongestHold = 30 * time.Second
+	// longestDoubt covers a default liveness probe's three failures and the time to stop.
+	longestDoubt = 90 * time.Second
 )
 
 // Scene is one moment of a workload.
@@ -137,7 +139,7 @@ func (s Scene) evidence() []*Pod {
 
 func (t *Tracker) assessPod(scene Scene, pod *Pod, before map[containerKey]*track, assessment *Assessment) finding {
 	var events []*Event
-	if !pod.Ready || slices.ContainsFunc(pod.Containers, func(c Container) bool { return c.LastExit != nil }) {
+	if !pod.Ready || slices.ContainsFunc(pod.Containers, func(c Container) bool { return c.LastExit != nil || c.LivenessPeriod > 0 }) {
 		events = scene.Namespace.eventsOf(pod.Ref)
 	}
 	worst := finding{Problem: scene.Namespace.podProblem(pod, events)}
@@ -219,9 +221,14 @@ func (h *track) assess(scene Scene, pod *Pod, c *Container, events []*Event, ass
 	if crash != nil {
 		hold = min(Hold+crash.Lasted, LongestHold)
 	}
-	sound := c.Ready && assessment.reached(scene.Now, h.readySince.Add(hold)) || c.Exit != nil && crash == nil
+	doubt, doubted := h.livenessDoubt(c, events)
+	doubted = doubted && !assessment.reached(scene.Now, doubt)
+	sound := c.Ready && !doubted && assessment.reached(scene.Now, h.readySince.Add(hold)) || c.Exit != nil && crash == nil
 	if sound {
 		h.since = time.Time{}
+		if c.Running && scene.Workload.Kind == KindJob && !c.Sidecar {
+			return finding{Problem: stillRunning(c)}
+		}
 		return finding{}
 	}
 	if !c.Probed && !c.Init && !pod.Ended() {
@@ -237,10 +244,10 @@ func (h *track) assess(scene Scene, pod *Pod, c *Container, events []*Event, ass
 		if scene.Workload.Kind == KindJob || pod.Ended() {
 			problem.class = oftenHeals // A Job's backoffLimit decides.
 		}
-	case c.Running && !c.Ready && (c.Init || !pod.runsOnce() || c.Probed):
+	case doubted, c.Running && !c.Ready && (c.Init || !pod.runsOnce() || c.Probed):
 		problem = runningProblem(c, events)
 	case c.Running && scene.Workload.Kind == KindJob && !c.Sidecar:
-		problem = &Problem{Reason: "Running", subject: c.title() + " is still running"}
+		problem = stillRunning(c)
 	}
 	if problem == nil || problem.class < rarelyHeals {
 		return finding{Problem: problem}
@@ -258,6 +265,29 @@ func (h *track) assess(scene Scene, pod *Pod, c *Container, events []*Event, ass
 		return finding{Problem: problem}
 	}
 	return finding{problem, !problem.backsOff || scene.AtDeadline || h.tried.After(start) && !pulling(c, events)}
+}
+
+// livenessDoubt gives the time until which a container that is Ready only for
+// want of a readiness probe may yet be killed by the liveness probe that it fails.
+func (h *track) livenessDoubt(c *Container, events []*Event) (until time.Time, doubted bool) {
+	if c.Probed || !c.Ready || c.LivenessPeriod == 0 {
+		return until, false
+	}
+	limit := h.readySince.Add(longestDoubt)
+	for _, e := range events {
+		switch {
+		case e.Container != c.Name || e.Last.Before(c.Started):
+		case e.Reason == "Killing" && e.Last.After(c.Started):
+			return limit, true
+		case e.Reason == "Unhealthy" && strings.HasPrefix(e.Message, "Liveness"):
+			// The next probe, and its Event, have had time to come.
+			until, doubted = Latest(until, e.Last.Add(c.LivenessPeriod+Hold)), true
+		}
+	}
+	if until.After(limit) {
+		until = limit
+	}
+	return until, doubted
 }
 
 // pulling tells that a new pull is under way, which the pod's status does not show.

@@ -25,6 +25,8 @@ type Workload struct {
 	// Unprobed tells that being ready proves little: a container has no
 	// readiness probe, and there is no minReadySeconds.
 	Unprobed bool
+	// HasLiveness tells that a container has a liveness probe, whose failures only Events show.
+	HasLiveness bool
 	// ReadySince is when its conditions say that it became ready, if they can tell.
 	ReadySince time.Time
 	// Refusal is the message of a ReplicaFailure condition.
@@ -98,6 +100,7 @@ func newWorkload(kind string, object metav1.Object, selector *metav1.LabelSelect
 	for i := range pod.Containers {
 		w.Images = append(w.Images, pod.Containers[i].Image)
 		w.Unprobed = w.Unprobed || pod.Containers[i].ReadinessProbe == nil
+		w.HasLiveness = w.HasLiveness || pod.Containers[i].LivenessProbe != nil
 	}
 	w.Unprobed = w.Unprobed && minReadySeconds == 0
 	return w

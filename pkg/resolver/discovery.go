@@ -20,8 +20,10 @@ const rediscoverAfter = 900 * time.Millisecond
 // discovery is the state of the search for the targets' kinds.
 type discovery struct {
 	searches map[schema.GroupVersionKind]*search
-	running  bool
-	last     time.Time
+	// within ends before the last read does, so that discovery can say why it failed.
+	within  context.Context
+	running bool
+	last    time.Time
 }
 
 // search is one kind, as targets spell it. While the kind is not served, a
@@ -82,7 +84,7 @@ func (l *loop) discover() {
 	}
 	l.discovery.running, l.discovery.last = true, l.now
 	go func() {
-		findings, err := findKinds(l.work, l.mapper, kinds, stale)
+		findings, err := findKinds(l.discovery.within, l.mapper, kinds, stale)
 		l.post(func() {
 			l.discovery.running, l.fatal = false, firstError(l.fatal, err)
 			l.discovered(searches, findings)

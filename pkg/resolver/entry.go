@@ -13,10 +13,10 @@ type entry struct {
 	id   target.ID
 	want *want
 	// read tells that the cluster has answered for it; seen is then nil if it is absent.
-	read        bool
-	seen        *observation
-	absentSince time.Time
-	life        life
+	read                bool
+	seen                *observation
+	readAt, absentSince time.Time
+	life                life
 
 	result ResourceResult
 	// explained is the problem whose log was asked for at the end.
@@ -52,9 +52,10 @@ type life struct {
 
 	tracker    diagnose.Tracker
 	assessment diagnose.Assessment
-	lastFault  *diagnose.Problem
-	makers     []diagnose.Ref
-	details    []string
+	// gravest is the last fault seen, or with none the last thing that a pod was doing.
+	gravest *diagnose.Problem
+	makers  []diagnose.Ref
+	details []string
 	// failure is kept, as a crash loop is not fatal while a run is alive.
 	failure *status.Verdict
 	scale   *scaleRead
@@ -111,7 +112,9 @@ func (l *loop) observe(e *entry, seen *observation) {
 	}
 	l.touch(e)
 	before, wasRead := e.life.last, e.read
-	e.read = true
+	if e.read = true; !wasRead {
+		e.readAt = l.now
+	}
 	if e.want.goal.Delete() && e.want.selection == nil && e.noteDeletion(seen) {
 		return
 	}

@@ -1,6 +1,7 @@
 package resolver_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -154,6 +155,15 @@ func TestJobsThatVanish(t *testing.T) {
 	})
 	scenario(t, "but not when strict", func(t *testing.T) {
 		newWorld().wait(t, resolver.Options{Strict: true}, withTTL).ends(resolver.OutcomeTimeout, timeout.Seconds())
+	})
+	scenario(t, "one that runs out of time shows what it was doing", func(t *testing.T) {
+		pod := edited(podOf(migrate, "migrate-1", migrate.Spec.Template), running)
+		w := newWorld(migrate, pod)
+		w.logs["migrate-1/app"] = "waiting for the lock\n"
+		r := w.waitFor(t, defaults, migrate).at(20)
+		w.put(edited(pod, deleting), edited(migrate, ended(batchv1.JobFailureTarget)))
+		d := r.ends(resolver.OutcomeFailed, 20).Resources[0].Diagnosis
+		expect(t, "the cause and the log", d.Cause+": "+strings.Join(d.Logs, "|"), "failed: waiting for the lock")
 	})
 	scenario(t, "the log of its crash is kept though the pod is deleted", func(t *testing.T) {
 		pod := edited(podOf(migrate, "migrate-1", migrate.Spec.Template), crashed(1))

@@ -25,7 +25,7 @@ func (j *judge) needsHold() bool {
 		return false
 	}
 	since := j.reportedReadySince()
-	return w.Pod != nil || j.life.seenPending || since.IsZero() || j.now.Sub(since) < diagnose.LongestHold
+	return w.Pod != nil || j.life.seenPending || since.IsZero() || j.life.firstSeen.Sub(since) < diagnose.LongestHold
 }
 
 // reportedReadySince is zero if the object does not tell. It has been ready at least since its status last changed.

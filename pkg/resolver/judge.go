@@ -240,8 +240,7 @@ func (j *judge) reached(moment time.Time) bool {
 
 // stillReading keeps an entry unreported while a side read that may decide it is on its way.
 func (j *judge) stillReading(otherwise status.Verdict) status.Verdict {
-	if j.result.Reason == reasonNotRead && !j.loop.ending && j.now.Sub(j.life.firstSeen) < time.Second {
-		j.reached(j.life.firstSeen.Add(time.Second))
+	if j.result.Reason == reasonNotRead && !j.loop.ending && !j.reached(j.readAt.Add(time.Second)) {
 		return notRead()
 	}
 	return otherwise

@@ -90,7 +90,12 @@ func newLoop(r *Resolver, targets []target.Target, events chan Event) *loop {
 
 func (l *loop) run(ctx context.Context) *Summary {
 	work, stop := context.WithCancel(context.WithoutCancel(ctx))
-	l.work = work
+	l.work, l.discovery.within = work, work
+	if deadline, limited := ctx.Deadline(); limited {
+		var cancel context.CancelFunc
+		l.discovery.within, cancel = context.WithDeadline(work, diagnose.Latest(deadline, l.start).Add(lastReadWithin-oneMoment))
+		defer cancel()
+	}
 	summary := l.summarize(l.wait(ctx))
 	stop()
 	for e := range l.rows() {

@@ -159,6 +159,8 @@ func eventOn(object client.Object, eventType, reason, message string) *corev1.Ev
 	}
 }
 
+func aboutApp(event *corev1.Event) { event.InvolvedObject.FieldPath = "spec.containers{app}" }
+
 // widget is a custom resource whose Ready condition has that status, or with "" that has no status.
 func widget(name, readyStatus string) *unstructured.Unstructured {
 	object := loose(configMap(name))

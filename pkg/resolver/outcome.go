@@ -114,6 +114,7 @@ func (l *loop) readLast() {
 	l.suspectedAt = l.now
 	for s := range l.allStreams() {
 		if s.state == broken || s.state == live && l.bearsOnPending(s) {
+			s.suspected = s.state == live && !s.polling && !s.behind && l.now.Sub(s.heard) > watchFreshFor
 			l.reread(s)
 		}
 	}

@@ -173,6 +173,29 @@ func TestHold(t *testing.T) {
 		r, _ := rollOut(t, newWorld().fail(errRefused, "Pod"), defaults)
 		expect(t, "the number of notices", len(r.ends(resolver.OutcomeMet, 15).Notices), 1)
 	})
+	withLiveness := func(t *testing.T) (*world, *trial, *corev1.Pod) {
+		w, web := newWorld(), edited(readyFor(0), func(d *appsv1.Deployment) {
+			d.Spec.Template.Spec.Containers[0].LivenessProbe = &corev1.Probe{PeriodSeconds: 10}
+		})
+		pod := edited(w.family(web), running)
+		w.put(pod)
+		r := w.waitFor(t, defaults, web).at(2)
+		w.put(edited(eventOn(pod, "Warning", "Unhealthy", "Liveness probe failed: 500"), aboutApp))
+		return w, r, pod
+	}
+	scenario(t, "a failing liveness probe prolongs it until the next probe", func(t *testing.T) {
+		_, r, _ := withLiveness(t)
+		r.at(10).shows("web", status.InProgress, "container app is unhealthy in 1 of 1 new pod: Liveness probe failed")
+		r.ends(resolver.OutcomeMet, 17)
+	})
+	scenario(t, "and while the container is being killed", func(t *testing.T) {
+		w, r, pod := withLiveness(t)
+		r.at(12)
+		w.put(edited(eventOn(pod, "Normal", "Killing", "Container app failed liveness probe, will be restarted"), aboutApp))
+		r.at(42)
+		w.put(edited(pod, crashed(0)))
+		r.shows("web", status.InProgress, "crashed")
+	})
 	scenario(t, "it can be turned off", func(t *testing.T) {
 		r, _ := rollOut(t, newWorld(), resolver.Options{StableFor: resolver.Off})
 		r.ends(resolver.OutcomeMet, 10)

@@ -54,7 +54,9 @@ type stream struct {
 	heard        time.Time
 	took         time.Duration
 	// behind tells that the watch was cut, so that what it sends may be history.
-	asked, behind, polling bool
+	behind bool
+	// asked tells that it is being read again, and suspected that this is for its silence.
+	asked, suspected, polling bool
 }
 
 func (s *stream) synced(now time.Time, took time.Duration) {
@@ -101,7 +103,11 @@ func (l *loop) noteHealth(s *stream, update feed.Type, err error, took time.Dura
 		return false
 	case feed.Polling:
 		s.polling = true
-		l.notice(aboutPolling, fmt.Sprintf("cannot watch %s, so polling: %v", s.query, err))
+		about := aboutConnection
+		if apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err) {
+			about = aboutPolling
+		}
+		l.notice(about, fmt.Sprintf("cannot watch %s, so polling: %v", s.query, err))
 		return false
 	case feed.Broken:
 		l.broke(s, err)
@@ -179,7 +185,7 @@ func (l *loop) allStreams() iter.Seq[*stream] {
 func (l *loop) tendStreams() {
 	for s := range l.allStreams() {
 		if s.state == live && !s.asked && !s.polling && l.now.Sub(s.heard) >= silenceLimit && l.bearsOnPending(s) {
-			l.suspectedAt = l.now
+			l.suspectedAt, s.suspected = l.now, true
 			l.reread(s)
 		}
 		if s.state != broken && s.state != refused {

@@ -57,7 +57,7 @@ func TestTrouble(t *testing.T) {
 		r := w.waitFor(t, defaults, ready("web")).at(1)
 		w.hold(true)
 		w.put(ready("web"))
-		r.ends(resolver.OutcomeMet, 14)
+		expectText(t, r.ends(resolver.OutcomeMet, 14).Notices[0], "missed a change")
 	})
 	scenario(t, "and once more at the deadline", func(t *testing.T) {
 		w := newWorld(deployment("web"))

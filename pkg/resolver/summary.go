@@ -33,9 +33,9 @@ func (l *loop) summarize(outcome Outcome, cause error) *Summary {
 	return summary
 }
 
-// isExplainedBy holds for a pod that is merely starting only if time ran out on it.
+// isExplainedBy holds for a pod that is merely starting only if time ran out on it, ours or a Job's own.
 func (e *entry) isExplainedBy(problem *diagnose.Problem, outcome Outcome) bool {
-	waited := outcome != OutcomeFailed && e.result.Status == status.InProgress
+	waited := outcome != OutcomeFailed && e.result.Status == status.InProgress || isJob(e.id.GroupKind) && e.result.Status == status.Failed
 	return e.result.Status != status.Unknown && (problem.IsFault() || waited)
 }
 

@@ -1,6 +1,9 @@
 package resolver
 
 import (
+	"errors"
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -9,6 +12,8 @@ import (
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/pkg/status"
 )
+
+var errMissedChange = errors.New("the watch missed a change; a proxy may be holding back its events")
 
 // readKind opens the streams for the targets of a kind that has been found.
 func (l *loop) readKind(s *search, kind kube.Kind) {
@@ -78,6 +83,10 @@ func (l *loop) readTargets(s *stream) {
 func (l *loop) apply(s *stream, update feed.Update[*observation]) {
 	switch update.Type {
 	case feed.Synced:
+		if s.suspected && hasUnseenChange(update.Items) {
+			l.noticeTrouble(s, errMissedChange)
+		}
+		s.suspected = false
 		l.sync(s, update.Items)
 	case feed.Changed, feed.Deleted:
 		for _, seen := range update.Items {
@@ -88,6 +97,19 @@ func (l *loop) apply(s *stream, update feed.Update[*observation]) {
 	default:
 		l.narrow(s, update.Err)
 	}
+}
+
+// hasUnseenChange tells whether a read has a version of an object that the watch did not send.
+func hasUnseenChange(items []*observation) bool {
+	return slices.ContainsFunc(items, func(seen *observation) bool {
+		w := seen.want
+		if w.selection != nil {
+			known := w.selection.members[w.memberID(seen)]
+			return known != nil && known.version != seen.version
+		}
+		known := w.entry.seen
+		return !w.entry.life.gone && (known == nil || !known.ended && known.version != seen.version)
+	})
 }
 
 func (l *loop) change(seen *observation, deleted bool) {

@@ -24,7 +24,7 @@ func (j *judge) withPods(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	p := pods{access: j.followPods(j.seen.workload)}
-	if verdict.Status != status.Current {
+	if verdict.Status != status.Current || j.seen.workload.HasLiveness && j.needsHold() {
 		j.follow(sideEvents)
 	}
 	if verdict.Reason == reason.Stale || verdict.Status == status.Terminating {
@@ -86,10 +86,10 @@ func (j *judge) assess(w *diagnose.Workload, family diagnose.Family, hasFailed b
 	j.assessed = true
 	assessment := &j.life.assessment
 	// The pods of a failed Job may be deleted, and then only what was seen before explains it.
-	if assessment.Problem.IsFault() {
-		j.life.lastFault = assessment.Problem
+	if assessment.Problem.IsFault() || assessment.Problem != nil && !j.life.gravest.IsFault() {
+		j.life.gravest = assessment.Problem
 	} else if j.life.failure != nil || hasFailed && w.Kind == diagnose.KindJob {
-		assessment.Problem = j.life.lastFault
+		assessment.Problem = j.life.gravest
 	}
 	if !assessment.Wake.IsZero() {
 		j.reached(assessment.Wake)
