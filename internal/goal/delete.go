@@ -37,6 +37,8 @@ func explainFinalizer(name string) string {
 	switch name {
 	case metav1.FinalizerDeleteDependents:
 		return name + " (until its dependents are gone)"
+	case metav1.FinalizerOrphanDependents:
+		return name + " (until its dependents have no owner)"
 	case "kubernetes.io/pvc-protection":
 		return name + " (until no pod uses it)"
 	case "kubernetes.io/pv-protection":

@@ -59,11 +59,13 @@ func (e *events) render(out *bytes.Buffer, event resolver.Event) error {
 func (e *events) writeResource(out *bytes.Buffer, at time.Time, r *resolver.ResourceResult) {
 	var state string
 	switch {
-	case r.Removed && r.ResourceIdentifier.Name == "":
+	case r.Removed && isSelector(r):
 		e.writeLine(out, at, e.colors.faint(column(skippedMark, "Matched")), safe(label(r)+": enough objects match"))
 		return
 	case r.Removed:
-		state = e.colors.faint(column(skippedMark, "Removed"))
+		// Its last message would read as the reason.
+		e.writeLine(out, at, e.colors.faint(column(skippedMark, "Removed")), safe(label(r)+": no longer counts"))
+		return
 	case isAssumed(r):
 		state = e.colors.pending(column(warningMark, "Assumed"))
 	default:

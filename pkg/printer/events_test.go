@@ -45,7 +45,7 @@ func TestEvents(t *testing.T) {
 		expect(t, out.take(), `
    30s ! Notice      connection lost
    30s - Matched     pod (app=web) in shop: enough objects match
-   30s - Removed     deployment/x in shop: left the selector
+   30s - Removed     deployment/x in shop: no longer counts
     1m still waiting for deployment/web in shop (1 of 3 available); 0 of 1 ready, 4m left
 `)
 

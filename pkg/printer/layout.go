@@ -3,6 +3,7 @@ package printer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,15 +48,18 @@ func (l layout) frame(size window) []string {
 		return lines
 	}
 	counts := l.board.counts
-	if counts.Total > room {
-		room--
+	unfinished := len(l.board.rows) - l.board.byRank[rankCurrent].Len()
+	// A problem may take a second line from a finished row, but not from another problem.
+	rows := l.rows(l.board.top(room, rankFailed, rankMoving, rankAbsent, rankCurrent), width, 2*unfinished < room)
+	if len(rows) < counts.Total || len(slices.Concat(rows...)) > room {
+		for len(slices.Concat(rows...)) >= room {
+			rows = rows[:len(rows)-1]
+		}
 	}
-	results := l.board.top(room, rankFailed, rankMoving, rankAbsent, rankCurrent)
-	lines = append(lines, l.rows(results, width)...)
-	if more := counts.Total - len(results); more > 0 {
-		unfinished := len(l.board.rows) - l.board.byRank[rankCurrent].Len() - len(results)
+	lines = append(lines, slices.Concat(rows...)...)
+	if more := counts.Total - len(rows); more > 0 {
 		unread := counts.Total - len(l.board.rows)
-		text := fmt.Sprintf("… and %d more", more) + andCount(unfinished, "unfinished") + andCount(unread, "not read yet")
+		text := fmt.Sprintf("… and %d more", more) + andCount(unfinished-len(rows), "unfinished") + andCount(unread, "not read yet")
 		lines = append(lines, l.colors.faint(fit(text, width)))
 	}
 	return lines
@@ -82,14 +86,15 @@ func (l layout) header(width int) string {
 func (l layout) finishedRows(r *report, windowWidth int) []string {
 	width := windowWidth - 1
 	shown, more := first(r.current, maxFinalRows)
-	lines := l.rows(shown, width)
+	lines := slices.Concat(l.rows(shown, width, false)...)
 	if more > 0 {
 		lines = append(lines, l.colors.faint(fit(fmt.Sprintf("… and %d more %s", more, l.options.goalWord()), width)))
 	}
 	return lines
 }
 
-func (l layout) rows(results []*resolver.ResourceResult, width int) []string {
+// rows gives the lines of each result.
+func (l layout) rows(results []*resolver.ResourceResult, width int, roomy bool) [][]string {
 	name := shortLabel
 	if len(l.board.namespaces) > 1 {
 		name = label
@@ -101,14 +106,14 @@ func (l layout) rows(results []*resolver.ResourceResult, width int) []string {
 		nameWidth = max(nameWidth, runewidth.StringWidth(names[i]))
 	}
 	nameWidth = min(nameWidth, width*2/5)
-	lines := make([]string, len(results))
+	rows := make([][]string, len(results))
 	for i, r := range results {
-		lines[i] = l.row(r, runewidth.FillRight(fitMiddle(names[i], nameWidth), nameWidth), width)
+		rows[i] = l.row(r, runewidth.FillRight(fitMiddle(names[i], nameWidth), nameWidth), width, roomy)
 	}
-	return lines
+	return rows
 }
 
-func (l layout) row(r *resolver.ResourceResult, name string, width int) string {
+func (l layout) row(r *resolver.ResourceResult, name string, width int, roomy bool) []string {
 	sign, paint, text := mark(r.Status), l.colors.of(r.Status), message(r)
 	if r.Status == status.Current && r.Warning != "" {
 		sign, paint, text = warningMark, l.colors.pending, r.Warning
@@ -126,12 +131,30 @@ func (l layout) row(r *resolver.ResourceResult, name string, width int) string {
 	} else {
 		text = cmp.Or(text, string(r.Status))
 	}
+	text = safe(text)
 	if r.Status == status.Current {
-		line.add(safe(text), l.colors.faint)
-	} else {
-		line.add(safe(text), nil)
+		line.add(text, l.colors.faint)
+		return []string{line.String()}
 	}
-	return line.String()
+	room := line.room
+	if head, rest := breakLine(text, room); roomy && rest != "" {
+		// What was harmless within a line may be a command at the start of one.
+		return []string{line.String() + head, strings.Repeat(" ", width-room) + fit(safe(rest), room)}
+	}
+	line.add(text, nil)
+	return []string{line.String()}
+}
+
+// breakLine cuts at the last space that fits. There is no rest if all fits, or no word does.
+func breakLine(text string, width int) (head, rest string) {
+	if runewidth.StringWidth(text) <= width {
+		return text, ""
+	}
+	space := strings.LastIndexByte(runewidth.Truncate(text, width+1, ""), ' ')
+	if space <= 0 {
+		return text, ""
+	}
+	return text[:space], text[space+1:]
 }
 
 // clippedLine measures text before it is coloured.

@@ -63,6 +63,11 @@ func isAssumed(r *resolver.ResourceResult) bool {
 	return r.Status == status.Current && r.Basis == status.BasisAssumed
 }
 
+// isSelector tells whether a result stands for a selector that is short of members.
+func isSelector(r *resolver.ResourceResult) bool {
+	return r.ResourceIdentifier.Name == "" && r.Selector != ""
+}
+
 // totals is the last line of a summary.
 func (r *report) totals() string {
 	skipped := len(r.Skipped)
@@ -75,6 +80,9 @@ func (r *report) totals() string {
 		default:
 			return fmt.Sprintf("nothing was checked: all %d targets were skipped", skipped)
 		}
+	}
+	if r.Outcome == resolver.OutcomeMet && len(r.Resources) == 1 && isSelector(&r.Resources[0]) {
+		return "nothing matches, which counts as " + r.options.goalWord() + andCount(skipped, "skipped")
 	}
 	text := progress(r.counts, r.options.goalWord())
 	if r.Outcome == resolver.OutcomeMet {
@@ -130,11 +138,15 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 		}
 		return safe(label(result) + " is " + r.options.goalWord())
 	case status.NotFound:
-		state = " was not found"
+		if state = " was not found"; isSelector(result) {
+			state = " has no match"
+		}
 	case status.Terminating:
 		state = " is still being deleted"
 	case status.InProgress:
-		state = " is not " + r.options.goalWord()
+		if state = " is not " + r.options.goalWord(); isSelector(result) {
+			state = " has too few matches"
+		}
 	default:
 		state = " has no verdict"
 	}
@@ -157,11 +169,24 @@ func (r *report) slowest() string {
 			slow, _ = first(slow, slowestCount)
 		}
 	}
+	name := shortLabel
+	if r.spansNamespaces() {
+		name = label
+	}
 	var text string
 	for _, result := range slow {
-		text = join(", ", text, label(result)+" ("+duration(result.Elapsed)+")")
+		text = join(", ", text, name(result)+" ("+duration(result.Elapsed)+")")
 	}
 	return safe(text)
+}
+
+func (r *report) spansNamespaces() bool {
+	namespaces := map[string]bool{}
+	for i := range r.Resources {
+		namespaces[r.Resources[i].ResourceIdentifier.Namespace] = true
+	}
+	delete(namespaces, "")
+	return len(namespaces) > 1
 }
 
 // suggestsSkip tells whether time ran out on an object from a manifest.

@@ -30,6 +30,9 @@ func TestSummary(t *testing.T) {
 	otherLogs.ResourceIdentifier.Name, otherLogs.Diagnosis.Logs = "api", []string{"panic"}
 	unreadable := deployment("web", status.Unknown, "")
 	unreadable.Error = errors.New("forbidden")
+	elsewhere, tooFew, unmatched := ready("a", time.Second), selector(), selector()
+	elsewhere.ResourceIdentifier.Namespace = "other"
+	tooFew.Status, unmatched.Status = status.InProgress, status.Current
 
 	for name, c := range map[string]struct {
 		options Options
@@ -66,14 +69,14 @@ to leave out an object that will never be ready here, use --skip TYPE/NAME
 0 of 1 ready, timed out after 5m
 `},
 		"a single look does not time out": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, time.Second, selector()), want: `
-? pod (app=web) in shop was not found
+? pod (app=web) in shop has no match
   0 of 1 match
 0 of 1 ready
 `},
 		"success with reservations": {event: withSkipped(summary(resolver.OutcomeMet, 70*time.Second,
 			paused, assumed("x"), ready("a", 2500*time.Millisecond), ready("b", 70*time.Second), ready("c", time.Second), ready("d", 12*time.Second)), "lb"), want: `
 - skipped service/lb in shop (lb.yaml:3): kwait/skip is set
-slowest: deployment/b in shop (1m10s), deployment/d in shop (12s), deployment/a in shop (2.5s)
+slowest: deployment/b (1m10s), deployment/d (12s), deployment/a (2.5s)
 ! deployment/x in shop is assumed ready
   it has no status; write a rule
 ! deployment/paused in shop is ready
@@ -85,6 +88,19 @@ slowest: deployment/b in shop (1m10s), deployment/d in shop (12s), deployment/a 
 - skipped service/b in shop (lb.yaml:3): kwait/skip is set
 nothing was checked: all 2 targets were skipped
 `},
+		"the slowest of several namespaces": {event: summary(resolver.OutcomeMet, 2*time.Second, ready("a", 2*time.Second), elsewhere), want: `
+slowest: deployment/a in shop (2s), deployment/a in other (1s)
+2 of 2 ready after 2s
+`},
+		"too few matches": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, tooFew), want: `
+○ pod (app=web) in shop has too few matches
+  0 of 1 match
+0 of 1 ready
+`},
+		"no match to delete": {
+			options: Options{Goal: target.Goal{For: []string{"delete"}}},
+			event:   summary(resolver.OutcomeMet, 0, unmatched), want: "nothing matches, which counts as deleted\n",
+		},
 		"no targets": {event: summary(resolver.OutcomeMet, 0), want: "nothing to wait for\n"},
 		"deletion": {
 			options: Options{Goal: target.Goal{For: []string{"delete"}}},

@@ -23,7 +23,8 @@ func TestTable(t *testing.T) {
 		expect(t, s.text(), `
 
 ██████████▒▒▒▒▒▒░░░░░░░░░░  2 of 5 ready, 1 failed, 5m left
-✗ deployment/web  container app is crash-looping in 3 of 3 new pods: exit code…
+✗ deployment/web  container app is crash-looping in 3 of 3 new pods: exit code
+                  1, 2 restarts
 ○ deployment/db   0 of 1 available
 ? pod (app=web)   0 of 1 match
 ! deployment/x    it has no status; write a rule
@@ -71,6 +72,29 @@ func TestTable(t *testing.T) {
   0 of 1 available
 1 of 2 ready, interrupted after 1s
 `)
+	})
+}
+
+func TestASecondLineTakesTheRoomOfFinishedRowsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var w wait
+		s := newScreen(t, 60, 5)
+		p := newTable(s, Options{}, s.measure)
+		send(t, p, w.changes(crashing(), ready("a", 0), ready("b", 0))...)
+		advance(time.Second)
+		expectParts(t, s.text(), `
+✗ deployment/web  container app is crash-looping in 3 of 3
+                  new pods: exit code 1, 2 restarts
+… and 2 more
+`)
+		send(t, p, w.change(deployment("a", status.InProgress, "starting")))
+		advance(time.Second)
+		expectParts(t, s.text(), `
+✗ deployment/web  container app is crash-looping in 3 of 3…
+○ deployment/a    starting
+✓ deployment/b    3 of 3 available
+`)
+		send(t, p, summary(resolver.OutcomeInterrupted, 0))
 	})
 }
 

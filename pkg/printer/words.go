@@ -43,7 +43,7 @@ func label(r *resolver.ResourceResult) string {
 func shortLabel(r *resolver.ResourceResult) string {
 	id := r.ResourceIdentifier
 	id.Namespace = ""
-	if id.Name == "" && r.Selector != "" {
+	if isSelector(r) {
 		return id.String() + " (" + r.Selector + ")"
 	}
 	return id.String()
