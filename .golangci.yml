@@ -26,7 +26,6 @@ linters:
     - nolintlint
     - reassign
     - revive
-    - thelper
     - unconvert
     - unparam
     - usestdlibvars

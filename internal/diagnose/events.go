@@ -116,7 +116,7 @@ func distinct(events []*Event, said string) []status.ClusterEvent {
 			result[i].Count += event.Count
 		} else if len(result) < maxEvents {
 			index[key] = len(result)
-			result = append(result, status.ClusterEvent{Object: event.About.Key.String(), Reason: event.Reason, Message: event.Message, Count: event.Count})
+			result = append(result, status.ClusterEvent{Object: event.About.String(), Reason: event.Reason, Message: event.Message, Count: event.Count})
 		}
 	}
 	return result

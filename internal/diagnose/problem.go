@@ -246,7 +246,7 @@ func (n *Namespace) claimProblem(pod *Pod) *Problem {
 		if pod.Unscheduled != "" && (event == nil || event.Reason == reasonWaitForConsumer) && !strings.Contains(pod.Unscheduled, "unbound") {
 			continue
 		}
-		problem := &Problem{Reason: "ClaimUnbound", class: oftenHeals, subject: "a volume claim is not bound", detail: claim.Key.String()}
+		problem := &Problem{Reason: "ClaimUnbound", class: oftenHeals, subject: "a volume claim is not bound", detail: claim.String()}
 		if event != nil {
 			problem.detail = Join(problem.detail, event.Message)
 		}

@@ -343,7 +343,7 @@ func rootCause(problems []*Problem, total int, scene Scene) *Problem {
 	switch {
 	case scene.Workload.Kind == KindPod:
 	case !slices.Contains(scene.Family.New, root.Pod):
-		root.scope = " in the old " + root.Pod.Key.String() + ", which blocks the rollout and must be deleted"
+		root.scope = " in the old " + root.Pod.String() + ", which blocks the rollout and must be deleted"
 		root.advice = fmt.Sprintf("an ordered StatefulSet does not replace a pod that is not ready: kubectl delete pod %s -n %s", root.Pod.Name, root.Pod.Namespace)
 	case slices.Contains([]string{KindDeployment, KindStatefulSet, KindDaemonSet}, scene.Workload.Kind):
 		root.scope = fmt.Sprintf(" in %d of %s", root.affected, Count(total, "new pod"))

@@ -7,8 +7,8 @@ import (
 	"github.com/kwait/kwait/pkg/status/rules"
 )
 
-// Off, as Options.Grace, Options.StableFor or Options.LogLines, means none,
-// where zero means the default.
+// Off means none as Options.Grace, Options.StableFor or Options.LogLines, where
+// zero means the default.
 const Off = -1
 
 const (

@@ -75,12 +75,12 @@ func (l *loop) decide() (Outcome, error) {
 	if left > 0 {
 		l.metSince = time.Time{}
 	}
-	stops := !l.options.KeepGoing || left == l.counts.Failed+l.overdue
+	stops := !l.options.KeepGoing || l.fatal != nil || left == l.counts.Failed+l.overdue
 	switch {
-	case l.counts.Failed > 0 && (stops || l.fatal != nil):
-		return OutcomeFailed, nil
-	case l.fatal != nil:
+	case l.fatal != nil && l.counts.Failed == 0:
 		return OutcomeError, l.fatal
+	case l.counts.Failed > 0 && stops:
+		return OutcomeFailed, nil
 	case l.overdue > 0 && stops:
 		return OutcomeTimeout, context.DeadlineExceeded
 	case left == 0 && l.confirmMet():
