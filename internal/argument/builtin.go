@@ -41,12 +41,16 @@ func BuiltIn() Static {
 	return all
 }
 
+func (s Static) index(kind schema.GroupKind) int {
+	return slices.IndexFunc(s, func(next kube.Kind) bool { return next.GVK.GroupKind() == kind })
+}
+
 // Kinds implements Catalog.
 func (s Static) Kinds() []kube.Kind { return s }
 
 // Lookup implements Catalog.
 func (s Static) Lookup(kind schema.GroupKind, _ string) (kube.Kind, error) {
-	if at := slices.IndexFunc(s, func(next kube.Kind) bool { return next.GVK.GroupKind() == kind }); at >= 0 {
+	if at := s.index(kind); at >= 0 {
 		return s[at], nil
 	}
 	return kube.Kind{}, &meta.NoKindMatchError{GroupKind: kind}

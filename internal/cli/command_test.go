@@ -130,7 +130,7 @@ func TestBadUsageIsReportedBeforeTheMissingCluster(t *testing.T) {
 		"kwait pod/a --junit gone/report.xml":   "cannot write the report gone/report.xml",
 		"kwait pod/a --markdown rbac":           "cannot write the report rbac",
 		"kwait pod/a --junit r --markdown ./r":  "name the same file",
-		"kwait -f \x1b[2J##[error]web.yaml":     `cannot read ##\[error]web.yaml`,
+		"kwait -f \x1b[2J##[error]web.yaml":     `no file matches ##\[error]web.yaml`,
 		"kwait -f bad.yaml --junit report.xml":  "bad.yaml:4",
 		"kwait -f bad.yaml --markdown web.yaml": "bad.yaml:4",
 	} {

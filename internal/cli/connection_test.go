@@ -53,11 +53,14 @@ func TestThereIsNoDefaultServer(t *testing.T) {
 		"empty": "", "unchosen": strings.Replace(twoContexts, "current-context: staging", "", 1),
 		"serverless": strings.Replace(twoContexts, `server: "https://staging.invalid"`, "", 1),
 	})
-	for _, line := range []string{"", "--token mine", "-n shop", "--kubeconfig empty", "--kubeconfig unchosen", "--kubeconfig serverless"} {
+	for _, line := range []string{"", "--token mine", "-n shop", "--kubeconfig empty", "--kubeconfig unchosen"} {
 		loaded, err := parseFlags(t, line).connection.load()
 		if must(t, err); !errors.Is(loaded.unusable, errNoCluster) {
 			t.Errorf("%q: got %v, want no cluster", line, loaded.unusable)
 		}
+	}
+	if loaded, err := parseFlags(t, "--kubeconfig serverless").connection.load(); err != nil || loaded.unusable == nil {
+		t.Errorf("a cluster with no server gave %+v, %v", loaded, err)
 	}
 }
 

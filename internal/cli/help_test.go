@@ -50,7 +50,7 @@ func TestCompletionWithNoCluster(t *testing.T) {
 		"pods ":                         ":4\n",
 		"--skip statef":                 "statefulsets.apps\n:4\n",
 		"--for con":                     "condition=\n:6\n",
-		"-o j":                          "json\n:4\n",
+		"--color ":                      "auto\nalways\nnever\n:4\n",
 		"--kubeconfig other --context ": "production\nstaging\n:4\n",
 		"--kubeconfig other --user ":    "me\n:4\n",
 		"rbac statef":                   "statefulsets.apps\n:4\n",

@@ -111,6 +111,9 @@ func (o *output) send(event resolver.Event) {
 
 // discard is for a command that ends before it has anything to wait for.
 func (o *output) discard() {
+	if o.progress != nil {
+		close(o.progress.wake)
+	}
 	for _, unused := range o.reports {
 		unused.discard()
 	}

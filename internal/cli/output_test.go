@@ -26,9 +26,11 @@ func (f writerFunc) Write(text []byte) (int, error) { return f(text) }
 // stuckPipe blocks its readers and writers until the test ends.
 func stuckPipe(t *testing.T) (io.Reader, io.Writer) {
 	reader, unwritten := io.Pipe()
-	unread, writer := io.Pipe()
-	t.Cleanup(func() { _, _ = unwritten.Close(), unread.Close() })
-	return reader, writer
+	context.AfterFunc(t.Context(), func() { _ = unwritten.Close() })
+	return reader, writerFunc(func([]byte) (int, error) {
+		<-t.Context().Done()
+		return 0, io.ErrClosedPipe
+	})
 }
 
 func signalledAfter(t *testing.T, delay time.Duration, signal syscall.Signal) context.Context {

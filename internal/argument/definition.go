@@ -1,0 +1,62 @@
+package argument
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/kube"
+)
+
+// definition is the part of a CustomResourceDefinition that discovery would show.
+type definition struct {
+	Spec struct {
+		Group string `json:"group"`
+		Scope string `json:"scope"`
+		Names struct {
+			Kind       string   `json:"kind"`
+			Plural     string   `json:"plural"`
+			ShortNames []string `json:"shortNames"`
+			Categories []string `json:"categories"`
+		} `json:"names"`
+		Versions []struct {
+			Name         string               `json:"name"`
+			Subresources map[string]*struct{} `json:"subresources"`
+		} `json:"versions"`
+	} `json:"spec"`
+}
+
+// Defined gives each version of the kind that an object defines, and none unless it is a sound CRD.
+func Defined(object *unstructured.Unstructured) []kube.Kind {
+	var crd definition
+	if object.GroupVersionKind().GroupKind().String() != "CustomResourceDefinition.apiextensions.k8s.io" ||
+		runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd) != nil || crd.Spec.Names.Plural == "" {
+		return nil
+	}
+	var versions []kube.Kind
+	names := crd.Spec.Names
+	for _, version := range crd.Spec.Versions {
+		versions = append(versions, kube.Kind{
+			GVK:    schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: names.Kind},
+			Plural: names.Plural, Singular: strings.ToLower(names.Kind), ShortNames: names.ShortNames, Categories: names.Categories,
+			Namespaced: crd.Spec.Scope != "Cluster", HasStatus: version.Subresources["status"] != nil, HasScale: version.Subresources["scale"] != nil,
+		})
+	}
+	return versions
+}
+
+// With adds the kinds that the catalog lacks. One that has /scale in any of its versions has it.
+func (s Static) With(more []kube.Kind) Static {
+	s = slices.Clone(s)
+	for _, kind := range more {
+		if at := s.index(kind.GVK.GroupKind()); at < 0 {
+			s = append(s, kind)
+		} else if kind.HasScale {
+			s[at].HasScale = true
+		}
+	}
+	return s
+}

@@ -1,0 +1,122 @@
+package rbac
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/pkg/resolver"
+)
+
+// With a right to names alone, each name takes a watch of its own. Past this
+// many the rule covers the resource, unless that would open up Secrets.
+const maxNames = 50
+
+// Role is a ClusterRole if it has no namespace.
+type Role struct {
+	Namespace string
+	Rules     []Rule
+}
+
+// Rule covers all of a resource if it has no names.
+type Rule struct {
+	Resource     schema.GroupResource
+	Names, Verbs []string
+	// Diagnosis tells that a wait which succeeds with the rule succeeds without it.
+	Diagnosis bool
+	Purpose   string
+}
+
+// Roles gives the least roles for a wait, ordered by namespace.
+func Roles(targets []Target, options resolver.Options) ([]Role, error) {
+	rules := ruleSet{}
+	for _, next := range targets {
+		rights, err := rightsFor(next, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, needed := range rights {
+			rules.add(needed)
+		}
+	}
+	for key, rule := range rules {
+		slices.Sort(rule.Names)
+		if rule.Names = slices.Compact(rule.Names); len(rule.Names) > maxNames && key.resource.String() != "secrets" {
+			rule.Names = nil
+		}
+		rule.Verbs = verbsFor(key.resource, options)
+	}
+
+	var roles []Role
+	for _, key := range slices.SortedFunc(maps.Keys(rules), compareKeys) {
+		if rules.covered(key) {
+			continue
+		}
+		if len(roles) == 0 || roles[len(roles)-1].Namespace != key.namespace {
+			roles = append(roles, Role{Namespace: key.namespace})
+		}
+		role := &roles[len(roles)-1]
+		role.Rules = append(role.Rules, *rules[key])
+	}
+	return roles, nil
+}
+
+// verbsFor has no get for an object: a list or a watch of one name passes resourceNames.
+func verbsFor(resource schema.GroupResource, options resolver.Options) []string {
+	switch {
+	case strings.Contains(resource.Resource, "/"):
+		return []string{"get"}
+	case options.PollInterval > 0:
+		return []string{"list"}
+	default:
+		return []string{"list", "watch"}
+	}
+}
+
+type ruleKey struct {
+	namespace string
+	resource  schema.GroupResource
+	diagnosis bool
+}
+
+func compareKeys(a, b ruleKey) int {
+	rank := map[bool]int{true: 1}
+	return cmp.Or(
+		cmp.Compare(a.namespace, b.namespace), cmp.Compare(rank[a.diagnosis], rank[b.diagnosis]),
+		cmp.Compare(a.resource.Group, b.resource.Group), cmp.Compare(a.resource.Resource, b.resource.Resource),
+	)
+}
+
+type ruleSet map[ruleKey]*Rule
+
+func (s ruleSet) add(needed right) {
+	key := ruleKey{namespace: needed.namespace, resource: needed.resource, diagnosis: needed.diagnosis}
+	rule := s[key]
+	if rule != nil && rule.Names == nil {
+		return
+	}
+	if rule == nil || needed.name == "" {
+		rule = &Rule{Resource: needed.resource, Diagnosis: needed.diagnosis, Purpose: needed.purpose}
+		s[key] = rule
+	}
+	if needed.name != "" {
+		rule.Names = append(rule.Names, needed.name)
+	}
+}
+
+// covered tells whether another rule grants as much. One for the diagnosis may
+// be taken out, so it does not stand in for one that a verdict needs.
+func (s ruleSet) covered(key ruleKey) bool {
+	for _, namespace := range []string{key.namespace, ""} {
+		for _, diagnosis := range []bool{key.diagnosis, false} {
+			wider := ruleKey{namespace: namespace, resource: key.resource, diagnosis: diagnosis}
+			if rule := s[wider]; wider != key && rule != nil && rule.Names == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
