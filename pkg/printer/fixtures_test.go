@@ -67,9 +67,10 @@ func crashing() result {
 	r.Reason, r.Elapsed = "CrashLoopBackOff", 38*time.Second
 	r.Source = target.Source{File: "manifests/web.yaml", Line: 1}
 	r.Diagnosis = &status.Diagnosis{
-		Cause: cause,
-		Pod:   "web-78bd9b98b8-9x6tv",
-		Logs:  []string{"starting", "fatal: DATABASE_URL is not set"},
+		Cause:    cause,
+		Pod:      "web-78bd9b98b8-9x6tv",
+		ExitCode: new(int32(1)),
+		Logs:     []string{"starting", "fatal: DATABASE_URL is not set"},
 	}
 	return r
 }

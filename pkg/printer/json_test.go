@@ -34,7 +34,7 @@ func TestJSON(t *testing.T) {
 			`{"type":"notice",`+common+`"notice":"connection lost"}`+"\n"+
 			`{"type":"summary",`+common+`"outcome":"failed","elapsed":38,"error":"stopped","resources":[{"group":"apps","kind":"Deployment",`+
 			`"namespace":"shop","name":"web","status":"Failed","reason":"CrashLoopBackOff","message":`+cause+`,"basis":"rule",`+
-			`"source":"manifests/web.yaml:1","elapsed":38,"diagnosis":{"cause":`+cause+`,"pod":"web-78bd9b98b8-9x6tv",`+
+			`"source":"manifests/web.yaml:1","elapsed":38,"diagnosis":{"cause":`+cause+`,"pod":"web-78bd9b98b8-9x6tv","exitCode":1,`+
 			`"logs":["starting","fatal: DATABASE_URL is not set"]}}],"skipped":[{"group":"","kind":"Service","namespace":"shop","name":"lb",`+
 			`"reason":"kwait/skip is set","source":"lb.yaml:3"}],"notices":["connection lost"]}`+"\n")
 }

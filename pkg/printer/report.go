@@ -235,6 +235,9 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 	}
 	if len(d.Logs) > 0 {
 		heading := "last run:"
+		if d.ExitCode == nil {
+			heading = "log so far:"
+		}
 		if d.Pod != "" {
 			heading = "pod/" + d.Pod + ", " + heading
 		}

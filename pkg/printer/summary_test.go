@@ -30,6 +30,8 @@ func TestSummary(t *testing.T) {
 	otherLogs.ResourceIdentifier.Name, otherLogs.Diagnosis.Logs = "api", []string{"panic"}
 	unreadable := deployment("web", status.Unknown, "")
 	unreadable.Error = errors.New("forbidden")
+	alive := deployment("web", status.InProgress, "")
+	alive.Diagnosis = &status.Diagnosis{Cause: "container app is not ready", Pod: "web-0", Logs: []string{"starting"}}
 	elsewhere, tooFew, unmatched := ready("a", time.Second), selector(), selector()
 	elsewhere.ResourceIdentifier.Namespace = "other"
 	tooFew.Status, unmatched.Status = status.InProgress, status.Current
@@ -91,6 +93,13 @@ nothing was checked: all 2 targets were skipped
 		"the slowest of several namespaces": {event: summary(resolver.OutcomeMet, 2*time.Second, ready("a", 2*time.Second), elsewhere), want: `
 slowest: deployment/a in shop (2s), deployment/a in other (1s)
 2 of 2 ready after 2s
+`},
+		"a container that still runs": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, alive), want: `
+○ deployment/web in shop is not ready
+  container app is not ready
+  pod/web-0, log so far:
+    starting
+0 of 1 ready
 `},
 		"too few matches": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, tooFew), want: `
 ○ pod (app=web) in shop has too few matches
