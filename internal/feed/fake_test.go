@@ -72,7 +72,7 @@ func TestFakeClient(t *testing.T) {
 	}
 	bubble(t, "ignores other names", func(t *testing.T) {
 		c := newFake(t).Build()
-		r := run(t, NewSource(c, 0), named("a"))
+		r := run(t, NewSource(c, 0), onlyA())
 		r.want("synced")
 		must(t, c.Create(t.Context(), configMap("b", "1")))
 		must(t, c.Create(t.Context(), configMap("a", "1")))
@@ -121,7 +121,7 @@ func TestFakeClient(t *testing.T) {
 	bubble(t, "is polled when it is only a reader", func(t *testing.T) {
 		a := configMap("a", "1")
 		c := newFake(t).WithObjects(a).Build()
-		r := run(t, NewSource(struct{ client.Reader }{c}, 0), named("a"))
+		r := run(t, NewSource(struct{ client.Reader }{c}, 0), onlyA())
 		r.want("synced a=1")
 		must(t, setState(t.Context(), c, a, "2"))
 		time.Sleep(defaultPoll)

@@ -43,7 +43,7 @@ func TestOutageOfAnyLengthEndsSoonAfterTheServerAnswers(t *testing.T) {
 		for _, outage := range []time.Duration{300 * time.Millisecond, 7 * time.Second, 10 * time.Minute} {
 			bubble(t, fmt.Sprint(name, " for ", outage), func(t *testing.T) {
 				s := newServer("a=1").fail(errNoStreams, "stream")
-				r := run(t, NewSource(s, 0), named("a"))
+				r := run(t, NewSource(s, 0), onlyA())
 				r.want("synced a=1")
 				s.takeRequests()
 				s.fail(fault, everyVerb...).cut()
@@ -83,7 +83,7 @@ func TestRights(t *testing.T) {
 	})
 	bubble(t, "get alone: polls by get", func(t *testing.T) {
 		s := newServer().fail(errForbidden, "stream", "watch", "list")
-		r := run(t, NewSource(s, 0), named("a"))
+		r := run(t, NewSource(s, 0), onlyA())
 		r.want("synced", "polling")
 		s.set("a=1")
 		time.Sleep(defaultPoll)
@@ -100,7 +100,7 @@ func TestRights(t *testing.T) {
 	})
 	bubble(t, "none: refused, until they are granted", func(t *testing.T) {
 		s := newServer("a=1").fail(errForbidden, everyVerb...)
-		r := run(t, NewSource(s, 0), named("a"))
+		r := run(t, NewSource(s, 0), onlyA())
 		err := r.want("refused")[0].Err
 		if _, ok := errors.AsType[*RefusedError](err); !ok || !apierrors.IsForbidden(err) ||
 			!strings.Contains(err.Error(), "get, list or watch configmaps in namespace shop") {
@@ -264,7 +264,7 @@ func TestNotFound(t *testing.T) {
 	for name, err := range map[string]error{"text": unknownPath, "a status": apierrors.NewNotFound(schema.GroupResource{}, "")} {
 		bubble(t, "a 404 in "+name+" that is not about the object is no absence", func(t *testing.T) {
 			s := newServer("a=1").fail(errForbidden, "stream", "list").fail(err, "get")
-			run(t, NewSource(s, 0), named("a")).want("broken")
+			run(t, NewSource(s, 0), onlyA()).want("broken")
 		})
 	}
 }
@@ -272,7 +272,7 @@ func TestNotFound(t *testing.T) {
 func TestRequestsThatHang(t *testing.T) {
 	bubble(t, "get twice as long each time, until one is answered", func(t *testing.T) {
 		s := newServer("a=1").fail(errHang, "list")
-		r := run(t, NewSource(s, time.Second), named("a"))
+		r := run(t, NewSource(s, time.Second), onlyA())
 		wantGivenUpAfter := func(patience string) {
 			t.Helper()
 			for {

@@ -55,7 +55,7 @@ func (e *RefusedError) Error() string {
 	if e.Query.Name != "" {
 		verbs = "get, list or watch"
 	}
-	return fmt.Sprintf("not allowed to %s %s; `kwait rbac` prints the rights needed: %v", verbs, e.Query, e.Err)
+	return fmt.Sprintf("not allowed to %s %s: %v; `kwait rbac` prints the rights needed", verbs, e.Query, e.Err)
 }
 
 func (e *RefusedError) Unwrap() error { return e.Err }

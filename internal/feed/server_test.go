@@ -38,9 +38,9 @@ var (
 	errHang = errors.New("hang")
 )
 
-func named(name string) Query {
+func onlyA() Query {
 	query := allConfigMaps
-	query.Name = name
+	query.Name = "a"
 	return query
 }
 

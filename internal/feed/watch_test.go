@@ -119,7 +119,7 @@ func TestStreamingListFallsBackToAList(t *testing.T) {
 		source := NewSource(s, 0)
 		run(t, source, allConfigMaps).want("synced a=1")
 		s.wantRequests(t, "stream", "list", "watch from 11")
-		run(t, source, named("a")).want("synced a=1")
+		run(t, source, onlyA()).want("synced a=1")
 		s.wantRequests(t, "list", "watch from 11")
 	})
 }

@@ -118,7 +118,7 @@ func (c *Catalog) Lookup(kind schema.GroupKind, version string) (Kind, error) {
 	}
 	for failed, err := range s.failed {
 		if failed.Group == kind.Group {
-			return Kind{}, fmt.Errorf("the API %s is not answering; check its APIService: %w", failed, err)
+			return Kind{}, fmt.Errorf("the API %s is not answering: %w; check its APIService", failed, err)
 		}
 	}
 	return Kind{}, &meta.NoKindMatchError{GroupKind: kind}

@@ -89,13 +89,13 @@ func (c *Catalog) explain(ctx context.Context, err error) error {
 	case fromPlugin:
 		return fmt.Errorf("cannot log in to the cluster at %s: %w", c.host, plugin)
 	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("the cluster at %s did not accept the credentials; log in again or check the kubeconfig: %w", c.host, err)
+		return fmt.Errorf("the cluster at %s did not accept the credentials: %w; log in again or check the kubeconfig", c.host, err)
 	case apierrors.IsForbidden(err):
-		return fmt.Errorf("the cluster at %s refused discovery (get /api and /apis); check the user: %w", c.host, err)
+		return fmt.Errorf("the cluster at %s refused discovery (get /api and /apis): %w; check the user", c.host, err)
 	case isBusy(err):
-		return fmt.Errorf("the cluster at %s is busy or unwell; try again later: %w", c.host, err)
+		return fmt.Errorf("the cluster at %s is busy or unwell: %w; try again later", c.host, err)
 	case errors.Is(err, context.DeadlineExceeded):
 		err = errors.New("no answer") // Not wrapped, or it would pass for the wait's own timeout.
 	}
-	return fmt.Errorf("cannot reach the cluster at %s; check the context and the network: %w", c.host, err)
+	return fmt.Errorf("cannot reach the cluster at %s: %w; check the context and the network", c.host, err)
 }

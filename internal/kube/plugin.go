@@ -22,7 +22,7 @@ type PluginError struct {
 }
 
 func (e *PluginError) Error() string {
-	return fmt.Sprintf("the credential plugin %q gave no credentials; run it by hand to see why: %v", e.Command, e.Err)
+	return fmt.Sprintf("the credential plugin %q gave no credentials: %v; run it by hand to see why", e.Command, e.Err)
 }
 
 func (e *PluginError) Unwrap() error { return e.Err }
@@ -64,7 +64,7 @@ func (g pluginGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A copy, since client-go writes the token into the headers.
 	request = request.Clone(context.WithValue(ctx, pastPluginKey{}, &past))
 	go func() {
-		response, err := g.next.RoundTrip(request) //nolint:bodyclose // Whoever takes the answer closes it.
+		response, err := g.next.RoundTrip(request)
 		select {
 		case answers <- answer{response, err}:
 		case <-ctx.Done():

@@ -85,13 +85,14 @@ func (r runningFeed) want(kind feed.Type, names ...string) feed.Update[string] {
 	return update
 }
 
-func (r runningFeed) skipTo(kind feed.Type) feed.Update[string] {
+func (r runningFeed) skipTo(kind feed.Type) {
 	r.t.Helper()
-	for {
-		if update := r.next(); update.Type == kind {
-			return update
+	eventually(r.t, func() error {
+		if update := r.next(); update.Type != kind {
+			return fmt.Errorf("got %+v, want type %d", update, kind)
 		}
-	}
+		return nil
+	})
 }
 
 func TestFeedStreams(t *testing.T) {
@@ -141,6 +142,7 @@ func TestFeedFallsBackToAList(t *testing.T) {
 		},
 		"cut before the bookmark":   func(p *proxy.Proxy) *proxy.Fault { return p.CutAtEvent(proxy.Any, proxy.ClosingBookmark) },
 		"stall before the bookmark": func(p *proxy.Proxy) *proxy.Fault { return p.HoldEvents(proxy.Any, proxy.ClosingBookmark) },
+		"request reset":             func(p *proxy.Proxy) *proxy.Fault { return p.Abort(proxy.StreamingList) },
 		"no answer":                 func(p *proxy.Proxy) *proxy.Fault { return p.Hang(proxy.StreamingList) },
 	} {
 		parallel(t, name, func(t *testing.T) {

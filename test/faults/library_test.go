@@ -56,13 +56,13 @@ func fromReader(s *scene, options resolver.Options) *resolver.Resolver {
 
 func eachSetup(t *testing.T, test func(*testing.T, setup)) {
 	t.Helper()
-	t.Parallel()
 	for name, u := range setups {
 		parallel(t, name, func(t *testing.T) { test(t, u) })
 	}
 }
 
 func TestFetchAndResolve(t *testing.T) {
+	t.Parallel()
 	eachSetup(t, func(t *testing.T, u setup) {
 		s := newScene(t, "ready", "pending", "failed")
 		s.makeReady("ready")
@@ -90,6 +90,7 @@ func TestFetchAndResolve(t *testing.T) {
 }
 
 func TestWaitForStatus(t *testing.T) {
+	t.Parallel()
 	eachSetup(t, func(t *testing.T, u setup) {
 		s := newScene(t, "web")
 		var statuses, aggregates []status.Status
@@ -129,6 +130,7 @@ func TestWaitForStatus(t *testing.T) {
 }
 
 func TestWait(t *testing.T) {
+	t.Parallel()
 	eachSetup(t, func(t *testing.T, u setup) {
 		s := newScene(t, "good", "bad", "slow")
 		r := u.resolver(s)
@@ -158,6 +160,7 @@ func TestWait(t *testing.T) {
 	})
 }
 
+// It does not run beside the other tests, since the last read has little time.
 func TestWaitTimesOut(t *testing.T) {
 	eachSetup(t, func(t *testing.T, u setup) {
 		w, _ := nearDeadline(t, func(s *scene, timeout time.Duration, names ...string) *wait {

@@ -50,6 +50,20 @@ func TestThinRights(t *testing.T) {
 	}
 }
 
+// The API server allows 100 streams on a connection, and the proxy more, so this goes direct.
+func TestMoreNamedWatchesThanOneConnectionCarries(t *testing.T) {
+	t.Parallel()
+	s, names := newScene(t), numbered("c", 250)
+	s.config = s.becomeAccount("gate", rbacv1.PolicyRule{
+		Verbs: reading, APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: names,
+	}).Config
+	w := s.kwait(append([]string{"configmaps"}, names...)...)
+	w.await(status.NotFound, names...)
+	s.createConfigMaps(names...)
+	defer logTime(t, "ready to end", time.Now())
+	w.finishWithNotices(resolver.OutcomeMet)
+}
+
 func TestRolesInManyNamespaces(t *testing.T) {
 	t.Parallel()
 	home := newScene(t)

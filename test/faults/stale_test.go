@@ -35,8 +35,20 @@ func TestSilenceIsSeenThrough(t *testing.T) {
 	}
 }
 
-func TestLastReadBeforeATimeout(t *testing.T) {
+func TestSilenceOfNewConnectionsToo(t *testing.T) {
 	t.Parallel()
+	s := newScene(t, "web")
+	w := s.watching((*scene).command, "web")
+	s.proxy.Silence()
+	w.await(status.Unknown, "web")
+	s.makeReady("web")
+	s.proxy.Restore()
+	defer logTime(t, "recovery", time.Now())
+	w.finishWithNotices(resolver.OutcomeMet, trouble)
+}
+
+// It does not run beside the other tests, since the last read has little time.
+func TestLastReadBeforeATimeout(t *testing.T) {
 	for name, silence := range silences {
 		parallel(t, name, func(t *testing.T) {
 			eachWay(t, func(t *testing.T, start way) {
