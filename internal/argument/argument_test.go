@@ -139,7 +139,7 @@ func TestBadArguments(t *testing.T) {
 		"shop/deploy/web":         "-n for the namespace",
 		"deploy/a,deploy/b":       "with spaces between several",
 		"":                        "a type is empty",
-		"deploy ":                 "a name is empty",
+		"deploy  web":             "a name is empty",
 		"deploy/web-*":            "use -l to match several",
 		"deploy/$APP":             "unrendered template",
 		"deploy/..":               "not the name of an object",

@@ -119,6 +119,7 @@ func TestBadUsageIsReportedBeforeTheMissingCluster(t *testing.T) {
 		"kwait -f web.yaml --skip svc/":         "not of the form TYPE or TYPE/NAME",
 		"kwait -f web.yaml --min-count 2":       "--min-count needs a TYPE",
 		"kwait -f web.yaml --local":             "kwait explain",
+		"kwait pod a --fail-fast false":         "--fail-fast=false",
 		"kwait pods":                            "needs a name or a selector",
 		"kwait pods -l app=(":                   "write it like app=web",
 		"kwait pods -l ":                        "needs a name or a selector",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"syscall"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -55,6 +56,9 @@ func describe(err error) (code int, message string) {
 	}
 	if signalled, ok := errors.AsType[signalError](err); ok {
 		return exitSignal + int(signalled.signal), ""
+	}
+	if errors.Is(err, syscall.EPIPE) { // As in kwait rules | head. A wait keeps its verdict.
+		return exitSignal + int(syscall.SIGPIPE), ""
 	}
 	if errors.Is(err, errInputLate) {
 		return exitTimeout, err.Error()

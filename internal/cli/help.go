@@ -57,6 +57,8 @@ func describeFlag(flag *pflag.Flag) (syntax, usage, initial string) {
 	}
 	if flag.NoOptDefVal == "" {
 		syntax += " " + strings.ToUpper(strings.TrimSuffix(placeholder, "Array"))
+	} else if flag.DefValue == "true" {
+		syntax += "[=false]"
 	}
 	switch flag.DefValue {
 	case "", "false", "0", "[]":
@@ -123,8 +125,8 @@ func writeFlags(help *strings.Builder, group string, flags []*pflag.Flag) {
 // writeEntry wraps the text in a column of its own.
 func writeEntry(help *strings.Builder, column int, term, text string) {
 	line := fmt.Sprintf("  %-*s", column-3, term)
-	for _, word := range strings.Fields(text) {
-		if len(line)+1+len(word) > helpWidth {
+	for i, word := range strings.Fields(text) {
+		if len(line)+1+len(word) > helpWidth || i == 0 && len(line) >= column {
 			fmt.Fprintln(help, line)
 			line = strings.Repeat(" ", column-1)
 		}

@@ -32,7 +32,7 @@ func (f *outputFlags) bind(flags *pflag.FlagSet) {
 	inGroup(flags, groupOutput, func(flags *pflag.FlagSet) {
 		choiceVar(flags, &f.format, "output", "o", []string{"auto", "table", "events", "json", "name", "none"},
 			"`FORMAT` of the output; auto is table on a terminal, else events")
-		flags.BoolVarP(&f.quiet, "quiet", "q", false, "The same as -o none: nothing on success, else the summary on standard error")
+		flags.BoolVarP(&f.quiet, "quiet", "q", false, "The same as --output=none: nothing on success, else the summary on standard error")
 		choiceVar(flags, &f.color, "color", "", []string{"auto", "always", "never"}, "`WHEN` to use colour; auto honours NO_COLOR")
 		flags.StringVar(&f.junit, "junit", "", "Also write a JUnit XML report to `FILE`")
 		flags.StringVar(&f.markdown, "markdown", "", "Also write a Markdown report to `FILE`")

@@ -113,6 +113,13 @@ func TestOutputThatFailsLeavesTheVerdict(t *testing.T) {
 	}
 }
 
+func TestAListingEndsQuietlyWhenItsReaderHasGone(t *testing.T) {
+	var stderr sharedBuffer
+	closed := writerFunc(func([]byte) (int, error) { return 0, &fs.PathError{Op: "write", Err: syscall.EPIPE} })
+	code := execute(t.Context(), []string{"kwait", "options"}, streams{out: closed, err: &stderr})
+	result{code: code, err: stderr.String()}.want(t, 141, "", "")
+}
+
 func TestASlowReaderGetsAllOfALongSummary(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const size = 1 << 20

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -95,6 +96,10 @@ type plan struct {
 }
 
 func (f *waitFlags) plan(arguments []string) (*plan, error) {
+	// Taken for a name it would be waited for, and the flag left as it was.
+	if slices.Contains(arguments, "false") || slices.Contains(arguments, "true") {
+		return nil, errors.New("true and false are joined to their flag with =, as in --fail-fast=false; for an object of that name, write TYPE/NAME")
+	}
 	if _, err := goal.Compile(f.goal); err != nil {
 		return nil, err
 	}

@@ -136,7 +136,7 @@ func (n node) plainValue() any {
 	case "false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF":
 		return false
 	}
-	if !strings.Contains("+-.0123456789", n.text[:1]) {
+	if strings.IndexByte("+-.0123456789", n.text[0]) < 0 {
 		return n.text
 	}
 	digits := strings.ReplaceAll(n.text, "_", "")

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,8 +12,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-func annotated(name, annotations string) string {
-	return configMap(name) + "  annotations: {" + annotations + "}\n"
+func annotated(annotations string) string {
+	return configMap("a") + "  annotations: {" + annotations + "}\n"
 }
 
 func pod(image string) string {
@@ -42,9 +44,19 @@ func TestMarkers(t *testing.T) {
 		{annotations: `helm.sh/resource-policy: keep`, goal: "delete", skip: "helm.sh/resource-policy: keep"},
 	} {
 		t.Run(test.annotations+" "+test.goal, func(t *testing.T) {
-			got := mustRead(t, annotated("a", test.annotations), Options{Goal: target.Goal{For: strings.Fields(test.goal)}}).Objects[0]
+			got := mustRead(t, annotated(test.annotations), Options{Goal: target.Goal{For: strings.Fields(test.goal)}}).Objects[0]
 			wantEqual(t, []string{got.Skip, got.SkipIfAbsent}, []string{test.skip, test.skipIfAbsent})
 		})
+	}
+}
+
+func TestTheReferenceListsEveryMarker(t *testing.T) {
+	reference, err := os.ReadFile("../../docs/reference.md")
+	must(t, err)
+	for _, next := range slices.Concat(skipMarkers, hookMarkers, keepMarkers) {
+		if !strings.Contains(string(reference), "`"+next.key) {
+			t.Errorf("docs/reference.md lacks %s", next.key)
+		}
 	}
 }
 
@@ -68,7 +80,7 @@ func TestOwnGoalAndTimeoutApplyToOneObject(t *testing.T) {
 }
 
 func TestAMisspeltAnnotationGetsANotice(t *testing.T) {
-	input := mustRead(t, annotated("a", `kwait/skipp: "true"`), Options{})
+	input := mustRead(t, annotated(`kwait/skipp: "true"`), Options{})
 	wantEqual(t, input.Objects[0].Skip, "")
 	wantEqual(t, input.Notices, []string{"<stdin>:5: ignored the annotation kwait/skipp; kwait knows kwait/skip, kwait/for and kwait/timeout"})
 }
@@ -100,7 +112,7 @@ func TestRepeats(t *testing.T) {
 	wantEqual(t, differing.Notices, []string{"pod/a differs between <stdin>:1 and <stdin>:6; the last one counts"})
 
 	for _, marker := range []string{`kwait/skip: "true"`, "helm.sh/hook: test"} {
-		marked, plain := annotated("a", marker), configMap("a")
+		marked, plain := annotated(marker), configMap("a")
 		for _, text := range []string{marked + "---\n" + plain, plain + "---\n" + marked} {
 			if got := mustRead(t, text, options).Objects; len(got) != 1 || got[0].Skip+got[0].SkipIfAbsent != "" {
 				t.Errorf("a copy with %s hides one without: %+v", marker, got)
@@ -117,7 +129,7 @@ func TestSelector(t *testing.T) {
 }
 
 func TestMatchNeedsItsKeyInSomeManifest(t *testing.T) {
-	_, err := readText(t, annotated("a", "commit: abc"), Options{Match: []string{"commit", "build"}})
+	_, err := readText(t, annotated("commit: abc"), Options{Match: []string{"commit", "build"}})
 	wantError(t, err, "--match build: no manifest")
 }
 

@@ -95,7 +95,11 @@ func TestRoles(t *testing.T) {
 		{name: "a Job that may have a TTL", targets: []Target{named("job/a"), named("svc/a")}, want: "shop: events services[a] jobs[a] (persistentvolumeclaims) (pods) (pods/log)"},
 		{
 			name: "a DaemonSet", targets: []Target{named("ds/a").withManifest(nil)},
-			want: ": nodes; shop: daemonsets[a] (events) (pods) (pods/log) (controllerrevisions)",
+			want: ": nodes; shop: pods controllerrevisions daemonsets[a] (events) (pods/log)",
+		},
+		{
+			name: "a DaemonSet under --strict", targets: []Target{named("ds/a").withManifest(nil)}, options: resolver.Options{Strict: true},
+			want: ": (nodes); shop: daemonsets[a] (events) (pods) (pods/log) (controllerrevisions)",
 		},
 		{name: "a claim", targets: []Target{named("pvc/a")}, want: ": storageclasses; shop: persistentvolumeclaims[a] (events)"},
 		{name: "cluster-scoped", targets: []Target{named("nodes"), named("node/a")}, want: ": nodes; default: (events)"},

@@ -118,8 +118,11 @@ func (r *reader) readEvidence() {
 
 func (r *reader) readWorkload() {
 	diagnosis, purpose := true, "why pods are not ready, and whether to fail early"
+	passesLostNodes := r.is("DaemonSet.apps") && r.goal.Ready() && !r.options.Strict
 	if r.rollsOutPods() && (r.options.Drain && r.goal.Ready() || r.options.StableFor > 0) {
 		diagnosis, purpose = false, "old pods and restarts, for --drain and --stable-for"
+	} else if passesLostNodes {
+		diagnosis, purpose = false, "the nodes where a DaemonSet lags"
 	}
 	r.read(r.ID.Namespace, "pods", diagnosis, purpose)
 	switch {
@@ -127,7 +130,7 @@ func (r *reader) readWorkload() {
 		r.read(r.ID.Namespace, "replicasets.apps", diagnosis, "which pods are of the new revision")
 	case r.is("DaemonSet.apps"):
 		r.read(r.ID.Namespace, "controllerrevisions.apps", diagnosis, "which pods are of the new revision")
-		r.read("", "nodes", r.options.Strict || !r.goal.Ready(), "whether a DaemonSet lags only on nodes that are down")
+		r.read("", "nodes", !passesLostNodes, "whether a DaemonSet lags only on nodes that are down")
 	}
 	r.readPodTroubles()
 }

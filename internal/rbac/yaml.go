@@ -22,7 +22,12 @@ func YAML(roles []Role, name string, account Account) string {
 			return "apiVersion: rbac.authorization.k8s.io/v1\nkind: " + kind + "\nmetadata:\n  name: " + quote(name) + "\n" + namespace
 		}
 		var rules strings.Builder
-		for _, rule := range role.Rules {
+		for i, rule := range role.Rules {
+			if rule.Diagnosis {
+				rules.WriteString("# diagnosis only: " + rule.Purpose + "\n")
+			} else if i == 0 || rule.Purpose != role.Rules[i-1].Purpose {
+				rules.WriteString("# needed: " + rule.Purpose + "\n")
+			}
 			writeRule(&rules, rule)
 		}
 		documents = append(documents, header(kind)+"rules:\n"+rules.String())
@@ -36,11 +41,7 @@ func YAML(roles []Role, name string, account Account) string {
 }
 
 func writeRule(text *strings.Builder, rule Rule) {
-	mark := "needed"
-	if rule.Diagnosis {
-		mark = "diagnosis only"
-	}
-	fmt.Fprintf(text, "# %s: %s\n- apiGroups: %s\n  resources: %s\n", mark, rule.Purpose, list(rule.Resource.Group), list(rule.Resource.Resource))
+	fmt.Fprintf(text, "- apiGroups: %s\n  resources: %s\n", list(rule.Resource.Group), list(rule.Resource.Resource))
 	if len(rule.Names) > 0 {
 		fmt.Fprintf(text, "  resourceNames: %s\n", list(rule.Names...))
 	}
