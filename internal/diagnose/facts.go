@@ -74,7 +74,7 @@ func NewEvent(event *corev1.Event, skew Skew) *Event {
 		count, last = event.Series.Count, metav1.Time(event.Series.LastObservedTime)
 	}
 	warning := event.Type == corev1.EventTypeWarning
-	telling := about.Kind == KindJob || about.Kind == KindClaim || event.Reason == reasonPulling && count > 1 ||
+	telling := about.Kind == KindJob || about.Kind == KindClaim || event.Reason == reasonPulling ||
 		event.Reason == "Killing" && strings.Contains(event.Message, " probe") ||
 		event.Reason == "TriggeredScaleUp" || event.Reason == "NotTriggerScaleUp"
 	if !warning && !telling || event.Reason == "Unhealthy" && probedTheDead(event.Message) {

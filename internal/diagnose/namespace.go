@@ -2,74 +2,12 @@ package diagnose
 
 import (
 	"cmp"
-	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 )
-
-// Fact is something that a Table can hold.
-type Fact interface {
-	// Place gives its namespace, its name, and the object that it belongs to.
-	Place() (namespace, name string, parent Key)
-}
-
-// Place implements Fact. The parent of a Deployment's pod is its ReplicaSet.
-func (p *Pod) Place() (namespace, name string, parent Key) { return p.Namespace, p.Name, p.Owner.Key }
-
-// Place implements Fact.
-func (r *Revision) Place() (namespace, name string, parent Key) {
-	return r.Namespace, r.Name, r.Owner.Key
-}
-
-// Place implements Fact.
-func (e *Event) Place() (namespace, name string, parent Key) { return e.Namespace, e.Name, e.About.Key }
-
-// Place implements Fact.
-func (c *Claim) Place() (namespace, name string, parent Key) { return c.Namespace, c.Name, c.Key }
-
-// Table holds facts by name and by parent. The zero value is empty.
-type Table[T Fact] struct {
-	byName   map[string]T
-	byParent map[Key]map[string]T
-}
-
-// Put adds or replaces a fact.
-func (t *Table[T]) Put(fact T) {
-	_, name, parent := fact.Place()
-	t.Remove(name)
-	if t.byName == nil {
-		t.byName, t.byParent = map[string]T{}, map[Key]map[string]T{}
-	}
-	if t.byParent[parent] == nil {
-		t.byParent[parent] = map[string]T{}
-	}
-	t.byName[name], t.byParent[parent][name] = fact, fact
-}
-
-// Remove drops the fact of that name, if there is one.
-func (t *Table[T]) Remove(name string) {
-	fact, found := t.byName[name]
-	if !found {
-		return
-	}
-	_, _, parent := fact.Place()
-	delete(t.byName, name)
-	if delete(t.byParent[parent], name); len(t.byParent[parent]) == 0 {
-		delete(t.byParent, parent)
-	}
-}
-
-// Get finds a fact by name.
-func (t *Table[T]) Get(name string) (T, bool) {
-	fact, found := t.byName[name]
-	return fact, found
-}
-
-func (t *Table[T]) under(parent Key) iter.Seq[T] { return maps.Values(t.byParent[parent]) }
 
 // Namespace holds the facts that the targets of one namespace share.
 type Namespace struct {
@@ -125,17 +63,7 @@ func (n *Namespace) FamilyOf(w *Workload) Family {
 	case KindPod:
 		family.New = []*Pod{w.Pod}
 	case KindDeployment:
-		family.Makers = nil
-		for set := range n.ReplicaSets.under(w.Key) {
-			if set.Owner.UID != w.UID {
-				continue
-			}
-			current := set.template == w.template
-			if current {
-				family.Makers, family.refusal = append(family.Makers, set.Ref), set.refusal
-			}
-			n.adopt(&family, set.Ref, func(*Pod) bool { return current })
-		}
+		family = n.familyOfDeployment(w)
 	case KindStatefulSet:
 		n.adopt(&family, w.Ref, func(pod *Pod) bool { return pod.Labels[appsv1.StatefulSetRevisionLabel] == w.revision })
 	case KindDaemonSet:
@@ -151,6 +79,41 @@ func (n *Namespace) FamilyOf(w *Workload) Family {
 	slices.SortFunc(family.New, byName)
 	slices.SortFunc(family.Old, byName)
 	return family
+}
+
+func (n *Namespace) familyOfDeployment(w *Workload) Family {
+	sets := slices.DeleteFunc(slices.Collect(n.ReplicaSets.under(w.Key)), func(set *Revision) bool { return set.Owner.UID != w.UID })
+	isCurrent := func(set *Revision) bool { return set.template == w.template }
+	if !slices.ContainsFunc(sets, isCurrent) {
+		// The controller also takes 1Gi and 1073741824 to be the same template.
+		isCurrent = func(set *Revision) bool { return w.revision != "" && set.revision == w.revision }
+	}
+	var family Family
+	for _, set := range sets {
+		current := isCurrent(set)
+		if current {
+			family.Makers, family.refusal = append(family.Makers, set.Ref), set.refusal
+		}
+		n.adopt(&family, set.Ref, func(*Pod) bool { return current })
+	}
+	// A ReplicaSet past the history limit is deleted while its pods are still stopping.
+	for parent := range n.Pods.byMaker[w.Key] {
+		if _, found := n.ReplicaSets.Get(parent.Name); found {
+			continue
+		}
+		for pod := range n.Pods.under(parent) {
+			if pod.isNamedFor(w.Key) {
+				family.Old = append(family.Old, pod)
+			}
+		}
+	}
+	return family
+}
+
+// isNamedFor tells by its owner's name that the pod is of that Deployment or CronJob.
+func (p *Pod) isNamedFor(maker Key) bool {
+	made, found := makerOf(p.Owner.Key)
+	return found && made == maker && (p.Owner.Kind != KindReplicaSet || p.Owner.Name == maker.Name+"-"+p.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
 }
 
 func byName(a, b *Pod) int { return cmp.Compare(a.Name, b.Name) }

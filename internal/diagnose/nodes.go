@@ -28,6 +28,7 @@ func LagOf(w *Workload, family Family, notReady func(node string) bool) Lag {
 	lost = slices.DeleteFunc(slices.Clone(lagging), func(node string) bool { return !notReady(node) })
 	return Lag{
 		Nodes: list(lagging), Lost: list(lost),
-		OnlyLost: len(lost) > 0 && len(lost) == len(lagging) && len(lost) < len(done) && len(done) >= int(w.Wanted) && w.scheduled >= w.Wanted,
+		OnlyLost: len(lost) > 0 && len(lost) == len(lagging) && len(lost) < len(done) && len(done) >= int(w.Wanted) &&
+			w.scheduled >= w.Wanted && int(w.available)+len(lost) >= int(w.Wanted),
 	}
 }

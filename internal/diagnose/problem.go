@@ -78,6 +78,9 @@ func (c *Container) title() string {
 	}
 }
 
+// trying tells that a run is alive, or about to be.
+func (c *Container) trying() bool { return c.Running || c.Exit == nil && !pastSetup(*c) }
+
 // firstTries tells that at most one run has ended.
 func (c *Container) firstTries() bool { return c.Restarts == 0 || c.Restarts == 1 && c.Running }
 
@@ -210,14 +213,15 @@ func (n *Namespace) podProblem(pod *Pod, events []*Event) *Problem {
 		}
 	}
 	setup := newest(events, func(e *Event) bool {
-		return slices.Contains([]string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}, e.Reason)
+		// A pull begins only once the volumes and the sandbox are there.
+		return slices.Contains([]string{reasonPulling, "FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}, e.Reason)
 	})
 	switch {
 	case pod.Unscheduled != "":
 		reason, _, _ := strings.Cut(pod.Unscheduled, " preemption: ")
 		reason = strings.TrimSuffix(reason, " no new claims to deallocate,")
 		return &Problem{Reason: corev1.PodReasonUnschedulable, class: oftenHeals, subject: "scheduling fails", detail: reason}
-	case !begun && setup != nil && !slices.ContainsFunc(pod.Containers, pastSetup):
+	case !begun && setup != nil && setup.Warning && !slices.ContainsFunc(pod.Containers, pastSetup):
 		subject := "a volume cannot be mounted"
 		if !containsAny(setup.Reason, "Mount", "Volume") {
 			subject = "the pod's sandbox cannot be set up"

@@ -84,10 +84,10 @@ func TestTheClockIsClearedOnlyByOutlastingTheHold(t *testing.T) {
 			scene.Now = noon.Add(after)
 			return tracker.Assess(scene)
 		}
-		assess(0, Container{Restarts: 1})
+		assess(0, Container{Restarts: 1, WaitingReason: "CrashLoopBackOff"})
 		assess(20*time.Second, Container{Restarts: 2, Running: true, Ready: true})
 		assess(20*time.Second+up, Container{Restarts: 2, Running: true, Ready: true})
-		if got := assess(41*time.Second, Container{Restarts: 2}).Fatal; got != wantFatal {
+		if got := assess(41*time.Second, Container{Restarts: 2, WaitingReason: "CrashLoopBackOff"}).Fatal; got != wantFatal {
 			t.Errorf("ready for %s: fatal is %t", up, got)
 		}
 	}

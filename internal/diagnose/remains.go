@@ -2,37 +2,45 @@ package diagnose
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Remains gives the pods that are left of an object. With no UID, which is when
-// the object was never seen, any object of that kind and name is meant. The
-// selector, which may be nil, is that of a custom kind's /scale.
-func (n *Namespace) Remains(owner Ref, selector labels.Selector) []*Pod {
-	is := func(ref Ref) bool { return ref.Key == owner.Key && (owner.UID == "" || ref.UID == owner.UID) }
-	var pods []*Pod
-	for parent, children := range n.Pods.byParent {
-		if parent == (Key{}) || selector == nil && parent != owner.Key && !slices.Contains(n.Lineage(parent), owner.Key) {
-			continue
+// the object was never seen, any of that kind and name but its successor is
+// meant. The selector, which may be nil, is that of a custom kind's /scale.
+func (n *Namespace) Remains(owner Ref, successor types.UID, selector labels.Selector) []*Pod {
+	is := func(ref Ref) bool {
+		return ref.Key == owner.Key && (ref.UID == owner.UID || owner.UID == "" && ref.UID != successor)
+	}
+	isLeft := func(pod *Pod) bool {
+		if is(pod.Owner) || selector != nil && pod.Owner.Kind != "" && selector.Matches(labels.Set(pod.Labels)) {
+			return true
 		}
-		for _, pod := range children {
-			set, found := n.ReplicaSets.Get(parent.Name)
-			maker, made := makerOf(parent)
-			switch {
-			case is(pod.Owner), selector != nil && selector.Matches(labels.Set(pod.Labels)):
-			case found && set.Ref == pod.Owner: // It tells whether it was orphaned or adopted.
-				if !is(set.Owner) {
-					continue
-				}
-			case !made || maker != owner.Key:
-				continue
-			case parent.Kind == KindReplicaSet && parent.Name != owner.Name+"-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]:
-				continue
+		// A ReplicaSet that is still there tells whether it was orphaned or adopted.
+		if set, found := n.ReplicaSets.Get(pod.Owner.Name); found && set.Ref == pod.Owner {
+			return is(set.Owner)
+		}
+		return pod.isNamedFor(owner.Key)
+	}
+	parents := map[Key]struct{}{owner.Key: {}}
+	maps.Copy(parents, n.Pods.byMaker[owner.Key])
+	for set := range n.ReplicaSets.under(owner.Key) {
+		parents[set.Key] = struct{}{}
+	}
+	candidates := maps.Keys(parents)
+	if selector != nil {
+		candidates = maps.Keys(n.Pods.byParent)
+	}
+	var pods []*Pod
+	for parent := range candidates {
+		for pod := range n.Pods.under(parent) {
+			if isLeft(pod) {
+				pods = append(pods, pod)
 			}
-			pods = append(pods, pod)
 		}
 	}
 	return pods

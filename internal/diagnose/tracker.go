@@ -1,13 +1,11 @@
 package diagnose
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -18,6 +16,8 @@ const (
 	LongestHold = 30 * time.Second
 	// longestDoubt covers a default liveness probe's three failures and the time to stop.
 	longestDoubt = 90 * time.Second
+	// Evicted pods stay for days. Only those that died young can be why a rollout is stuck.
+	recentDeath = 10 * time.Minute
 )
 
 // Scene is one moment of a workload.
@@ -31,6 +31,8 @@ type Scene struct {
 	// Released is when the last such target ceased to be.
 	Held     bool
 	Released time.Time
+	// EventsKnown tells that an Event which is missing has not happened.
+	EventsKnown bool
 	// AtDeadline tells that this is the last look.
 	AtDeadline bool
 }
@@ -57,24 +59,13 @@ type Tracker struct {
 	// refusedSince is when pod creation was first seen refused, with createdThen pods there.
 	refusedSince time.Time
 	createdThen  time.Time
+	// mayHaveRoom tells that something has happened since a refusal which may have ended it.
+	mayHaveRoom bool
 }
 
 type containerKey struct {
 	pod  types.UID
 	name string
-}
-
-// track is the history of one container.
-type track struct {
-	// since starts the grace clock. It is zero while the container is sound.
-	since time.Time
-	// tried is when the latest attempt to pull or run was first seen.
-	tried    time.Time
-	restarts int32
-	waiting  string
-	// pullError is kept because an older kubelet drops it while backing off.
-	pullError           string
-	readySince, upSince time.Time
 }
 
 // finding is a problem with how it stands against the clock.
@@ -89,32 +80,39 @@ func (t *Tracker) Assess(scene Scene) Assessment {
 	before := t.containers
 	t.containers = make(map[containerKey]*track, len(before))
 
-	var problems []*Problem
-	bad, expired, others, counted := 0, 0, 0, 0
+	var problems, deaths []*Problem
+	// A pod that is still starting, or starting again, may turn out healthy.
+	bad, expired, hopeful, counted := 0, 0, 0, 0
 	for _, pod := range scene.evidence() {
 		worst := t.assessPod(scene, pod, before, &assessment)
-		if worst.Problem != nil {
-			problems = append(problems, worst.Problem)
-		}
-		if pod.Ended() && scene.Workload.Kind != KindJob && worst.Problem == nil {
+		if pod.Discarded() && scene.Workload.Kind != KindJob && scene.Workload.Kind != KindPod {
+			if worst.Problem != nil && scene.Now.Sub(pod.Created) < recentDeath {
+				deaths = append(deaths, worst.Problem)
+			}
 			continue
 		}
-		counted++
+		if counted++; worst.Problem != nil {
+			problems = append(problems, worst.Problem)
+		}
+		troubled := !pod.Ended() && worst.Problem != nil && worst.class >= rarelyHeals
+		assessment.Troubled = assessment.Troubled || troubled
 		switch {
 		case pod.Ended():
-		case worst.Problem != nil && worst.class >= rarelyHeals:
-			bad++
-			if worst.expired {
+		case troubled && !worst.Container.trying():
+			if bad++; worst.expired {
 				expired++
 			}
-		// A pod that is still starting may turn out healthy.
 		case pod.Ready || !scene.AtDeadline && pod.Unscheduled == "":
-			others++
+			hopeful++
 		}
 	}
-	assessment.Problem, assessment.Troubled = rootCause(problems, counted, scene), bad > 0
+	// Pods that have been replaced explain a wait only when nothing else does.
+	if !slices.ContainsFunc(problems, (*Problem).IsFault) {
+		problems, counted = append(problems, deaths...), counted+len(deaths)
+	}
+	assessment.Problem = rootCause(problems, counted, scene)
 	// One bad pod among healthy ones is its node's fault rather than the rollout's.
-	assessment.Fatal = expired > 0 && bad > others || expired > 0 && assessment.Problem.class == cannotHeal
+	assessment.Fatal = expired > 0 && (bad > hopeful || assessment.Problem.class == cannotHeal)
 
 	if refusal := t.refusal(scene, &assessment); refusal.Problem != nil && !assessment.Troubled {
 		if !assessment.Problem.IsFault() || refusal.class == rarelyHeals {
@@ -128,11 +126,13 @@ func (t *Tracker) Assess(scene Scene) Assessment {
 func (s Scene) evidence() []*Pod {
 	w, pods := s.Workload, s.Family.New
 	// While a new pod is not ready, it is what the controller waits for.
-	if !w.ordered || w.keepsOld || slices.ContainsFunc(pods, func(pod *Pod) bool { return !pod.Ready }) {
+	if !w.ordered || slices.ContainsFunc(pods, func(pod *Pod) bool { return !pod.Ready }) {
 		return pods
 	}
-	if i := slices.IndexFunc(s.Family.Old, func(pod *Pod) bool { return pod.active() && !pod.Ready }); i >= 0 {
-		return []*Pod{s.Family.Old[i]}
+	for _, pod := range s.Family.Old {
+		if ordinal, _ := strconv.Atoi(strings.TrimPrefix(pod.Name, w.Name+"-")); pod.active() && !pod.Ready && ordinal >= w.firstUpdated {
+			return []*Pod{pod}
+		}
 	}
 	return pods
 }
@@ -165,138 +165,6 @@ func (t *Tracker) assessPod(scene Scene, pod *Pod, before map[containerKey]*trac
 	return worst
 }
 
-// advance notes what has changed. A nil track is a container not seen before.
-func (h *track) advance(now time.Time, pod *Pod, c *Container, events []*Event) *track {
-	first := h == nil
-	if first {
-		h = &track{tried: now, restarts: c.Restarts, waiting: c.WaitingReason}
-	}
-	if c.Restarts != h.restarts {
-		h.tried, h.readySince, h.upSince = now, time.Time{}, time.Time{}
-	}
-	if c.WaitingReason == reasonErrImagePull && h.waiting != reasonErrImagePull {
-		h.tried = now
-	}
-	h.restarts, h.waiting = c.Restarts, c.WaitingReason
-
-	if failure := lastPullFailure(c, events); failure != nil {
-		h.tried, h.pullError = Latest(h.tried, failure.Seen), failure.Message
-	} else if strings.Contains(c.WaitingReason, "Image") && innermost(c.WaitingMessage) != "" {
-		h.pullError = c.WaitingMessage
-	}
-	// A failure's Event is ahead of the pod's status, but Events are dropped when there are many.
-	if c.WaitingReason == reasonErrImagePull && c.WaitingMessage != "" {
-		h.pullError = c.WaitingMessage
-	}
-
-	// What we saw happen is timed by our clock, the rest by the node's.
-	begin := func(since *time.Time, holds bool, reported time.Time) {
-		switch {
-		case !holds:
-			*since = time.Time{}
-		case !since.IsZero():
-		case first && !reported.IsZero() && reported.Add(time.Second).Before(now):
-			*since = reported.Add(time.Second) // Timestamps are cut to whole seconds.
-		default:
-			*since = now
-		}
-	}
-	begin(&h.upSince, c.Running, c.Started)
-	readyAt := c.Started
-	if c.Probed || readyAt.IsZero() {
-		readyAt = Latest(readyAt, pod.ReadySince)
-	}
-	begin(&h.readySince, c.Ready, readyAt)
-	return h
-}
-
-func lastPullFailure(c *Container, events []*Event) *Event {
-	return newest(events, func(e *Event) bool {
-		return e.Container == c.Name && e.Reason == "Failed" && strings.HasPrefix(e.Message, "Failed to pull image")
-	})
-}
-
-func (h *track) assess(scene Scene, pod *Pod, c *Container, events []*Event, assessment *Assessment) finding {
-	crash, hold := c.crash(pod), Hold
-	if crash != nil {
-		hold = min(Hold+crash.Lasted, LongestHold)
-	}
-	doubt, doubted := h.livenessDoubt(c, events)
-	doubted = doubted && !assessment.reached(scene.Now, doubt)
-	sound := c.Ready && !doubted && assessment.reached(scene.Now, h.readySince.Add(hold)) || c.Exit != nil && crash == nil
-	if sound {
-		h.since = time.Time{}
-		if c.Running && scene.Workload.Kind == KindJob && !c.Sidecar {
-			return finding{Problem: stillRunning(c)}
-		}
-		return finding{}
-	}
-	if !c.Probed && !c.Init && !pod.Ended() {
-		assessment.Unsettled = true
-	}
-
-	problem := waitingProblem(c, h.pullError)
-	switch {
-	case problem != nil:
-	// A run that has outlived the one that crashed is a fresh start, though the clock goes on.
-	case crash != nil && (!c.Running || !assessment.reached(scene.Now, h.upSince.Add(hold))):
-		problem = crashProblem(pod, c, crash, events)
-		if scene.Workload.Kind == KindJob || pod.Ended() {
-			problem.class = oftenHeals // A Job's backoffLimit decides.
-		}
-	case doubted, c.Running && !c.Ready && (c.Init || !pod.runsOnce() || c.Probed):
-		problem = runningProblem(c, events)
-	case c.Running && scene.Workload.Kind == KindJob && !c.Sidecar:
-		problem = stillRunning(c)
-	}
-	if problem == nil || problem.class < rarelyHeals {
-		return finding{Problem: problem}
-	}
-	if h.since.IsZero() {
-		h.since = scene.Now
-	}
-	// Facts arrive by different feeds, so a pod may pass for new a moment too long.
-	if problem.class == cannotHeal && slices.Contains(scene.Workload.Images, c.Image) {
-		return finding{problem, true}
-	}
-	problem.incurable = problem.incurable || problem.class == cannotHeal
-	start, over := scene.graceOver(h.since, problem.incurable, assessment)
-	if !over || c.Running {
-		return finding{Problem: problem}
-	}
-	return finding{problem, !problem.backsOff || scene.AtDeadline || h.tried.After(start) && !pulling(c, events)}
-}
-
-// livenessDoubt gives the time until which a container that is Ready only for
-// want of a readiness probe may yet be killed by the liveness probe that it fails.
-func (h *track) livenessDoubt(c *Container, events []*Event) (until time.Time, doubted bool) {
-	if c.Probed || !c.Ready || c.LivenessPeriod == 0 {
-		return until, false
-	}
-	limit := h.readySince.Add(longestDoubt)
-	for _, e := range events {
-		switch {
-		case e.Container != c.Name || e.Last.Before(c.Started):
-		case e.Reason == "Killing" && e.Last.After(c.Started):
-			return limit, true
-		case e.Reason == "Unhealthy" && strings.HasPrefix(e.Message, "Liveness"):
-			// The next probe, and its Event, have had time to come.
-			until, doubted = Latest(until, e.Last.Add(c.LivenessPeriod+Hold)), true
-		}
-	}
-	if until.After(limit) {
-		until = limit
-	}
-	return until, doubted
-}
-
-// pulling tells that a new pull is under way, which the pod's status does not show.
-func pulling(c *Container, events []*Event) bool {
-	begun := newest(events, func(e *Event) bool { return e.Container == c.Name && e.Reason == reasonPulling })
-	failed := lastPullFailure(c, events)
-	return strings.Contains(c.WaitingReason, "Image") && begun != nil && failed != nil && begun.Last.After(failed.Last)
-}
-
 // graceOver gives the start of the clock for a problem first seen at since.
 func (s Scene) graceOver(since time.Time, incurable bool, assessment *Assessment) (start time.Time, over bool) {
 	if !incurable && !s.AtDeadline {
@@ -317,54 +185,4 @@ func (a *Assessment) reached(now, moment time.Time) bool {
 		a.Wake = moment
 	}
 	return false
-}
-
-// rootCause picks the gravest problem, and of equals the one that most pods share.
-func rootCause(problems []*Problem, total int, scene Scene) *Problem {
-	if len(problems) == 0 {
-		return nil
-	}
-	// "Crashed" and "is crash-looping" are stages of one problem.
-	kindOf := func(p *Problem) string {
-		if p.Container == nil {
-			return p.Reason
-		}
-		return p.Reason + " " + p.Container.Name
-	}
-	shared := map[string]int{}
-	for _, problem := range problems {
-		shared[kindOf(problem)]++
-	}
-	root := slices.MaxFunc(problems, func(a, b *Problem) int {
-		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(shared[kindOf(a)], shared[kindOf(b)]),
-			a.recency().Compare(b.recency()), cmp.Compare(a.stage(), b.stage()))
-	})
-	root.affected, root.total = shared[kindOf(root)], total
-	switch {
-	case scene.Workload.Kind == KindPod:
-	case !slices.Contains(scene.Family.New, root.Pod):
-		root.scope = " in the old " + root.Pod.String() + ", which blocks the rollout and must be deleted"
-		root.advice = fmt.Sprintf("an ordered StatefulSet does not replace a pod that is not ready: kubectl delete pod %s -n %s", root.Pod.Name, root.Pod.Namespace)
-	case slices.Contains([]string{KindDeployment, KindStatefulSet, KindDaemonSet}, scene.Workload.Kind):
-		root.scope = fmt.Sprintf(" in %d of %s", root.affected, Count(total, "new pod"))
-	default:
-		root.scope = fmt.Sprintf(" in %d of %s", root.affected, Count(total, "pod"))
-	}
-	return root
-}
-
-// stage prefers a pod that shows a crash loop to one that is on its first or second try.
-func (p *Problem) stage() int {
-	if p.exit != nil && !p.Container.firstTries() {
-		return 1
-	}
-	return 0
-}
-
-// recency prefers the last try of a Job. Live pods are equal, so the first by name is shown.
-func (p *Problem) recency() time.Time {
-	if p.Pod.Phase == corev1.PodFailed {
-		return p.Pod.Created
-	}
-	return time.Time{}
 }

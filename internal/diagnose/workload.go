@@ -15,6 +15,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
 // Workload is what ties an object to its pods.
 type Workload struct {
 	Ref
@@ -38,13 +40,16 @@ type Workload struct {
 	Pod *Pod
 
 	template uint64
-	// revision is a StatefulSet's update revision or a DaemonSet's template generation.
+	// revision is a StatefulSet's update revision, a DaemonSet's template generation, or the number of a Deployment's current ReplicaSet.
 	revision string
-	ordered  bool
+	minReady time.Duration
+	// ordered is a StatefulSet that updates its pods one by one, from the ordinal firstUpdated on.
+	ordered      bool
+	firstUpdated int
 	// keepsOld tells that old pods stay on purpose: OnDelete, or a partition.
 	keepsOld bool
-	// scheduled is how many nodes have a DaemonSet's pod.
-	scheduled int32
+	// scheduled and available are how many nodes have such a pod of a DaemonSet.
+	scheduled, available int32
 }
 
 // NewWorkload gives nil for an object that runs no pods.
@@ -55,13 +60,14 @@ func NewWorkload(object runtime.Object, skew Skew) *Workload {
 	case *appsv1.StatefulSet:
 		w := newWorkload(KindStatefulSet, o, o.Spec.Selector, &o.Spec.Template.Spec, o.Spec.MinReadySeconds)
 		w.Wanted, w.revision = ptr.Deref(o.Spec.Replicas, 1), o.Status.UpdateRevision
-		w.ordered = o.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
-		rolling := o.Spec.UpdateStrategy.RollingUpdate
-		w.keepsOld = o.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType || rolling != nil && ptr.Deref(rolling.Partition, 0) > 0
+		onDelete := o.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
+		partition := ptr.Deref(ptr.Deref(o.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+		w.ordered, w.keepsOld = o.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && !onDelete, onDelete || partition > 0
+		w.firstUpdated = int(partition + ptr.Deref(o.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)
 		return w
 	case *appsv1.DaemonSet:
 		w := newWorkload(KindDaemonSet, o, o.Spec.Selector, &o.Spec.Template.Spec, o.Spec.MinReadySeconds)
-		w.Wanted, w.scheduled = o.Status.DesiredNumberScheduled, o.Status.CurrentNumberScheduled
+		w.Wanted, w.scheduled, w.available = o.Status.DesiredNumberScheduled, o.Status.CurrentNumberScheduled, o.Status.NumberAvailable
 		w.revision = o.Annotations[appsv1.DeprecatedTemplateGeneration]
 		w.keepsOld = o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
 		return w
@@ -89,7 +95,7 @@ func NewWorkload(object runtime.Object, skew Skew) *Workload {
 }
 
 func newWorkload(kind string, object metav1.Object, selector *metav1.LabelSelector, pod *corev1.PodSpec, minReadySeconds int32) *Workload {
-	w := &Workload{Ref: Ref{Key{kind, object.GetName()}, object.GetUID()}}
+	w := &Workload{Ref: Ref{Key{kind, object.GetName()}, object.GetUID()}, minReady: time.Duration(minReadySeconds) * time.Second}
 	if selector != nil {
 		w.Labels = selector.MatchLabels
 	}
@@ -110,6 +116,9 @@ func newDeployment(deployment *appsv1.Deployment, skew Skew) *Workload {
 	spec := &deployment.Spec
 	w := newWorkload(KindDeployment, deployment, spec.Selector, &spec.Template.Spec, spec.MinReadySeconds)
 	w.Wanted, w.template, w.keepsOld = ptr.Deref(spec.Replicas, 1), hashTemplate(spec.Template), spec.Paused
+	if deployment.Status.UpdatedReplicas > 0 { // Until then the annotation may be that of the revision before.
+		w.revision = deployment.Annotations[revisionAnnotation]
+	}
 	var available, progressed time.Time
 	for _, condition := range deployment.Status.Conditions {
 		switch condition.Type {
@@ -164,6 +173,7 @@ type Revision struct {
 	Owner Ref
 
 	template uint64
+	revision string
 	refusal  string
 	number   int64
 	hash     string
@@ -173,7 +183,7 @@ type Revision struct {
 func NewReplicaSet(set *appsv1.ReplicaSet) *Revision {
 	return &Revision{
 		Namespace: set.Namespace, Ref: Ref{Key{KindReplicaSet, set.Name}, set.UID}, Owner: controllerOf(set),
-		template: hashTemplate(set.Spec.Template), refusal: refusalOf(set),
+		template: hashTemplate(set.Spec.Template), revision: set.Annotations[revisionAnnotation], refusal: refusalOf(set),
 	}
 }
 

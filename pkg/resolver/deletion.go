@@ -1,20 +1,21 @@
 package resolver
 
 import (
+	"cmp"
+
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kwait/kwait/internal/diagnose"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 // noteDeletion tells whether the named object is gone. Another under its name proves that too.
 func (e *entry) noteDeletion(seen *observation) bool {
 	if uid := e.ref().UID; seen != nil && (e.life.gone || uid != "" && uid != seen.uid) {
-		e.life.replaced = true
+		e.life.successor = seen
 	}
-	if seen == nil || e.life.replaced {
+	if seen == nil || e.life.successor != nil {
 		e.seen, e.life.gone = nil, true
 	}
 	return e.life.gone
@@ -35,7 +36,7 @@ func (j *judge) deletion() status.Verdict {
 		return verdict
 	}
 	verdict := current(reasonDeleted, "deleted")
-	if j.life.replaced {
+	if j.life.successor != nil {
 		verdict.Message = "deleted; another object has taken its name"
 	}
 	switch {
@@ -63,7 +64,7 @@ func (j *judge) remains() ([]*diagnose.Pod, access) {
 	var selector labels.Selector
 	if custom {
 		// The selector would also match the pods of a replacement.
-		if scale := j.scale(); scale != nil && !j.life.replaced {
+		if scale := j.scale(); scale != nil && j.life.successor == nil {
 			selector = scale.selector
 		}
 		j.subscribe(j.scope(), anyPod)
@@ -78,42 +79,5 @@ func (j *judge) remains() ([]*diagnose.Pod, access) {
 	if access.state != live {
 		return nil, access
 	}
-	return j.scope().Remains(j.ref(), selector), access
-}
-
-// noteJobDeleted is for a deletion that a watch saw, so that no end can have been missed.
-func (e *entry) noteJobDeleted() {
-	last := e.life.last
-	if !isJob(e.id.GroupKind) || e.seen != nil || last == nil || last.workload == nil || e.want.goal.Delete() || e.want.goal.CreateOnly() {
-		return
-	}
-	// One that was already on its way out, or of another revision, is making room for ours.
-	if !last.finished && e.life.seenStanding && last.isWantedRevision() {
-		e.life.final = new(failed(reasonDeleted, "deleted before it finished"))
-	}
-}
-
-// vanishedJob asks the events how a Job ended that is gone with its end unseen.
-func (j *judge) vanishedJob() (verdict status.Verdict, told bool) {
-	last, manifest := j.life.last, j.want.Manifest
-	switch {
-	case !isJob(j.id.GroupKind) || !j.want.goal.Ready() || j.want.goal.NeedsFields() || j.options.StatusFunc != nil:
-		return verdict, false
-	case last != nil && (last.finished || !last.isWantedRevision()):
-		return verdict, false
-	// With no TTL it cannot have come and gone, and an event would be of an earlier deploy.
-	case last == nil && (manifest != nil && !manifest.HasTTL || j.want.SkipIfAbsent != "" || j.options.IgnoreNotFound):
-		return verdict, false
-	}
-	if j.follow(sideEvents).state == opening {
-		return j.stillReading(j.notFound("not found")), true
-	}
-	switch end := j.scope().JobEnd(j.ref()); {
-	case end == nil:
-		return verdict, false
-	case end.Reason == reason.Completed:
-		return current(reason.Completed, "completed, and since removed"), true
-	default:
-		return failed(end.Reason, diagnose.Join("failed, and since removed", end.Reason, end.Message)), true
-	}
+	return j.scope().Remains(j.ref(), cmp.Or(j.life.successor, &observation{}).uid, selector), access
 }

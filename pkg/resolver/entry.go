@@ -25,6 +25,7 @@ type entry struct {
 	dirty, dropped, overdue, wasMet bool
 	role                            role
 	shown                           shown
+	followsPods                     bool
 	follows                         []subscription
 	timer                           *time.Timer
 	wake                            time.Time
@@ -37,8 +38,9 @@ type life struct {
 	firstSeen time.Time
 	// final is a verdict that nothing about this object can change.
 	final *status.Verdict
-	// Under the goal delete, gone tells that it has been seen to be, and replaced how.
-	gone, replaced bool
+	// Under the goal delete, gone tells that it has been seen to be. successor has taken its name.
+	gone      bool
+	successor *observation
 
 	matchedImages, seenStanding, seenPending bool
 	// seenInTime tells that this generation was seen with no ProgressDeadlineExceeded.
@@ -52,14 +54,14 @@ type life struct {
 
 	tracker    diagnose.Tracker
 	assessment diagnose.Assessment
-	// gravest is the last fault seen, or with none the last thing that a pod was doing.
+	// gravest is the last crash seen, or else the last thing known of the pods.
 	gravest *diagnose.Problem
 	makers  []diagnose.Ref
 	details []string
 	// failure is kept, as a crash loop is not fatal while a run is alive.
-	failure *status.Verdict
-	scale   *scaleRead
-	logs    int
+	failure             *status.Verdict
+	scale               *scaleRead
+	scaleFailures, logs int
 }
 
 // streak is one unbroken time for which the object's own status met the goal.
@@ -130,7 +132,8 @@ func (l *loop) observe(e *entry, seen *observation) {
 	case before == nil || before.uid != seen.uid:
 		e.life = life{firstSeen: l.now, seenPending: wasRead}
 	case before.generation != seen.generation:
-		e.life.seenInTime, e.life.failure, e.life.lastStreak, e.life.streak = false, nil, 0, streak{}
+		e.life.seenInTime, e.life.lateSince, e.life.failure = false, time.Time{}, nil
+		e.life.lastStreak, e.life.streak, e.life.scaleFailures = 0, streak{}, 0
 	}
 	e.seen = seen
 	e.life.note(seen, l.now)

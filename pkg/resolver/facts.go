@@ -17,6 +17,7 @@ import (
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/pkg/status"
 )
 
 // anyPod is followed by the entries that find their pods by a selector.
@@ -71,6 +72,17 @@ func (s *sides) scope(namespace string) *scope {
 		s.scopes[namespace] = &scope{followers: map[diagnose.Key]map[*entry]struct{}{}}
 	}
 	return s.scopes[namespace]
+}
+
+func (s *scope) awaitsPods() bool {
+	for _, followers := range s.followers {
+		for e := range followers {
+			if e.followsPods && e.result.Status != status.Current {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // scopeName is where the entry's facts are. The events of cluster-scoped objects go to "default".

@@ -177,6 +177,35 @@ func TestJobsThatVanish(t *testing.T) {
 			t.Errorf("the log is %q", logs)
 		}
 	})
+	scenario(t, "nothing is assumed of one that was seen to be another revision", func(t *testing.T) {
+		old := edited(job("migrate"), ended(batchv1.JobComplete))
+		w := newWorld(old)
+		r := w.wait(t, defaults, withManifest(old, target.Manifest{HasTTL: true, Images: []target.Image{{Container: "app", Reference: "shop/web:v3"}}})).at(10)
+		w.remove(old)
+		r.ends(resolver.OutcomeTimeout, timeout.Seconds())
+	})
+	scenario(t, "nor while the events cannot be had", func(t *testing.T) {
+		j := job("migrate")
+		w := newWorld(eventOn(j, "Warning", "BackoffLimitExceeded", "Job has reached the specified backoff limit")).fail(errDown, "Event")
+		w.wait(t, defaults, withTTL).ends(resolver.OutcomeTimeout, timeout.Seconds())
+	})
+	scenario(t, "an old event may be of an earlier deploy, so it is only assumed", func(t *testing.T) {
+		w := newWorld(eventOn(migrate, "Normal", "Completed", ""))
+		time.Sleep(10 * time.Minute)
+		expect(t, "the basis", w.wait(t, defaults, withTTL).ends(resolver.OutcomeMet, 30).Resources[0].Basis, status.BasisAssumed)
+		w.wait(t, resolver.Options{Strict: true}, withTTL).ends(resolver.OutcomeTimeout, timeout.Seconds())
+	})
+	scenario(t, "and an old failure leaves time for the fix to appear", func(t *testing.T) {
+		w := newWorld(eventOn(migrate, "Warning", "BackoffLimitExceeded", ""))
+		time.Sleep(10 * time.Minute)
+		w.wait(t, defaults, withTTL).ends(resolver.OutcomeFailed, 30)
+	})
+	scenario(t, "no event proves a label that must match", func(t *testing.T) {
+		stamped := withManifest(migrate, target.Manifest{HasTTL: true, Labels: map[string]string{"commit": "new"}})
+		w := newWorld(eventOn(migrate, "Normal", "Completed", ""))
+		time.Sleep(time.Minute)
+		w.wait(t, resolver.Options{Strict: true}, stamped).ends(resolver.OutcomeTimeout, timeout.Seconds())
+	})
 }
 
 func TestAssumptions(t *testing.T) {
@@ -279,5 +308,16 @@ func TestDeletion(t *testing.T) {
 	})
 	scenario(t, "a kind that is not served is", func(t *testing.T) {
 		newWorld().wait(t, defaults, withGoal(widget("one", ""), "delete")).ends(resolver.OutcomeMet, 0)
+	})
+	scenario(t, "also when the object itself was never seen", func(t *testing.T) {
+		web := deployment("web")
+		old := oldSetOf(web)
+		going := edited(oldPodOf(old, "web-old-1"), deleting)
+		w := newWorld(going)
+		r := w.wait(t, defaults, withGoal(web, "delete")).at(5)
+		w.put(edited(w.family(edited(web, anotherUID)), running))
+		r.at(10)
+		w.remove(going)
+		r.ends(resolver.OutcomeMet, 10)
 	})
 }

@@ -118,17 +118,16 @@ func (j *judge) unreadable(w *want, read bool) (status.Verdict, bool) {
 }
 
 func (j *judge) absence() status.Verdict {
-	if verdict, told := j.vanishedJob(); told {
-		return verdict
-	}
 	verdict := j.notFound("not found")
+	if isJob(j.id.GroupKind) {
+		verdict = j.vanishedJob(verdict)
+	}
 	switch {
+	case verdict.Status != status.NotFound:
 	case j.want.SkipIfAbsent != "":
 		j.hidden = true
 	case j.options.IgnoreNotFound:
 		verdict.Status, verdict.Message = status.Current, verdict.Message+", which is ignored"
-	case isJob(j.id.GroupKind) && j.want.Manifest != nil && j.want.Manifest.HasTTL:
-		return j.assume(verdict, j.absentSince, "no Event tells how the Job ended; it is assumed to have succeeded, and been removed by its TTL")
 	}
 	return verdict
 }

@@ -170,3 +170,33 @@ func widget(name, readyStatus string) *unstructured.Unstructured {
 	}
 	return object
 }
+
+func renamed(name string) func(*corev1.Pod) {
+	return func(p *corev1.Pod) { p.Name, p.UID, p.CreationTimestamp = name, types.UID(name+"-uid"), metav1.Now() }
+}
+
+func withReplicas(n int32) func(*appsv1.Deployment) {
+	return func(d *appsv1.Deployment) { d.Spec.Replicas, d.Status.Replicas, d.Status.UpdatedReplicas = &n, n, n }
+}
+
+func oldSetOf(d *appsv1.Deployment) *appsv1.ReplicaSet {
+	return edited(replicaSetOf(d), func(s *appsv1.ReplicaSet) {
+		s.Name, s.UID, s.Spec.Template.Spec.Containers[0].Image = "web-old", "old-uid", "shop/web:v1"
+	})
+}
+
+func oldPodOf(set *appsv1.ReplicaSet, name string) *corev1.Pod {
+	p := edited(podOf(set, name, set.Spec.Template), running)
+	p.Labels[appsv1.DefaultDeploymentUniqueLabelKey] = "old"
+	return p
+}
+
+func notReady(p *corev1.Pod) {
+	setContainer(p, corev1.ContainerStatus{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}})
+}
+
+const quotaMessage = `pods "web-abc-x" is forbidden: exceeded quota: q, requested: pods=1, used: pods=2, limited: pods=2`
+
+func refusedByQuota(s *appsv1.ReplicaSet) {
+	s.Status.Conditions = []appsv1.ReplicaSetCondition{{Type: appsv1.ReplicaSetReplicaFailure, Status: "True", Reason: "FailedCreate", Message: quotaMessage}}
+}

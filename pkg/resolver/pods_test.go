@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -254,6 +255,30 @@ func TestDrain(t *testing.T) {
 		r, _ := start(t, newWorld().fail(errRefused, "Pod"), resolver.Options{Strict: true})
 		r.ends(resolver.OutcomeTimeout, timeout.Seconds())
 	})
+	scenario(t, "also those whose ReplicaSet is already deleted", func(t *testing.T) {
+		w, web := newWorld(), deployment("web")
+		pod, old := w.family(web), oldSetOf(web)
+		w.put(pod, old, oldPodOf(old, "web-old-1"))
+		r := w.waitFor(t, resolver.Options{Drain: true}, web).at(10)
+		w.put(edited(pod, running), edited(oldPodOf(old, "web-old-1"), deleting), ready("web"))
+		r.at(11)
+		w.remove(old) // revisionHistoryLimit: 0
+		r.at(30).shows("web", status.InProgress, "1 old pod left")
+	})
+	scenario(t, "a template that is only spelt differently is not old", func(t *testing.T) {
+		memory := func(q string) func(*appsv1.Deployment) {
+			return func(d *appsv1.Deployment) {
+				d.Spec.Template.Spec.Containers[0].Resources.Limits = corev1.ResourceList{"memory": resource.MustParse(q)}
+			}
+		}
+		w := newWorld()
+		web := edited(ready("web"), memory("1Gi"))
+		set := replicaSetOf(web)
+		set.Annotations = map[string]string{"deployment.kubernetes.io/revision": "4"}
+		web.Annotations = set.Annotations
+		w.put(edited(w.family(web), running), set, edited(web, memory("1073741824")))
+		w.waitFor(t, resolver.Options{Drain: true}, ready("web")).ends(resolver.OutcomeMet, 0)
+	})
 }
 
 func TestProgressDeadline(t *testing.T) {
@@ -272,13 +297,19 @@ func TestProgressDeadline(t *testing.T) {
 	scenario(t, "but not in a single look", func(t *testing.T) {
 		newWorld(late).waitFor(t, resolver.Options{Once: true}, late).ends(resolver.OutcomeFailed, 0)
 	})
+	scenario(t, "a rollback starts that grace again", func(t *testing.T) {
+		w := newWorld(late)
+		r := w.waitFor(t, defaults, late).at(28)
+		w.put(edited(late, func(d *appsv1.Deployment) { d.Generation, d.Status.ObservedGeneration = 2, 2 }))
+		r.ends(resolver.OutcomeFailed, 58)
+	})
 }
 
 func TestDaemonSetOnALostNode(t *testing.T) {
-	start := func(t *testing.T, lost corev1.ConditionStatus, options resolver.Options) *trial {
+	start := func(t *testing.T, lost corev1.ConditionStatus, available int32, options resolver.Options) *trial {
 		agent := &appsv1.DaemonSet{
 			ObjectMeta: named("agent"), Spec: appsv1.DaemonSetSpec{Selector: selecting("agent"), Template: template("agent")},
-			Status: appsv1.DaemonSetStatus{ObservedGeneration: 1, DesiredNumberScheduled: 2, CurrentNumberScheduled: 2, UpdatedNumberScheduled: 2, NumberAvailable: 1},
+			Status: appsv1.DaemonSetStatus{ObservedGeneration: 1, DesiredNumberScheduled: 2, CurrentNumberScheduled: 2, UpdatedNumberScheduled: 2, NumberAvailable: available},
 		}
 		agent.Annotations = map[string]string{appsv1.DeprecatedTemplateGeneration: "1"}
 		w := newWorld(agent)
@@ -294,16 +325,19 @@ func TestDaemonSetOnALostNode(t *testing.T) {
 		return r
 	}
 	scenario(t, "it is assumed ready after the grace", func(t *testing.T) {
-		result := start(t, corev1.ConditionUnknown, defaults).ends(resolver.OutcomeMet, 32).Resources[0]
+		result := start(t, corev1.ConditionUnknown, 1, defaults).ends(resolver.OutcomeMet, 32).Resources[0]
 		expect(t, "the basis", result.Basis, status.BasisAssumed)
 		expectText(t, result.Warning, "node-2")
 	})
 	scenario(t, "not when strict", func(t *testing.T) {
-		result := start(t, corev1.ConditionUnknown, resolver.Options{Strict: true}).ends(resolver.OutcomeTimeout, timeout.Seconds()).Resources[0]
+		result := start(t, corev1.ConditionUnknown, 1, resolver.Options{Strict: true}).ends(resolver.OutcomeTimeout, timeout.Seconds()).Resources[0]
 		expectText(t, strings.Join(result.Diagnosis.Details, "\n"), "not Ready: node-2")
 	})
 	scenario(t, "not when the node is Ready", func(t *testing.T) {
-		start(t, corev1.ConditionTrue, defaults).ends(resolver.OutcomeTimeout, timeout.Seconds())
+		start(t, corev1.ConditionTrue, 1, defaults).ends(resolver.OutcomeTimeout, timeout.Seconds())
+	})
+	scenario(t, "not while the other pods are short of minReadySeconds", func(t *testing.T) {
+		start(t, corev1.ConditionUnknown, 0, defaults).ends(resolver.OutcomeTimeout, timeout.Seconds())
 	})
 }
 
@@ -343,5 +377,16 @@ func TestCostOfPods(t *testing.T) {
 			r.at(float64(i+1)).shows(name, status.InProgress, "crash-looping")
 		}
 		expect(t, "the requests for pods", w.asked(" Pod in"), 4)
+	})
+	scenario(t, "pods are not read again once no workload is pending", func(t *testing.T) {
+		w, web := newWorld(), deployment("web")
+		pod := w.family(web)
+		w.put(pod)
+		r := w.waitFor(t, defaults, web, configMap("absent")).at(1)
+		w.put(edited(pod, running), ready("web"))
+		r.at(290)
+		if n := w.asked(" Pod in") + w.asked(" ReplicaSet in"); n > 4 {
+			t.Errorf("%d reads of pods and ReplicaSets with no workload pending", n)
+		}
 	})
 }

@@ -29,7 +29,6 @@ type scaleRead struct {
 	generation int64
 	asked      time.Time
 	running    bool
-	failures   int
 
 	known          bool
 	wanted, actual int32
@@ -52,7 +51,7 @@ func (j *judge) scale() *scaleRead {
 	}
 	s, seen := j.life.scale, j.seen
 	outdated := seen != nil && (!s.known || s.generation != seen.generation || s.version != seen.version && j.result.Status != status.Current)
-	if outdated && !s.running && s.failures < scaleTries && j.reached(s.asked.Add(scaleReadsApart)) {
+	if outdated && !s.running && j.life.scaleFailures < scaleTries && j.reached(s.asked.Add(scaleReadsApart<<j.life.scaleFailures)) {
 		s.running, s.asked = true, j.now
 		j.loop.readScale(j.entry, s)
 	}
@@ -75,11 +74,12 @@ func (l *loop) readScale(e *entry, s *scaleRead) {
 			switch s.running = false; {
 			case err == nil:
 				s.set(scale, seen)
+				e.life.scaleFailures = 0
 			case apierrors.IsForbidden(err):
-				s.failures = scaleTries
+				e.life.scaleFailures = scaleTries
 				l.noticeRefusal(kind.Plural + "/scale")
 			default:
-				s.failures++
+				e.life.scaleFailures++
 			}
 		}
 	})
@@ -105,7 +105,8 @@ func (j *judge) withScale(verdict status.Verdict) status.Verdict {
 	}
 	s := j.scale()
 	if s == nil || s.generation != j.seen.generation {
-		if j.life.scale.failures >= scaleTries {
+		if j.life.scaleFailures >= scaleTries {
+			verdict.Warning = joinClauses(verdict.Warning, "its /scale cannot be read, so its pods are not counted")
 			return verdict
 		}
 		return j.stillReading(pending(verdict, reason.Pending, "reading its scale"))

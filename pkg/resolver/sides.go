@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -61,6 +62,15 @@ type sideStream struct {
 	widenings int
 }
 
+func (s *side) streamFor(namespace string) *sideStream {
+	return cmp.Or(s.streams[""], s.streams[namespace])
+}
+
+func (s *sides) isLive(kind sideKind, namespace string) bool {
+	stream := s.kinds[kind].streamFor(namespace)
+	return stream != nil && stream.state == live
+}
+
 // access is how far some facts can be relied on, and the stream that this is down to.
 type access struct {
 	state  state
@@ -88,10 +98,8 @@ func (j *judge) followLabelled(kind sideKind, set map[string]string) access {
 	} else {
 		j.subscribe(j.scope(), j.ref().Key)
 	}
-	s := side.streams[""]
-	if s == nil {
-		s = side.streams[namespace]
-	}
+	j.followsPods = j.followsPods || side.decisive
+	s := side.streamFor(namespace)
 	if s != nil && (s.state == refused || s.query.Labels == nil || s.query.Labels.Matches(labels.Set(set))) {
 		return accessOf(s.stream)
 	}

@@ -209,7 +209,7 @@ func (l *loop) tendStreams() {
 // bearsOnPending tells whether something that is not Current could be hidden by the stream's silence.
 func (l *loop) bearsOnPending(s *stream) bool {
 	if s.side != nil {
-		return s.side.decisive && l.counts.Current < l.counts.Total
+		return s.side.decisive && slices.ContainsFunc(l.sides.covered(s.side, s.query.Namespace), (*scope).awaitsPods)
 	}
 	return slices.ContainsFunc(s.wants, func(w *want) bool { return w.selection != nil || w.entry.result.Status != status.Current })
 }

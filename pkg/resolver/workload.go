@@ -78,7 +78,7 @@ func (j *judge) assess(w *diagnose.Workload, family diagnose.Family, hasFailed b
 	}
 	scene := diagnose.Scene{
 		Now: j.now, Namespace: &j.scope().Namespace, Workload: w, Family: family,
-		Grace: j.options.Grace, AtDeadline: j.loop.lastLook || j.outOfTime(),
+		Grace: j.options.Grace, AtDeadline: j.loop.lastLook || j.outOfTime(), EventsKnown: j.loop.sides.isLive(sideEvents, j.scopeName()),
 	}
 	scene.Held, scene.Released = j.loop.patience.hold(j.entry)
 	j.life.assessment, j.life.makers = j.life.tracker.Assess(scene), family.Makers
@@ -86,15 +86,15 @@ func (j *judge) assess(w *diagnose.Workload, family diagnose.Family, hasFailed b
 	j.assessed = true
 	assessment := &j.life.assessment
 	// The pods of a failed Job may be deleted, and then only what was seen before explains it.
-	if assessment.Problem.IsFault() || assessment.Problem != nil && !j.life.gravest.IsFault() {
+	if assessment.Problem.IsFault() || !j.life.gravest.Crashed() && len(family.New) > 0 {
 		j.life.gravest = assessment.Problem
-	} else if j.life.failure != nil || hasFailed && w.Kind == diagnose.KindJob {
+	} else if j.life.failure != nil || hasFailed && isJob(j.id.GroupKind) {
 		assessment.Problem = j.life.gravest
 	}
 	if !assessment.Wake.IsZero() {
 		j.reached(assessment.Wake)
 	}
-	if w.Kind == diagnose.KindJob {
+	if isJob(j.id.GroupKind) {
 		j.saveLogs()
 	}
 }
