@@ -76,7 +76,8 @@ func stoppedContainer(s *corev1.PodStatus) string {
 }
 
 func containerState(c corev1.ContainerStatus) string {
-	text, why := "container "+c.Name, ""
+	var why string
+	text := "container " + c.Name
 	if end := c.State.Terminated; end != nil {
 		text, why = fmt.Sprintf("%s exited with code %d", text, end.ExitCode), end.Reason
 	} else {
