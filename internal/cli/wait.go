@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -21,6 +23,12 @@ import (
 // leastSetup is the time for input and discovery however short the timeout, so
 // that --timeout=1ms still gets a look at the cluster.
 const leastSetup = 2 * time.Second
+
+// Nearly all the memory of a large wait lives to its end, and by default Go would take as much again.
+const (
+	manyTargets = 2000
+	thriftyGC   = 30
+)
 
 func newWaitCommand(s streams) *cobra.Command {
 	var flags waitFlags
@@ -115,6 +123,9 @@ func (w *wait) run(signals context.Context) error {
 	if err != nil {
 		w.out.discard()
 		return err
+	}
+	if len(targets) > manyTargets && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(thriftyGC)
 	}
 	events := resolver.New(connection.client, catalog, w.options).WaitForTargets(waiting, targets)
 	return w.relay(signals, events, len(targets), notices)

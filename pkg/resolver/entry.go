@@ -144,7 +144,7 @@ func (f *life) note(seen *observation, now time.Time) {
 	f.last = seen
 	f.matchedImages = f.matchedImages || seen.revision.ImagesMatch
 	f.seenStanding = f.seenStanding || !seen.deleting
-	f.seenInTime = f.seenInTime || seen.workload != nil && !seen.workload.DeadlineExceeded
+	f.seenInTime = f.seenInTime || seen.inTime
 	switch met := seen.verdict.Status == status.Current && seen.isWantedRevision(); {
 	case met && f.streak.since.IsZero():
 		f.streak = streak{since: now}

@@ -11,6 +11,11 @@ import (
 
 // This file has what keeps a ready object from passing yet: the automatic hold, --stable-for and --drain.
 
+// mayDoubt tells whether doubtsReadiness could ever hold for the workload. A Job may yet be deleted unfinished.
+func (o Options) mayDoubt(w *diagnose.Workload) bool {
+	return o.Drain || o.StableFor > 0 || o.StableFor == 0 && w.Unprobed || w.Kind == diagnose.KindJob
+}
+
 // doubtsReadiness tells whether the pods of a ready workload must be looked at.
 func (j *judge) doubtsReadiness(verdict status.Verdict) bool {
 	if j.seen.ended || verdict.Reason == reason.PausedInManifest {

@@ -160,6 +160,7 @@ func (j *judge) presence() status.Verdict {
 	case seen.workload != nil:
 		verdict = j.withPods(verdict)
 	default:
+		j.life.failure, j.life.assessment = nil, diagnose.Assessment{}
 		verdict = j.withoutPods(j.withScale(verdict))
 	}
 	if verdict = j.steady(verdict); verdict.Status == status.Current && seen.revision.Warning != "" {

@@ -43,7 +43,10 @@ type observation struct {
 	ended, finished bool
 	// discarded is a dead pod that its controller replaces.
 	discarded bool
+	// inTime is a workload with no ProgressDeadlineExceeded.
+	inTime bool
 
+	// workload is nil if pods cannot bear on the verdict.
 	workload           *diagnose.Workload
 	zone, storageClass string
 }
@@ -110,6 +113,9 @@ func (l *loop) look(w *want, kind kube.Kind, object client.Object) *observation 
 	if l.options.StatusFunc == nil || w.goal.Delete() {
 		o.noteFacts(typedForm(kind, object), ready, skew)
 	}
+	if o.workload != nil && o.verdict.Status == status.Current && !l.options.mayDoubt(o.workload) {
+		o.workload = nil // Most of a large wait is ready, and this is a fifth of its memory.
+	}
 	if isKind(kind.GVK.GroupKind(), "", "Node") {
 		o.zone = cmp.Or(object.GetLabels()[corev1.LabelTopologyZone], object.GetLabels()[corev1.LabelFailureDomainBetaZone])
 	}
@@ -155,6 +161,7 @@ func typedForm(kind kube.Kind, object client.Object) runtime.Object {
 
 func (o *observation) noteFacts(object runtime.Object, ready status.Verdict, skew diagnose.Skew) {
 	o.workload = diagnose.NewWorkload(object, skew)
+	o.inTime = o.workload != nil && !o.workload.DeadlineExceeded
 	decided := o.verdict.Status == status.Current || o.verdict.Status == status.Failed
 	over := decided && o.isWantedRevision() && (ready.Reason == reason.Completed || ready.Status == status.Failed)
 	switch object := object.(type) {

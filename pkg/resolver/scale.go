@@ -98,7 +98,6 @@ func (s *scaleRead) set(scale *autoscalingv1.Scale, seen *observation) {
 // withScale judges a custom kind by its pods where its status says nothing, and
 // checks a convention's Current, which may be from before a kubectl scale.
 func (j *judge) withScale(verdict status.Verdict) status.Verdict {
-	j.life.assessment = diagnose.Assessment{}
 	silent := verdict.Reason == reason.NoStatus || verdict.Status == status.Current && verdict.Basis == status.BasisExists
 	if !j.scalable() || !j.want.goal.Ready() || !silent && (verdict.Status != status.Current || verdict.Basis != status.BasisConvention) {
 		return verdict
