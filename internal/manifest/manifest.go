@@ -73,7 +73,7 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	gathered := collector{options: options, index: map[target.ID]int{}}
+	gathered := collector{options: options, index: map[target.ID]int{}, filled: map[string]bool{}}
 	batches := startPipeline(ctx, options)
 	for {
 		next, err := nextBatch(ctx, batches)
@@ -95,8 +95,9 @@ type collector struct {
 	input   Input
 	index   map[target.ID]int
 	// seen counts the objects before any is filtered out or merged.
-	seen        int
-	seenInStdin bool
+	seen   int
+	opened []string
+	filled map[string]bool
 }
 
 func (c *collector) add(b *batch) error {
@@ -106,7 +107,10 @@ func (c *collector) add(b *batch) error {
 	for _, object := range b.objects {
 		c.keep(object)
 	}
-	c.seenInStdin = c.seenInStdin || b.seenInStdin
+	c.opened = append(c.opened, b.opened...)
+	for _, name := range b.filled {
+		c.filled[name] = true
+	}
 	if c.seen += b.seen; c.seen > maxObjects {
 		return fmt.Errorf("%s: the input holds more than 200,000 objects; wait for them in several runs", b.last)
 	}
@@ -146,7 +150,7 @@ func (c *collector) keep(object Object) {
 
 func (c *collector) finish() (*Input, error) {
 	// Beside other input, an empty pipe is still a renderer that failed.
-	if slices.Contains(c.options.Filenames, stdinArgument) && !c.seenInStdin {
+	if slices.Contains(c.options.Filenames, stdinArgument) && !c.filled[stdinName] {
 		return nil, fmt.Errorf("%s holds no objects; check the command that writes to it", stdinName)
 	}
 	if c.seen == 0 {
@@ -165,6 +169,9 @@ func (c *collector) finish() (*Input, error) {
 			return nil, fmt.Errorf("--match %s: no manifest to wait for has this key in its own metadata.labels or metadata.annotations; "+
 				"give the key alone, as the manifests spell it", key)
 		}
+	}
+	if empty := slices.DeleteFunc(c.opened, func(name string) bool { return c.filled[name] }); len(empty) > 0 {
+		c.input.Notices = append(c.input.Notices, "no objects in "+firstFew(empty))
 	}
 	return &c.input, nil
 }

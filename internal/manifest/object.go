@@ -183,7 +183,9 @@ func (d decoder) word(field node, path string) (string, error) {
 func (d decoder) decodeObject(value node, meta typeMeta) error {
 	object := Object{Target: target.Target{Source: d.document.at(value.line), Goal: d.options.Goal}}
 	d.batch.seen, d.batch.last = d.batch.seen+1, object.Source
-	d.batch.seenInStdin = d.batch.seenInStdin || d.document.source.name == stdinName
+	if name := d.document.source.name; !slices.Contains(d.batch.filled, name) {
+		d.batch.filled = append(d.batch.filled, name)
+	}
 
 	metadata := value.get("metadata")
 	if d.options.Selector != nil && !d.options.Selector.Matches(labelSet(metadata.get("labels"))) {

@@ -20,11 +20,12 @@ type batch struct {
 	size      int
 	done      chan struct{}
 
-	objects     []Object
-	notices     []string
-	seen        int
-	seenInStdin bool
-	last        target.Source
+	objects []Object
+	notices []string
+	seen    int
+	// opened and filled name the sources that were opened, and those that held an object.
+	opened, filled []string
+	last           target.Source
 	// err comes after the objects in the input.
 	err error
 }
@@ -113,10 +114,16 @@ func (p *producer) read(ctx context.Context, from source) error {
 	}
 	defer func() { _ = stream.Close() }()
 
+	p.pending.opened = append(p.pending.opened, from.name)
+	readBefore := p.bytesRead
 	p.splitter.reset(&from, &meter{stream: stream, total: &p.bytesRead})
 	for {
 		next, err := p.splitter.next()
 		if errors.Is(err, io.EOF) {
+			// No bytes at all is what a shell's > leaves of a renderer that failed.
+			if from.named && p.bytesRead == readBefore {
+				return fmt.Errorf("no objects in %s: it is empty; check the step that writes it", from.name)
+			}
 			return nil
 		}
 		if err != nil {

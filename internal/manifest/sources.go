@@ -24,7 +24,9 @@ type source struct {
 	name string
 	// generated tells that lines of the stream are not lines of the file.
 	generated bool
-	open      func(context.Context) (io.ReadCloser, error)
+	// named tells that an argument stands for this source alone.
+	named bool
+	open  func(context.Context) (io.ReadCloser, error)
 }
 
 // lister turns arguments into sources.
@@ -98,17 +100,17 @@ func (l *lister) addArgument(argument string) error {
 	return nil
 }
 
-func (l *lister) addPath(path string, mustHoldManifests bool) error {
+func (l *lister) addPath(path string, named bool) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return unreadable(path, err)
 	}
 	if !info.IsDir() {
-		return l.addFile(path, info)
+		return l.addFile(path, info, named)
 	}
 	found, err := l.addDirectory(path, nil)
 	switch {
-	case err != nil || found || !mustHoldManifests:
+	case err != nil || found || !named:
 		return err
 	case holdsManifests(path):
 		return fmt.Errorf("no objects in %s itself, only in its subfolders; add -R to read them", path)
@@ -117,7 +119,7 @@ func (l *lister) addPath(path string, mustHoldManifests bool) error {
 	}
 }
 
-func (l *lister) addFile(path string, info fs.FileInfo) error {
+func (l *lister) addFile(path string, info fs.FileInfo, named bool) error {
 	if isKustomizationFile(info.Name()) {
 		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it with -k %s", path, filepath.Dir(path))
 	}
@@ -128,7 +130,7 @@ func (l *lister) addFile(path string, info fs.FileInfo) error {
 	if l.size += info.Size(); l.size > maxInputBytes {
 		return fmt.Errorf("%s: %w", path, errInputTooLarge)
 	}
-	l.add(source{name: path, open: func(context.Context) (io.ReadCloser, error) {
+	l.add(source{name: path, named: named, open: func(context.Context) (io.ReadCloser, error) {
 		file, err := os.Open(path)
 		return file, withoutPath(err)
 	}})
@@ -173,7 +175,7 @@ func (l *lister) addDirectory(directory string, parents []fs.FileInfo) (found bo
 			}
 		case wanted:
 			found = true
-			if err := l.addFile(path, info); err != nil {
+			if err := l.addFile(path, info, false); err != nil {
 				return false, err
 			}
 		}

@@ -22,6 +22,7 @@ func writeTree(t *testing.T) {
 		"base/web.yaml":              "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: [{name: app, image: app}]}\n",
 		"overlay/kustomization.yaml": "resources: [../base]\nnamePrefix: eu-\nnamespace: shop\nimages: [{name: app, newTag: v2}]\n",
 		"broken/kustomization.yaml":  "resources: [gone.yaml]\n",
+		"rendered/ok.yaml":           configMap("ok"), "rendered/failed.yaml": "",
 	})
 	must(t, os.Symlink("..2026_01_02", "mount/..data"))
 	must(t, os.Symlink("..data/g.yaml", "mount/g.yaml"))
@@ -43,7 +44,9 @@ func TestPaths(t *testing.T) {
 		{paths: "app app/sub", want: top + " d@app/sub/d.yaml:1"},
 		{paths: "app/*.y*ml", want: "a@app/a.yaml:1 b@app/b.yml:1"},
 		{paths: "app/b.yml ./app/b.yml app/a.yaml", want: "b@app/b.yml:1 a@app/a.yaml:1"},
-		{paths: "odd/[e].yaml odd/f.txt odd/empty.yaml", want: "e@odd/[e].yaml:1 f@odd/f.txt:1"},
+		{paths: "odd/[e].yaml odd/f.txt odd/empty.yaml", want: "e@odd/[e].yaml:1 f@odd/f.txt:1", notice: "no objects in odd/empty.yaml"},
+		{paths: "rendered", want: "ok@rendered/ok.yaml:1", notice: "no objects in rendered/failed.yaml"},
+		{paths: "rendered/*.yaml", want: "ok@rendered/ok.yaml:1", notice: "no objects in rendered/failed.yaml"},
 		{paths: "only", recursive: true, want: "h@only/below/h.yaml:1"},
 		{paths: "mount", want: "g@mount/g.yaml:1"},
 		{paths: "mount", recursive: true, want: "g@mount/g.yaml:1"},
@@ -63,16 +66,17 @@ func TestPaths(t *testing.T) {
 func TestBadPaths(t *testing.T) {
 	writeTree(t)
 	for paths, want := range map[string]string{
-		"":                        "-f has an empty path",
-		"app/a.yaml,gone.yaml":    "cannot read gone.yaml: no such file or directory; check the path",
-		"app/*.toml":              "no file matches app/*.toml",
-		"app/a.yaml,app/docs":     "no objects in app/docs: it has no .yaml, .yml or .json file",
-		"only":                    "no objects in only itself, only in its subfolders; add -R",
-		"odd/empty.yaml":          "no objects in odd/empty.yaml",
-		"app/a.yaml,-":            "<stdin> holds no objects",
-		"dangling":                "cannot read dangling/i.yaml",
-		"base":                    "base/kustomization.yaml:1: this is a kustomization, not a manifest; build it with -k base",
-		"base/kustomization.yaml": "base/kustomization.yaml:1: this is a kustomization",
+		"":                         "-f has an empty path",
+		"app/a.yaml,gone.yaml":     "cannot read gone.yaml: no such file or directory; check the path",
+		"app/*.toml":               "no file matches app/*.toml",
+		"app/a.yaml,app/docs":      "no objects in app/docs: it has no .yaml, .yml or .json file",
+		"only":                     "no objects in only itself, only in its subfolders; add -R",
+		"odd/empty.yaml":           "no objects in odd/empty.yaml",
+		"app,rendered/failed.yaml": "no objects in rendered/failed.yaml: it is empty",
+		"app/a.yaml,-":             "<stdin> holds no objects",
+		"dangling":                 "cannot read dangling/i.yaml",
+		"base":                     "base/kustomization.yaml:1: this is a kustomization, not a manifest; build it with -k base",
+		"base/kustomization.yaml":  "base/kustomization.yaml:1: this is a kustomization",
 	} {
 		t.Run(paths, func(t *testing.T) {
 			_, err := Read(t.Context(), Options{Filenames: strings.Split(paths, ","), Stdin: strings.NewReader("")})

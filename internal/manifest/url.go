@@ -30,7 +30,7 @@ func displayName(argument string) string {
 }
 
 func urlSource(address string) source {
-	return source{name: displayName(address), open: func(ctx context.Context) (io.ReadCloser, error) {
+	return source{name: displayName(address), named: true, open: func(ctx context.Context) (io.ReadCloser, error) {
 		return download(ctx, &http.Client{Timeout: downloadTimeout}, address)
 	}}
 }
