@@ -69,6 +69,9 @@ const (
 	FailOn = "FailOn"
 )
 
+// NotRead is the reason for Unknown before the first read of an object.
+const NotRead = "NotRead"
+
 // RuleManifestGeneration is the Rule of a Stale verdict when the whole object,
 // and not only its status, is older than its manifest. No goal is met by it.
 const RuleManifestGeneration = "manifest generation"

@@ -45,6 +45,8 @@ type board struct {
 	byRank     [ranks]list.List
 	zones      zones
 	namespaces map[string]int
+	// short counts the selectors with too few matches.
+	short int
 }
 
 func newBoard() *board {
@@ -86,6 +88,9 @@ func (b *board) update(event resolver.Event) {
 
 func (b *board) tally(r *resolver.ResourceResult, change int) {
 	b.zones.add(r, change)
+	if hasTooFewMatches(r) {
+		b.short += change
+	}
 	if namespace := r.ResourceIdentifier.Namespace; namespace != "" {
 		if b.namespaces[namespace] += change; b.namespaces[namespace] == 0 {
 			delete(b.namespaces, namespace)

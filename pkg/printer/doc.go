@@ -2,7 +2,7 @@
 //
 // [NewTable], [NewEvents] and [NewJSON] report progress as it happens.
 // [NewQuiet], [NewJUnit], [NewMarkdown] and [NewGitHub] write once, at the
-// summary. [Multi] feeds several, and [Func] makes a printer of a function.
+// summary. [Func] makes a printer of a function.
 //
 // A printer serves one wait, and Print is called from one goroutine at a time.
 // There is nothing to close: the summary event, which ends every wait, flushes

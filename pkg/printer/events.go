@@ -103,7 +103,7 @@ func (e *events) remind(out *bytes.Buffer) {
 	}
 	word := e.options.goalWord()
 	now := time.Now()
-	e.writeLine(out, now, "", safe("still waiting for "+what)+"; "+join(", ", progress(counts, word), e.options.timeLeft()))
+	e.writeLine(out, now, "", safe("still waiting for "+what)+"; "+join(", ", progress(counts, e.board.short, word), e.options.timeLeft()))
 	shown, _ := first(e.board.zones.worstFirst(), reminderNames)
 	for _, z := range shown {
 		if z.status() != status.Current {

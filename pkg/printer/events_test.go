@@ -125,13 +125,10 @@ func TestAFailedWriteIsReportedAndNeedsNoSummary(t *testing.T) {
 	})
 }
 
-func TestMultiGoesOnAfterAnError(t *testing.T) {
-	var out strings.Builder
-	p := Multi(NewJUnit(brokenWriter{}, Options{}), NewEvents(&out, Options{}))
-	if err := p.Print(summary(resolver.OutcomeMet, 0)); !errors.Is(err, io.ErrClosedPipe) {
+func TestAReportTellsOfAFailedWrite(t *testing.T) {
+	if err := NewJUnit(brokenWriter{}, Options{}).Print(summary(resolver.OutcomeMet, 0)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
-	expect(t, out.String(), "nothing to wait for\n")
 }
 
 func BenchmarkTenThousand(b *testing.B) {

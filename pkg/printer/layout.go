@@ -68,7 +68,7 @@ func (l layout) frame(size window) []string {
 // header gives the progress bar, the counts and the time.
 func (l layout) header(width int) string {
 	counts := l.board.counts
-	text := progress(counts, l.options.goalWord()) + ", " + cmp.Or(l.options.timeLeft(), wholeSeconds(time.Since(l.start))+" so far")
+	text := progress(counts, l.board.short, l.options.goalWord()) + ", " + cmp.Or(l.options.timeLeft(), wholeSeconds(time.Since(l.start))+" so far")
 	size := min(maxBarWidth, width/3, width-len(text)-2)
 	if size < minBarWidth || counts.Total == 0 {
 		return l.colors.strong(fit(text, width))

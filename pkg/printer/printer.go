@@ -2,7 +2,6 @@ package printer
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"time"
 
@@ -20,19 +19,6 @@ type Func func(resolver.Event) error
 
 // Print calls f.
 func (f Func) Print(event resolver.Event) error { return f(event) }
-
-// Multi gives each event to all the printers, in order, even when one fails.
-func Multi(printers ...Printer) Printer {
-	return Func(func(event resolver.Event) error {
-		var errs []error
-		for _, p := range printers {
-			if err := p.Print(event); err != nil {
-				errs = append(errs, err)
-			}
-		}
-		return errors.Join(errs...)
-	})
-}
 
 // Options tells a printer about the wait and its reader. The zero value works.
 type Options struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -27,7 +28,9 @@ type report struct {
 	end     time.Time
 	counts  aggregate.Counts
 	assumed int
-	zones   []zone
+	// short counts the selectors with too few matches.
+	short int
+	zones []zone
 	// warned are Current, with those that are assumed first.
 	failed, unfinished, current, warned []*resolver.ResourceResult
 }
@@ -51,6 +54,9 @@ func newReport(event resolver.Event, options Options) *report {
 			}
 		default:
 			r.unfinished = append(r.unfinished, result)
+			if hasTooFewMatches(result) {
+				r.short++
+			}
 		}
 	}
 	r.assumed = len(r.warned)
@@ -66,6 +72,11 @@ func isAssumed(r *resolver.ResourceResult) bool {
 // isSelector tells whether a result stands for a selector that is short of members.
 func isSelector(r *resolver.ResourceResult) bool {
 	return r.ResourceIdentifier.Name == "" && r.Selector != ""
+}
+
+// hasTooFewMatches tells a selector with some members from one with none.
+func hasTooFewMatches(r *resolver.ResourceResult) bool {
+	return isSelector(r) && r.Status == status.InProgress
 }
 
 // totals is the last line of a summary.
@@ -84,7 +95,7 @@ func (r *report) totals() string {
 	if r.Outcome == resolver.OutcomeMet && len(r.Resources) == 1 && isSelector(&r.Resources[0]) {
 		return "nothing matches, which counts as " + r.options.goalWord() + andCount(skipped, "skipped")
 	}
-	text := progress(r.counts, r.options.goalWord())
+	text := progress(r.counts, r.short, r.options.goalWord())
 	if r.Outcome == resolver.OutcomeMet {
 		text += r.after(r.Elapsed)
 	}
@@ -124,6 +135,11 @@ func (r *report) errorText() string {
 		return ""
 	}
 	return safe(r.Error.Error())
+}
+
+// addsNothingToError holds for a target that an error of the whole wait kept from being read.
+func (r *report) addsNothingToError(result *resolver.ResourceResult) bool {
+	return r.errorText() != "" && result.Reason == reason.NotRead && result.Error == nil
 }
 
 // headline gives "deployment/web in shop failed after 38s".

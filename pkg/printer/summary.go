@@ -3,6 +3,7 @@ package printer
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -65,7 +66,7 @@ func (s summaryWriter) warnings() {
 }
 
 func (s summaryWriter) problems() {
-	s.list(s.report.unfinished, "unfinished")
+	s.list(slices.DeleteFunc(slices.Clone(s.report.unfinished), s.report.addsNothingToError), "unfinished")
 	s.list(s.report.failed, "failed")
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
@@ -28,6 +29,8 @@ func TestSummary(t *testing.T) {
 	paused.Warning = "it is paused"
 	otherLogs := crashing()
 	otherLogs.ResourceIdentifier.Name, otherLogs.Diagnosis.Logs = "api", []string{"panic"}
+	unread := deployment("web", status.Unknown, "not read")
+	unread.Reason = reason.NotRead
 	unreadable := deployment("web", status.Unknown, "")
 	unreadable.Error = errors.New("forbidden")
 	alive := deployment("web", status.InProgress, "")
@@ -101,11 +104,12 @@ slowest: deployment/a in shop (2s), deployment/a in other (1s)
     starting
 0 of 1 ready
 `},
-		"too few matches": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, tooFew), want: `
+		"too few matches": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, ready("a", 0), tooFew), want: `
 ○ pod (app=web) in shop has too few matches
   0 of 1 match
-0 of 1 ready
+1 of 1 ready but too few match
 `},
+		"no cluster": {event: withError(summary(resolver.OutcomeError, 0, unread, unread), "no cluster"), want: "0 of 2 ready, no verdict\n"},
 		"no match to delete": {
 			options: Options{Goal: target.Goal{For: []string{"delete"}}},
 			event:   summary(resolver.OutcomeMet, 0, unmatched), want: "nothing matches, which counts as deleted\n",

@@ -75,6 +75,24 @@ func TestTable(t *testing.T) {
 	})
 }
 
+func TestAShortSelectorIsNotCountedAsAnObject(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var w wait
+		s := newScreen(t, 80, 24)
+		p := newTable(s, Options{}, s.measure)
+		short := selector()
+		short.Status = status.InProgress
+		send(t, p, w.changes(ready("a", 0), short)...)
+		advance(time.Second)
+		expectParts(t, s.text(), "1 of 1 ready but too few match, 1s so far")
+		short.Removed = true
+		send(t, p, w.changes(deployment("b", status.InProgress, "starting"), short)...)
+		advance(time.Second)
+		expectParts(t, s.text(), "1 of 2 ready, 2s so far")
+		send(t, p, summary(resolver.OutcomeInterrupted, 0))
+	})
+}
+
 func TestASecondLineTakesTheRoomOfFinishedRowsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var w wait

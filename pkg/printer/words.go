@@ -94,9 +94,14 @@ func (o Options) timeLeft() string {
 	return wholeSeconds(time.Until(o.Deadline)) + " left"
 }
 
-// progress gives "4 of 5 ready, 1 failed".
-func progress(counts aggregate.Counts, goalWord string) string {
-	return fmt.Sprintf("%d of %d %s", counts.Current, counts.Total, goalWord) + andCount(counts.Failed, "failed")
+// progress gives "4 of 5 ready, 1 failed". The short selectors among the counts
+// are left out of the total, since each stands for any number of missing objects.
+func progress(counts aggregate.Counts, short int, goalWord string) string {
+	text := fmt.Sprintf("%d of %d %s", counts.Current, counts.Total-short, goalWord)
+	if short > 0 {
+		text += " but too few match"
+	}
+	return text + andCount(counts.Failed, "failed")
 }
 
 func andCount(count int, what string) string {
