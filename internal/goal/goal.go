@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -29,7 +31,7 @@ func Compile(source target.Goal) (*Goal, error) {
 		default:
 			c, err := compileCheck(text)
 			if errors.Is(err, errUnknownForm) {
-				err = fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggest(text), checkForms)
+				err = fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggestGoal(text), checkForms)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("--for=%s: %w", text, err)
@@ -43,7 +45,7 @@ func Compile(source target.Goal) (*Goal, error) {
 	for _, text := range source.FailOn {
 		c, err := compileCheck(text)
 		if errors.Is(err, errUnknownForm) {
-			err = fmt.Errorf("%w%s; use %s", err, suggest(text), checkForms)
+			err = fmt.Errorf("%w%s; use %s", err, suggestCheck(text), checkForms)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--fail-on=%s: %w", text, err)
@@ -82,13 +84,20 @@ func compileCheck(text string) (check, error) {
 	return nil, errUnknownForm
 }
 
-// suggest guesses at what was meant by a goal of no known form.
-func suggest(text string) string {
+// suggestGoal guesses at what was meant by a goal of no known form.
+func suggestGoal(text string) string {
+	for _, word := range []string{"ready", "create", "delete"} {
+		if !strings.Contains(text, "=") && levenshtein.ComputeDistance(strings.ToLower(text), word) <= 2 {
+			return " (did you mean " + word + "?)"
+		}
+	}
+	return suggestCheck(text)
+}
+
+func suggestCheck(text string) string {
 	form, argument, _ := strings.Cut(text, "=")
 	var guess string
 	switch lower := strings.ToLower(form); {
-	case lower == "deleted" || lower == "created":
-		guess = strings.TrimSuffix(lower, "d")
 	case lower == "condition" || lower == "jsonpath" || lower == "cel":
 		if argument != "" {
 			guess = lower + "=" + argument

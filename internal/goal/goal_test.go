@@ -70,6 +70,7 @@ func TestCompileRefuses(t *testing.T) {
 	for goals, want := range map[string]string{
 		"":                           "--for=: unknown form; use ready, create, delete, condition=",
 		"Available":                  "did you mean condition=Available?",
+		"redy":                       "did you mean ready?",
 		"deleted":                    "did you mean delete?",
 		"Condition=Ready":            "did you mean condition=Ready?",
 		"{.status.phase}=Running":    "did you mean jsonpath={.status.phase}=Running?",
