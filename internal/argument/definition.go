@@ -30,9 +30,10 @@ type definition struct {
 }
 
 // Defined gives each version of the kind that an object defines, and none unless it is a sound CRD.
+// One of v1beta1 is not: it may declare its subresources elsewhere.
 func Defined(object *unstructured.Unstructured) []kube.Kind {
 	var crd definition
-	if object.GroupVersionKind().GroupKind().String() != "CustomResourceDefinition.apiextensions.k8s.io" ||
+	if object.GetAPIVersion() != "apiextensions.k8s.io/v1" || object.GetKind() != "CustomResourceDefinition" ||
 		runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd) != nil || crd.Spec.Names.Plural == "" {
 		return nil
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/reason"
@@ -52,7 +52,7 @@ func newExplainCommand(s streams) *cobra.Command {
 	}
 	flags := command.Flags()
 	f.input.bind(flags)
-	flags.StringArrayVar(&f.rules, "rules", nil, "Judge custom kinds by the rules in `FILE`, ahead of the built-in ones (repeatable)")
+	flags.StringArrayVar(&f.rules, "rules", nil, rulesUsage)
 	flags.BoolVar(&f.catalogue, "catalogue", true, "Use the built-in rules; if false, see what the conventions alone say")
 	flags.StringArrayVar(&f.goal.For, "for", nil, "The `GOAL`, as for a wait (repeatable)")
 	flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil, "Fail when `TEST` holds, as for a wait (repeatable)")
@@ -129,18 +129,8 @@ func judgeOne(object manifest.Object, options status.Options) (status.Verdict, e
 func kindsWithoutStatus(input *manifest.Input) map[schema.GroupVersionKind]bool {
 	plain := map[schema.GroupVersionKind]bool{}
 	for _, object := range input.Objects {
-		if object.Content == nil || object.Content.GetAPIVersion() != "apiextensions.k8s.io/v1" {
-			continue
-		}
-		group, _, _ := unstructured.NestedString(object.Content.Object, "spec", "group")
-		kind, _, _ := unstructured.NestedString(object.Content.Object, "spec", "names", "kind")
-		field, _, _ := unstructured.NestedFieldNoCopy(object.Content.Object, "spec", "versions")
-		versions, _ := field.([]any)
-		for _, entry := range versions {
-			version, _ := entry.(map[string]any)
-			name, _ := version["name"].(string)
-			subresource, _, _ := unstructured.NestedFieldNoCopy(version, "subresources", "status")
-			plain[schema.GroupVersionKind{Group: group, Version: name, Kind: kind}] = subresource == nil
+		for _, kind := range argument.Defined(object.Content) {
+			plain[kind.GVK] = !kind.HasStatus
 		}
 	}
 	return plain

@@ -15,7 +15,7 @@ func TestExplain(t *testing.T) {
 		"stalled.yaml": savedDatabase(`{conditions: [{type: Stalled, status: "True", message: "\e[31mred\n::error::x"}]}`),
 		"silent.yaml":  savedDatabase("{}"),
 		"crd.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: databases.example.com}\n" +
-			"spec: {group: example.com, names: {kind: Database}, versions: [{name: v1}]}\nstatus: {conditions: [{type: Established, status: 'True'}]}\n",
+			"spec: {group: example.com, names: {kind: Database, plural: databases}, versions: [{name: v1}]}\nstatus: {conditions: [{type: Established, status: 'True'}]}\n",
 		"plain.yaml":     "{apiVersion: traefik.io/v1alpha1, kind: Middleware, metadata: {name: gzip}}",
 		"skipped.yaml":   "{apiVersion: example.com/v1, kind: Database, metadata: {name: old, annotations: {kwait/skip: 'true'}}}",
 		"malformed.yaml": webManifest + "spec: {replicas: many}\n",

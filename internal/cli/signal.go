@@ -49,19 +49,12 @@ func notifyContext(parent context.Context) (ctx context.Context, stop func()) {
 
 // abandonAfterSignal gives work a moment to finish once ctx has ended.
 func abandonAfterSignal(ctx context.Context, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-	}
-	select {
-	case err := <-done:
-		return err
-	case <-time.After(lastCall):
-		return context.Cause(ctx)
-	}
+	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(nil)
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(lastCall, func() { cancel(context.Cause(ctx)) })
+	})()
+	return await(later, work)
 }
 
 // await runs work that no context can stop, such as opening a named pipe, and

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
@@ -36,12 +37,12 @@ func newWaitCommand(s streams) *cobra.Command {
 		Use:   "kwait [-f PATH | -k DIR | TYPE/NAME... | TYPE NAME... | TYPE -l LABELS | TYPE --all]",
 		Short: "Wait until what you deployed is ready, and say why when it is not",
 		Long:  "Wait until what you deployed is ready, and say why when it is not.\nkwait only reads: it never applies, scales, deletes or rolls back.",
-		Example: `  kwait -f manifests/                          # everything in these manifests
-  helm get manifest shop | kwait -n shop -f -  # a Helm release
-  kwait deploy/web job/migrate --timeout 10m   # objects by name
-  kwait pods -l app=web --min-count 3          # a selector, which stays live
+		Example: `  kwait -f manifests/                         # everything in these manifests
+  helm get manifest shop | kwait -f -         # a Helm release; give both the same -n
+  kwait deploy/web job/migrate --timeout 10m  # objects by name
+  kwait pods -l app=web --min-count 3         # a selector, which stays live
   kwait svc/web --for=jsonpath={.spec.clusterIP}
-  kwait -f manifests/ --for=delete             # until gone, with their pods`,
+  kwait -f manifests/ --for=delete            # until gone, with their pods`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if err := checkMisspeltCommand(command, arguments); err != nil {
@@ -201,7 +202,7 @@ func (w *wait) endEarly(signals context.Context, input *manifest.Input, cause er
 func unread(wanted target.Target, elapsed time.Duration) resolver.ResourceResult {
 	result := resolver.ResourceResult{
 		ResourceIdentifier: wanted.ID, Source: wanted.Source, Elapsed: elapsed,
-		Verdict: status.Verdict{Status: status.Unknown, Reason: "NotRead", Message: "not read"},
+		Verdict: status.Verdict{Status: status.Unknown, Reason: reason.NotRead, Message: "not read"},
 	}
 	if wanted.Selector != nil {
 		result.Selector = wanted.Selector.String()

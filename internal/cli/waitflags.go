@@ -16,6 +16,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
+const rulesUsage = "Judge custom kinds by the rules in `FILE`, ahead of the built-in ones (repeatable)"
+
 // waitFlags are the flags of a wait, which kwait rbac takes too.
 type waitFlags struct {
 	set        *pflag.FlagSet
@@ -59,7 +61,7 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.BoolVar(&f.drain, "drain", false, "Also wait until the old revision's pods are gone")
 		flags.BoolVar(&f.ignoreNotFound, "ignore-not-found", false, "Count a missing object as ready")
 		flags.BoolVar(&f.strict, "strict", false, "Never pass on an assumption")
-		flags.StringArrayVar(&f.rules, "rules", nil, "Judge custom kinds by the rules in `FILE`, ahead of the built-in ones (repeatable)")
+		flags.StringArrayVar(&f.rules, "rules", nil, rulesUsage)
 	})
 	inGroup(flags, groupWaiting, func(flags *pflag.FlagSet) {
 		flags.Var(&durationValue{duration: &f.timeout, text: "5m", allowNegative: true}, "timeout",

@@ -177,16 +177,19 @@ func replicaSet(set *appsv1.ReplicaSet, _ Options) Verdict {
 	return verdict
 }
 
-func replicationController(rc *corev1.ReplicationController, _ Options) Verdict {
+// replicationController is judged as the ReplicaSet that its controller takes it for.
+func replicationController(rc *corev1.ReplicationController, options Options) Verdict {
 	s := &rc.Status
-	if s.ObservedGeneration < rc.Generation {
-		return stale(rc.Generation)
+	set := appsv1.ReplicaSet{
+		ObjectMeta: rc.ObjectMeta,
+		Spec:       appsv1.ReplicaSetSpec{Replicas: rc.Spec.Replicas},
+		Status: appsv1.ReplicaSetStatus{
+			ObservedGeneration: s.ObservedGeneration, Replicas: s.Replicas, ReadyReplicas: s.ReadyReplicas, AvailableReplicas: s.AvailableReplicas,
+		},
 	}
-	verdict := replicas{desired: ptr.Deref(rc.Spec.Replicas, 1), total: s.Replicas, ready: s.ReadyReplicas, available: s.AvailableReplicas}.verdict("pod")
 	for _, c := range s.Conditions {
-		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue && verdict.Status != Current {
-			verdict.Message = withDetail(verdict.Message, c.Message)
-		}
+		set.Status.Conditions = append(set.Status.Conditions,
+			appsv1.ReplicaSetCondition{Type: appsv1.ReplicaSetConditionType(c.Type), Status: c.Status, Message: c.Message})
 	}
-	return verdict
+	return replicaSet(&set, options)
 }
