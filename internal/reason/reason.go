@@ -69,8 +69,23 @@ const (
 	FailOn = "FailOn"
 )
 
-// NotRead is the reason for Unknown before the first read of an object.
-const NotRead = "NotRead"
+// Reasons that only the wait loop gives.
+const (
+	// NotRead is Unknown before the first read of an object.
+	NotRead    = "NotRead"
+	Unreadable = "Unreadable"
+	NotFound   = "NotFound"
+	// TooFew is a selector with fewer members than are wanted.
+	TooFew = "TooFew"
+	// OtherRevision does not match its manifest yet; Superseded did, and no longer does.
+	OtherRevision = "OtherRevision"
+	Superseded    = "Superseded"
+	// Settling is ready, but not yet for long enough.
+	Settling = "Settling"
+	Draining = "Draining"
+	Deleted  = "Deleted"
+	PodsLeft = "PodsLeft"
+)
 
 // RuleManifestGeneration is the Rule of a Stale verdict when the whole object,
 // and not only its status, is older than its manifest. No goal is met by it.

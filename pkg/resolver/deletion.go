@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -35,7 +36,7 @@ func (j *judge) deletion() status.Verdict {
 		}
 		return verdict
 	}
-	verdict := current(reasonDeleted, "deleted")
+	verdict := current(reason.Deleted, "deleted")
 	if j.life.successor != nil {
 		verdict.Message = "deleted; another object has taken its name"
 	}
@@ -43,7 +44,7 @@ func (j *judge) deletion() status.Verdict {
 	case access.state != live:
 		return j.withUnseenPods(verdict, access, "its pods")
 	case len(remains) > 0:
-		verdict = pending(verdict, reasonPodsLeft, diagnose.Lingering(remains, "pod"))
+		verdict = pending(verdict, reason.PodsLeft, diagnose.Lingering(remains, "pod"))
 		verdict.Status = status.Terminating
 	default:
 		j.life.final = &verdict

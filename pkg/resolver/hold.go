@@ -43,7 +43,7 @@ func (j *judge) hold(verdict status.Verdict, p pods) status.Verdict {
 	if !j.needsHold() {
 		return verdict
 	}
-	held := pending(verdict, reasonSettling, "making sure that it stays up, as a container has no readiness probe")
+	held := pending(verdict, reason.Settling, "making sure that it stays up, as a container has no readiness probe")
 	switch {
 	case p.state == opening:
 		return j.stillReading(held)
@@ -83,7 +83,7 @@ func (j *judge) drain(verdict status.Verdict, p pods) status.Verdict {
 		return j.withUnseenPods(verdict, p.access, "its old pods")
 	}
 	if old := p.family.Draining(j.seen.workload); len(old) > 0 {
-		return pending(verdict, reasonDraining, diagnose.Lingering(old, "old pod"))
+		return pending(verdict, reason.Draining, diagnose.Lingering(old, "old pod"))
 	}
 	j.life.streak.drained = true
 	return verdict
@@ -92,10 +92,10 @@ func (j *judge) drain(verdict status.Verdict, p pods) status.Verdict {
 // withUnseenPods is for a verdict that would be Current if some pods, which cannot be read, were gone.
 func (j *judge) withUnseenPods(verdict status.Verdict, pods access, which string) status.Verdict {
 	if pods.state != refused {
-		return j.stillReading(pending(verdict, reasonPodsLeft, "looking for "+which))
+		return j.stillReading(pending(verdict, reason.PodsLeft, "looking for "+which))
 	}
 	if j.options.Strict || !pods.stream.lasting && !j.loop.lastLook {
-		return pending(verdict, reasonPodsLeft, "not allowed to look for "+which)
+		return pending(verdict, reason.PodsLeft, "not allowed to look for "+which)
 	}
 	return assumed(verdict, "not allowed to read "+pods.stream.query.String()+", so "+which+" are assumed to be gone")
 }
@@ -120,5 +120,5 @@ func (j *judge) steady(verdict status.Verdict) status.Verdict {
 	if j.reached(s.steadySince.Add(j.options.StableFor)) {
 		return verdict
 	}
-	return pending(verdict, reasonSettling, "making sure that it stays so for "+diagnose.Duration(j.options.StableFor))
+	return pending(verdict, reason.Settling, "making sure that it stays so for "+diagnose.Duration(j.options.StableFor))
 }

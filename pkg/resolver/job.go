@@ -19,7 +19,7 @@ func (e *entry) noteJobDeleted() {
 	}
 	// One that was already on its way out, or of another revision, is making room for ours.
 	if !last.finished && e.life.seenStanding && last.isWantedRevision() {
-		e.life.final = new(failed(reasonDeleted, "deleted before it finished"))
+		e.life.final = new(failed(reason.Deleted, "deleted before it finished"))
 	}
 }
 

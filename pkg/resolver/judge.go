@@ -9,20 +9,6 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-// The reasons that only the loop gives. They are printed in the JSON output, so none is ever renamed.
-const (
-	reasonNotRead       = "NotRead"
-	reasonUnreadable    = "Unreadable"
-	reasonNotFound      = "NotFound"
-	reasonTooFew        = "TooFew"
-	reasonOtherRevision = "OtherRevision"
-	reasonSuperseded    = "Superseded"
-	reasonSettling      = "Settling"
-	reasonDraining      = "Draining"
-	reasonDeleted       = "Deleted"
-	reasonPodsLeft      = "PodsLeft"
-)
-
 // judge is one judging of one entry: the verdict on the object alone, adjusted
 // by what only the loop knows, which is time, pods, events and the other targets.
 type judge struct {
@@ -142,7 +128,7 @@ func (j *judge) notFound(message string) status.Verdict {
 	if j.options.ContextName != "" {
 		message += fmt.Sprintf(" (context %q)", j.options.ContextName)
 	}
-	return status.Verdict{Status: status.NotFound, Reason: reasonNotFound, Message: message, Basis: status.BasisRule}
+	return status.Verdict{Status: status.NotFound, Reason: reason.NotFound, Message: message, Basis: status.BasisRule}
 }
 
 func (j *judge) presence() status.Verdict {
@@ -151,9 +137,9 @@ func (j *judge) presence() status.Verdict {
 	if !seen.isWantedRevision() && verdict.Status != status.Terminating {
 		j.life.assessment = diagnose.Assessment{}
 		if j.life.matchedImages && !seen.revision.ImagesMatch {
-			return failed(reasonSuperseded, "superseded by another rollout: "+seen.revision.Message)
+			return failed(reason.Superseded, "superseded by another rollout: "+seen.revision.Message)
 		}
-		return waiting(reasonOtherRevision, "not this revision yet: "+seen.revision.Message)
+		return waiting(reason.OtherRevision, "not this revision yet: "+seen.revision.Message)
 	}
 	switch {
 	case j.options.StatusFunc != nil || j.want.goal.CreateOnly():
@@ -240,7 +226,7 @@ func (j *judge) reached(moment time.Time) bool {
 
 // stillReading keeps an entry unreported while a side read that may decide it is on its way.
 func (j *judge) stillReading(otherwise status.Verdict) status.Verdict {
-	if j.result.Reason == reasonNotRead && !j.loop.ending && !j.reached(j.readAt.Add(time.Second)) {
+	if j.result.Reason == reason.NotRead && !j.loop.ending && !j.reached(j.readAt.Add(time.Second)) {
 		return notRead()
 	}
 	return otherwise
@@ -248,11 +234,11 @@ func (j *judge) stillReading(otherwise status.Verdict) status.Verdict {
 
 func (j *judge) unknown(err error) status.Verdict {
 	j.err = err
-	return status.Verdict{Status: status.Unknown, Reason: reasonUnreadable, Message: diagnose.Brief(err.Error())}
+	return status.Verdict{Status: status.Unknown, Reason: reason.Unreadable, Message: diagnose.Brief(err.Error())}
 }
 
 func notRead() status.Verdict {
-	return status.Verdict{Status: status.Unknown, Reason: reasonNotRead, Message: "not read yet"}
+	return status.Verdict{Status: status.Unknown, Reason: reason.NotRead, Message: "not read yet"}
 }
 
 func current(why, message string) status.Verdict {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -48,7 +49,7 @@ func hasNews(e *entry) bool {
 	case r.Removed:
 		return e.shown.counted
 	case !e.shown.sent:
-		return r.Reason != reasonNotRead
+		return r.Reason != reason.NotRead
 	default:
 		return r.Status != e.shown.status || r.Message != e.shown.message
 	}

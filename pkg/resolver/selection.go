@@ -137,9 +137,9 @@ func (j *judge) quorumVerdict() status.Verdict {
 		j.hidden = true
 		return current(reason.GoalMet, "enough objects match")
 	case first.goal.Delete():
-		return current(reasonDeleted, none)
+		return current(reason.Deleted, none)
 	case count > 0:
-		return waiting(reasonTooFew, fmt.Sprintf("only %d of the %d wanted match", count, least))
+		return waiting(reason.TooFew, fmt.Sprintf("only %d of the %d wanted match", count, least))
 	default:
 		return j.notFound(none)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -45,7 +46,7 @@ func (l *loop) conclude(e *entry, summary *Summary) {
 	if result.Status != status.Failed {
 		result.Elapsed = summary.Elapsed
 	}
-	if result.Reason == reasonNotRead {
+	if result.Reason == reason.NotRead {
 		result.Error = firstError(e.want.stream.err, summary.Error)
 	}
 	facts := &diagnose.Namespace{}
