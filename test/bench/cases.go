@@ -42,7 +42,9 @@ var cases = []benchCase{
 
 // shrunk is the same case at a size that only shows that it runs.
 func (c benchCase) shrunk() benchCase {
-	c.targets, c.size, c.namespaces = min(c.targets, max(c.targets/1000, 2)), min(c.size, max(c.size/1000, 3)), min(c.namespaces, 2)
+	others := min(c.size-c.targets, 8)
+	c.targets, c.namespaces = min(c.targets, max(c.targets/1000, 2)), min(c.namespaces, 2)
+	c.size = c.targets + others
 	return c
 }
 
