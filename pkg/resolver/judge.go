@@ -35,6 +35,9 @@ func (l *loop) evaluate(e *entry) {
 
 	if !before.Removed {
 		l.counts.Remove(before.Status)
+		if before.Status != status.Current && before.Reason != reason.NotRead {
+			l.lastPending = e.want
+		}
 	}
 	if !j.hidden {
 		l.counts.Add(verdict.Status)

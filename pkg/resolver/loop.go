@@ -62,8 +62,10 @@ type loop struct {
 	fatal error
 	// metSince is when all entries last became Current together.
 	metSince time.Time
-	// suspectedAt is when a watch was last read again in case it had gone silent.
-	suspectedAt time.Time
+	// lastPending is the last want to be judged again after it was found not to be Current.
+	lastPending *want
+	// lastReadAt is when the read at the deadline began.
+	lastReadAt time.Time
 	// lastLook is set when no more time will be given, and ending when the outcome stands.
 	lastLook, ending bool
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -14,7 +13,7 @@ const (
 	overtime        = 1900 * time.Millisecond
 	lastReadWithin  = 1500 * time.Millisecond
 	sideReadsWithin = time.Second
-	// A watch that spoke this recently is taken to be up to date.
+	// A watch that spoke this recently is not suspected of silence.
 	watchFreshFor = 2 * time.Second
 )
 
@@ -89,18 +88,23 @@ func (l *loop) decide() (Outcome, error) {
 	return "", nil
 }
 
-// confirmMet reads again what has been quiet: a watch that is silently dead
-// looks just like one with nothing to say.
+// confirmMet reads again all but the watch that brought the good news. A dead
+// watch looks like an idle one, and one that lags like one that is up to date.
 func (l *loop) confirmMet() bool {
-	if l.metSince.IsZero() {
+	justMet := l.metSince.IsZero()
+	if justMet {
 		l.metSince = l.now
 	}
 	confirmed := true
 	for s := range l.streams {
-		// If the good news came from a watch, the others are likely to be alive too.
-		since := diagnose.Latest(l.metSince.Add(-watchFreshFor), l.suspectedAt)
-		if s.polling {
-			since = l.metSince.Add(-oneMoment - s.took)
+		since := l.metSince
+		switch {
+		case s.polling:
+			since = since.Add(-oneMoment - s.took)
+		case l.lastPending == nil:
+			since = since.Add(-watchFreshFor) // First reads that found all ready are one look.
+		case justMet && s != l.lastPending.stream:
+			s.behind = true
 		}
 		if s.state != refused && !l.confirm(s, since) {
 			confirmed = false
@@ -111,7 +115,7 @@ func (l *loop) confirmMet() bool {
 
 // readLast reads once more all that a timeout would rest on.
 func (l *loop) readLast() {
-	l.suspectedAt = l.now
+	l.lastReadAt = l.now
 	for s := range l.allStreams() {
 		if s.state == broken || s.state == live && l.bearsOnPending(s) {
 			s.suspected = s.state == live && !s.polling && !s.behind && l.now.Sub(s.heard) > watchFreshFor

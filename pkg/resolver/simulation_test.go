@@ -25,8 +25,6 @@ type simulation struct {
 	met map[string]bool
 	// lastMet is the last moment at which all goals were met together.
 	lastMet time.Time
-	// lastHidden is the last moment at which a watch could be behind with no sign of it.
-	lastHidden time.Time
 }
 
 func (s *simulation) allMet() bool {
@@ -45,9 +43,6 @@ func (s *simulation) allMet() bool {
 func (s *simulation) note() {
 	if s.allMet() {
 		s.lastMet = time.Now()
-	}
-	if s.holding {
-		s.lastHidden = time.Now()
 	}
 }
 
@@ -138,11 +133,11 @@ func TestSimulation(t *testing.T) {
 			go func() { ended <- checkEvents(t, events, time.Duration(seed%2)*200*time.Millisecond) }()
 
 			// Each moment is kept, since a slow receiver learns of the end only later.
-			type moment struct{ at, lastMet, lastHidden time.Time }
+			type moment struct{ at, lastMet time.Time }
 			var past []moment
 			for len(ended) == 0 && time.Since(start) < time.Minute+2*time.Second {
 				s.step()
-				past = append(past, moment{time.Now(), s.lastMet, s.lastHidden})
+				past = append(past, moment{time.Now(), s.lastMet})
 				synctest.Wait()
 				time.Sleep(time.Duration(1+s.random.IntN(1500)) * time.Millisecond)
 			}
@@ -163,12 +158,7 @@ func TestSimulation(t *testing.T) {
 					last = m
 				}
 			}
-			// No client can know of a change that a healthy-looking watch has hidden for only a moment.
-			unknowable := 2 * time.Second
-			if options.PollInterval > 0 || last.at.Sub(last.lastHidden) > unknowable {
-				unknowable = 0
-			}
-			if last.at.Sub(last.lastMet) > unknowable {
+			if last.at.After(last.lastMet) {
 				t.Errorf("success after %s, though all goals were last met together after %s", summary.Elapsed, last.lastMet.Sub(start))
 			}
 		})

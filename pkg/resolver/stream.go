@@ -53,7 +53,7 @@ type stream struct {
 	lasting      bool
 	heard        time.Time
 	took         time.Duration
-	// behind tells that the watch was cut, so that what it sends may be history.
+	// behind tells that what the watch sends may be history, as after a cut, so that only a read can confirm it.
 	behind bool
 	// asked tells that it is being read again, and suspected that this is for its silence.
 	asked, suspected, polling bool
@@ -185,7 +185,7 @@ func (l *loop) allStreams() iter.Seq[*stream] {
 func (l *loop) tendStreams() {
 	for s := range l.allStreams() {
 		if s.state == live && !s.asked && !s.polling && l.now.Sub(s.heard) >= silenceLimit && l.bearsOnPending(s) {
-			l.suspectedAt, s.suspected = l.now, true
+			s.suspected = true
 			l.reread(s)
 		}
 		if s.state != broken && s.state != refused {

@@ -82,6 +82,16 @@ func TestTrouble(t *testing.T) {
 		w.put(ready("web"))
 		r.ends(resolver.OutcomeTimeout, 1)
 	})
+	scenario(t, "nor when it spoke a moment before the others turned ready", func(t *testing.T) {
+		w := newWorld(deployment("web"), configMap("a"))
+		r := w.waitFor(t, defaults, ready("web"), configMap("a")).at(0.01)
+		w.hold(true)
+		w.remove(configMap("a"))
+		w.fail(errDown, "Deployment").put(ready("web"))
+		r.at(0.02)
+		w.fail(nil, "Deployment")
+		r.at(10).shows("a", status.NotFound, "")
+	})
 	scenario(t, "a deadline that has passed still gets a look", func(t *testing.T) {
 		newWorld(ready("web")).waitUpTo(t, -1, defaults, targetOf(ready("web"))).ends(resolver.OutcomeMet, 0)
 	})

@@ -123,7 +123,7 @@ func (j *judge) withProblem(verdict status.Verdict, p pods) status.Verdict {
 // confirmed keeps a failure by the clock from resting on a watch that may have gone silent.
 func (j *judge) confirmed(others ...*stream) bool {
 	if j.loop.lastLook {
-		j.life.doubtedAt = j.loop.suspectedAt // The last read has been made.
+		j.life.doubtedAt = j.loop.lastReadAt // The last read has been made.
 	} else if j.now.Sub(j.life.doubtedAt) > silenceLimit {
 		j.life.doubtedAt = j.now
 	}

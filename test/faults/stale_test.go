@@ -10,9 +10,6 @@ import (
 	"github.com/kwait/kwait/test/proxy"
 )
 
-// watchIsTrustedFor is how long after its last event an unbroken watch is taken at its word.
-const watchIsTrustedFor = 2 * time.Second
-
 // silences end the flow of events with no sign of it.
 var silences = map[string]func(*proxy.Proxy){
 	"dead connection": (*proxy.Proxy).SilenceConnections,
@@ -96,7 +93,6 @@ func TestNoSuccessFromStaleData(t *testing.T) {
 		},
 		"its events are held": func(s *scene) func() {
 			s.proxy.HoldEvents(about("old"), proxy.Change)
-			<-time.After(watchIsTrustedFor)
 			return func() {}
 		},
 		"the connection is dead": func(s *scene) func() {
