@@ -1,0 +1,60 @@
+// Package text holds the small pieces that kwait's messages are made of.
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	maxLine   = 1000
+	maxListed = 5
+)
+
+// Brief puts a message from the cluster on one line of bounded length.
+func Brief(message string) string {
+	return Clip(strings.Join(strings.Fields(message), " "))
+}
+
+// Clip bounds the length of a line.
+func Clip(line string) string {
+	if len(line) <= maxLine {
+		return line
+	}
+	return strings.ToValidUTF8(line[:maxLine], "") + "..."
+}
+
+// Join puts the parts that are not empty together with colons: each explains the one before.
+func Join(parts ...string) string { return join(parts, ": ") }
+
+// Clauses puts the parts that are not empty together with semicolons.
+func Clauses(parts ...string) string { return join(parts, "; ") }
+
+func join(parts []string, separator string) string {
+	present := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
+	return strings.Join(present, separator)
+}
+
+// Count gives "1 pod" or "3 pods".
+func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Duration gives 90 seconds as "1m30s", and an hour as "1h".
+func Duration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// List gives the first few names, sorted and with no repeats.
+func List(names []string) string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) <= maxListed {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+}
