@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -34,11 +33,6 @@ type search struct {
 	standIn *stream
 	// stale tells that the kind was found before, and is gone since.
 	stale bool
-}
-
-type finding struct {
-	kind kube.Kind
-	err  error
 }
 
 func (l *loop) searchFor(w *want) {
@@ -84,7 +78,7 @@ func (l *loop) discover() {
 	}
 	l.discovery.running, l.discovery.last = true, l.now
 	go func() {
-		findings, err := findKinds(l.discovery.within, l.mapper, kinds, stale)
+		findings, err := kube.Resolve(l.discovery.within, l.mapper, kinds, stale)
 		l.post(func() {
 			l.discovery.running, l.fatal = false, firstError(l.fatal, err)
 			l.discovered(searches, findings)
@@ -92,14 +86,14 @@ func (l *loop) discover() {
 	}()
 }
 
-func (l *loop) discovered(searches []*search, findings []finding) {
+func (l *loop) discovered(searches []*search, findings []kube.Resolution) {
 	var found []*want
 	for i, s := range searches {
-		switch err := findings[i].err; {
+		switch err := findings[i].Err; {
 		case err == nil:
 			delete(l.streams, s.standIn)
 			for _, w := range s.wants {
-				w.kind = &findings[i].kind
+				w.kind = &findings[i].Kind
 			}
 			found = append(found, s.wants...)
 		case meta.IsNoMatchError(err):
@@ -111,13 +105,13 @@ func (l *loop) discovered(searches []*search, findings []finding) {
 	}
 	l.respell(found)
 	for i, s := range searches {
-		if findings[i].err != nil || len(s.active()) == 0 {
+		if findings[i].Err != nil || len(s.active()) == 0 {
 			continue
 		}
-		if served := findings[i].kind.GVK; s.kind.Version != "" && s.kind.Version != served.Version && !s.stale {
+		if served := findings[i].Kind.GVK; s.kind.Version != "" && s.kind.Version != served.Version && !s.stale {
 			l.say(fmt.Sprintf("the cluster does not serve %s %s; reading %s instead", s.kind.GroupVersion(), served.Kind, served.GroupVersion()))
 		}
-		l.readKind(s, findings[i].kind)
+		l.readKind(s, findings[i].Kind)
 	}
 }
 
@@ -173,78 +167,4 @@ func (l *loop) kindGone(s *search, err error) {
 
 func (s *search) active() []*want {
 	return slices.DeleteFunc(slices.Clone(s.wants), func(w *want) bool { return w.Skip != "" || w.repeats != nil || w.invalid != nil })
-}
-
-// findKinds gives a finding for each kind. Its error means that the cluster was never reached.
-func findKinds(ctx context.Context, mapper meta.RESTMapper, kinds []schema.GroupVersionKind, stale bool) ([]finding, error) {
-	findings := make([]finding, len(kinds))
-	failAll := func(err error) []finding {
-		for i := range findings {
-			findings[i].err = err
-		}
-		return findings
-	}
-	catalog, isCatalog := mapper.(*kube.Catalog)
-	if isCatalog {
-		if err := catalog.Load(ctx); err != nil {
-			return failAll(err), err
-		}
-	}
-	if isCatalog && stale {
-		if err := catalog.Refresh(ctx); err != nil {
-			return failAll(err), nil
-		}
-	} else if stale {
-		meta.MaybeResetRESTMapper(mapper)
-	}
-	for i, kind := range kinds {
-		if isCatalog {
-			findings[i].kind, findings[i].err = findInCatalog(catalog, kind)
-		} else {
-			findings[i].kind, findings[i].err = findInMapper(mapper, kind)
-		}
-		// A kind is not missing on the word of an old discovery.
-		if findings[i].err != nil && !stale {
-			return findKinds(ctx, mapper, kinds, true)
-		}
-	}
-	return findings, nil
-}
-
-// findInCatalog also takes a plural or a short name: for a CRD yet to come, that is all there is.
-func findInCatalog(catalog *kube.Catalog, kind schema.GroupVersionKind) (kube.Kind, error) {
-	found, err := catalog.Lookup(kind.GroupKind(), kind.Version)
-	if !meta.IsNoMatchError(err) {
-		return found, err
-	}
-	word := strings.ToLower(kind.Kind)
-	for _, served := range catalog.Kinds() {
-		named := word == served.Plural || word == served.Singular || strings.EqualFold(word, served.GVK.Kind) || slices.Contains(served.ShortNames, word)
-		if named && served.GVK.Group == kind.Group {
-			return catalog.Lookup(served.GVK.GroupKind(), kind.Version)
-		}
-	}
-	return found, err
-}
-
-func findInMapper(mapper meta.RESTMapper, kind schema.GroupVersionKind) (kube.Kind, error) {
-	mapping, err := mapper.RESTMapping(kind.GroupKind(), kind.Version)
-	if meta.IsNoMatchError(err) {
-		// This finds any version, also in a mapper that was told of no preferred one.
-		var served []schema.GroupVersionKind
-		served, err = mapper.KindsFor(schema.GroupVersionResource{Group: kind.Group, Resource: strings.ToLower(kind.Kind)})
-		if i := slices.IndexFunc(served, func(k schema.GroupVersionKind) bool { return k.Group == kind.Group }); i >= 0 {
-			mapping, err = mapper.RESTMapping(served[i].GroupKind(), served[i].Version)
-		} else if err == nil {
-			err = &meta.NoKindMatchError{GroupKind: kind.GroupKind()}
-		}
-	}
-	if err != nil {
-		return kube.Kind{}, err
-	}
-	return kube.Kind{
-		GVK: mapping.GroupVersionKind, Plural: mapping.Resource.Resource,
-		Namespaced: mapping.Scope.Name() == meta.RESTScopeNameNamespace,
-		HasStatus:  true, // A mapper cannot tell, and this way is no false pass.
-	}, nil
 }
