@@ -47,19 +47,19 @@ func TestFakeClient(t *testing.T) {
 		{allConfigMaps, Metadata, asObject(configMap), "*v1.PartialObjectMetadata"},
 		{allConfigMaps, Unstructured, asObject(configMap), "*unstructured.Unstructured"},
 		{allWidgets, Typed, asObject(widget), "*unstructured.Unstructured"},
-		{allWidgets, Metadata, asObject(widget), "*unstructured.Unstructured"},
+		{allWidgets, Metadata, asObject(widget), "*v1.PartialObjectMetadata"},
 	} {
 		for _, name := range []string{"", "a"} {
 			bubble(t, fmt.Sprintf("%s in form %d named %q", test.query.Resource, test.form, name), func(t *testing.T) {
 				query, a := test.query, test.object("a", "1")
 				query.Form, query.Name = test.form, name
 				c := newFake(t).WithObjects(a).Build()
-				r := run(t, NewSource(c, 0), query)
+				r := run(t, sourceOf(c, 0), query)
 				updates := r.want("synced a=1")
 				must(t, setState(t.Context(), c, a, "2"))
 				updates = append(updates, r.want("changed a=2")...)
 				r.reread <- struct{}{}
-				r.want("synced a=2")
+				r.want("synced a=2", "synced a=2") // No watch can follow the list, so it streams again.
 				must(t, c.Delete(t.Context(), a))
 				for _, update := range append(updates, r.want("deleted a=2")...) {
 					object := update.Items[0]
@@ -72,7 +72,7 @@ func TestFakeClient(t *testing.T) {
 	}
 	bubble(t, "ignores other names", func(t *testing.T) {
 		c := newFake(t).Build()
-		r := run(t, NewSource(c, 0), onlyA())
+		r := run(t, sourceOf(c, 0), onlyA())
 		r.want("synced")
 		must(t, c.Create(t.Context(), configMap("b", "1")))
 		must(t, c.Create(t.Context(), configMap("a", "1")))
@@ -82,7 +82,7 @@ func TestFakeClient(t *testing.T) {
 		query, a := allConfigMaps, configMap("a", "in")
 		query.Labels = labels.SelectorFromSet(labels.Set{"state": "in"})
 		c := newFake(t).WithObjects(a, configMap("b", "out")).Build()
-		r := run(t, NewSource(c, 0), query)
+		r := run(t, sourceOf(c, 0), query)
 		r.want("synced a=in")
 		must(t, c.Create(t.Context(), configMap("c", "out")))
 		must(t, setState(t.Context(), c, a, "out"))
@@ -92,12 +92,12 @@ func TestFakeClient(t *testing.T) {
 		query := allConfigMaps
 		query.Fields = fields.OneTermEqualSelector("state", "in")
 		c := newFake(t).WithIndex(configMap("", ""), "state", func(o client.Object) []string { return []string{o.GetLabels()["state"]} }).Build()
-		r := run(t, NewSource(c, 0), query)
+		r := run(t, sourceOf(c, 0), query)
 		r.want("synced")
 		must(t, c.Create(t.Context(), configMap("a", "out")))
-		r.want("synced")
+		r.want()
 		must(t, c.Create(t.Context(), configMap("b", "in")))
-		r.want("synced b=in")
+		r.want("changed b=in")
 	})
 	bubble(t, "misses no change made just after the list", func(t *testing.T) {
 		a := configMap("a", "1")
@@ -109,10 +109,10 @@ func TestFakeClient(t *testing.T) {
 				return setState(ctx, c, a, "2")
 			},
 		}).Build()
-		run(t, NewSource(c, 0), allConfigMaps).want("synced a=1", "changed a=2")
+		run(t, sourceOf(c, 0), allConfigMaps).want("synced a=1", "changed a=2")
 	})
 	bubble(t, "passes the check for crowding", func(t *testing.T) {
-		source := NewSource(newFake(t).WithObjects(configMap("a", "1"), widget("a", "1")).Build(), 0)
+		source := sourceOf(newFake(t).WithObjects(configMap("a", "1"), widget("a", "1")).Build(), 0)
 		for _, query := range []Query{allConfigMaps, allWidgets} {
 			query.MaxObjects = 100
 			run(t, source, query).want("synced a=1")
@@ -121,7 +121,7 @@ func TestFakeClient(t *testing.T) {
 	bubble(t, "is polled when it is only a reader", func(t *testing.T) {
 		a := configMap("a", "1")
 		c := newFake(t).WithObjects(a).Build()
-		r := run(t, NewSource(struct{ client.Reader }{c}, 0), onlyA())
+		r := run(t, sourceOf(struct{ client.Reader }{c}, 0), onlyA())
 		r.want("synced a=1")
 		must(t, setState(t.Context(), c, a, "2"))
 		time.Sleep(defaultPoll)

@@ -27,8 +27,8 @@ const (
 	defaultPoll = 2 * time.Second
 	firstRetry  = 100 * time.Millisecond
 	// The longest pause after a fault decides how soon a recovery is noticed.
-	slowestRetry        = time.Second
-	slowestRefusedRetry = time.Minute
+	slowestRetry          = time.Second
+	slowestForbiddenRetry = time.Minute
 	// After this many good reads in a row whose watch failed, the feed polls.
 	maxFailedWatches = 3
 )
@@ -40,19 +40,21 @@ type Type int
 const (
 	// Synced carries all of the query's objects, from a consistent read.
 	Synced Type = iota
+	// CaughtUp tells that every change made before Began has been sent.
+	CaughtUp
 	// Changed carries an object that was added or changed.
 	Changed
 	// Deleted carries the last state of an object that is gone or no longer matches.
 	Deleted
 	// Resumed tells that a watch was cut and is being opened again. Nothing tells
-	// when it has caught up: only a Synced proves that the data is fresh.
+	// when it has caught up: only a Synced or a CaughtUp proves that the data is fresh.
 	Resumed
 	// Polling tells that watching is not possible; Err says why.
 	Polling
-	// Broken tells that the data is stale until the next Synced.
-	Broken
-	// Refused tells that no verb is allowed. The feed still tries now and then.
-	Refused
+	// Failing tells that the data is stale until the next Synced.
+	Failing
+	// Forbidden tells that no verb is allowed. The feed still tries now and then.
+	Forbidden
 	// Crowded ends a feed that found more than Query.MaxObjects.
 	Crowded
 	// KindGone ends a feed whose kind seems no longer served. A proxy's 404 looks
@@ -65,15 +67,16 @@ type Update[T any] struct {
 	Type  Type
 	Items []T
 	Err   error
+	// Began is when the requests behind a Synced or a CaughtUp began. The data is at least that fresh.
+	Began time.Time
 	// Took is how long the read behind a Synced lasted.
 	Took time.Duration
 }
 
 // Source is what the feeds of one wait share.
 type Source struct {
-	reader client.Reader
-	// watcher is nil when polling.
-	watcher  client.WithWatch
+	client   kube.Interface
+	polls    bool
 	interval time.Duration
 	reads    chan struct{}
 	// noStreaming saves each further feed from asking a server that has said no.
@@ -81,14 +84,16 @@ type Source struct {
 }
 
 // NewSource watches if the reader can, unless a poll interval is given.
-func NewSource(reader client.Reader, poll time.Duration) *Source {
-	source := &Source{reader: reader, interval: poll, reads: make(chan struct{}, maxReads)}
+func NewSource(cluster kube.Interface, poll time.Duration) *Source {
+	source := &Source{client: cluster, polls: true, interval: poll, reads: make(chan struct{}, maxReads)}
 	if poll <= 0 {
-		source.watcher, _ = reader.(client.WithWatch)
-		source.interval = defaultPoll
+		source.polls, source.interval = !cluster.CanWatch(), defaultPoll
 	}
 	return source
 }
+
+// Polls tells that no feed of the source watches.
+func (s *Source) Polls() bool { return s.polls }
 
 // Feed reads one query. Set its exported fields and call Run.
 type Feed[T any] struct {
@@ -98,11 +103,11 @@ type Feed[T any] struct {
 	Keep func(client.Object) (T, bool)
 	// Send may block, which holds the feed back.
 	Send func(Update[T])
-	// Reread makes the feed read everything again, trusting neither its watch
-	// nor its connection. That read begins after the request.
-	Reread <-chan struct{}
+	// Sync asks for proof of freshness. The answer is a Synced or a CaughtUp that
+	// began after the request, or an error. A read under way is finished first.
+	Sync <-chan struct{}
 
-	polling, onlyGet, streamStalls, fake bool
+	polling, onlyGet, streamStalls, onlyStreams bool
 	// What has worked before is not given up at a 403: a restarting server sends some.
 	synced, watched bool
 	failedWatches   int
@@ -112,15 +117,17 @@ type Feed[T any] struct {
 // Run feeds until the context ends, or the last update is Crowded or KindGone.
 func (f *Feed[T]) Run(ctx context.Context) {
 	ctx = kube.Quietly(ctx)
-	f.Query.Form = formFor(f.Query, f.Source.reader)
-	f.polling, f.patience, f.retry = f.Source.watcher == nil, firstPatience, firstRetry
+	if f.Query.Form == Typed && !scheme.Scheme.Recognizes(f.Query.Kind) {
+		f.Query.Form = Unstructured
+	}
+	f.polling, f.patience, f.retry = f.Source.polls, firstPatience, firstRetry
 	for reread, ended := false, false; !ended && ctx.Err() == nil; {
 		select {
-		case <-f.Reread:
+		case <-f.Sync:
 			reread = true
 		default:
 		}
-		round := newRound(ctx, f.Reread)
+		round := newRound(ctx, f.Sync)
 		ended = f.play(round.ctx, reread, round.listen)
 		reread = round.end()
 	}
@@ -148,10 +155,14 @@ func (f *Feed[T]) play(ctx context.Context, reread bool, listen func()) (ended b
 
 // publish sends a reading, and returns when the next one is due.
 func (f *Feed[T]) publish(ctx context.Context, read reading[T]) error {
-	f.synced = true
-	f.Send(Update[T]{Type: Synced, Items: read.items, Took: read.took})
+	f.synced, f.Query.MaxObjects = true, 0
+	f.Send(Update[T]{Type: Synced, Items: read.items, Began: read.began, Took: read.took})
 	if !f.polling {
 		worked, err := f.follow(ctx, read.sequel)
+		if errors.Is(err, kube.ErrUnsupported) && !f.onlyStreams {
+			f.onlyStreams = true
+			return nil
+		}
 		if worked {
 			f.failedWatches = 0
 		}
@@ -183,10 +194,10 @@ func (f *Feed[T]) report(ctx context.Context, err error) (ended bool) {
 		f.Send(Update[T]{Type: KindGone, Err: err})
 		return true
 	case apierrors.IsForbidden(err) && !f.synced:
-		f.Send(Update[T]{Type: Refused, Err: &RefusedError{Query: f.Query, Err: err}})
-		slowest = slowestRefusedRetry
+		f.Send(Update[T]{Type: Forbidden, Err: &ForbiddenError{Query: f.Query, Err: err}})
+		slowest = slowestForbiddenRetry
 	default:
-		f.Send(Update[T]{Type: Broken, Err: err})
+		f.Send(Update[T]{Type: Failing, Err: err})
 	}
 	f.retry = min(f.retry, slowest)
 	pause(ctx, kube.RetryDelay(err, wait.Jitter(f.retry, 0.25)))

@@ -13,6 +13,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 )
@@ -43,12 +44,12 @@ func TestOutageOfAnyLengthEndsSoonAfterTheServerAnswers(t *testing.T) {
 		for _, outage := range []time.Duration{300 * time.Millisecond, 7 * time.Second, 10 * time.Minute} {
 			bubble(t, fmt.Sprint(name, " for ", outage), func(t *testing.T) {
 				s := newServer("a=1").fail(errNoStreams, "stream")
-				r := run(t, NewSource(s, 0), onlyA())
+				r := run(t, sourceOf(s, 0), onlyA())
 				r.want("synced a=1")
 				s.takeRequests()
 				s.fail(fault, everyVerb...).cut()
 				time.Sleep(outage)
-				if got := slices.Compact(describe(r.take())); !slices.Equal(got, []string{"resumed", "broken"}) {
+				if got := slices.Compact(describe(r.take())); !slices.Equal(got, []string{"resumed", "failing"}) {
 					t.Errorf("got %q during the outage", got)
 				}
 				if count := len(s.takeRequests()); count > 3*(4+int(outage.Seconds())) {
@@ -68,7 +69,7 @@ func TestOutageOfAnyLengthEndsSoonAfterTheServerAnswers(t *testing.T) {
 func TestRights(t *testing.T) {
 	bubble(t, "no watch: polls by list", func(t *testing.T) {
 		s := newServer("a=1").fail(errForbidden, "stream", "watch")
-		r := run(t, NewSource(s, 0), allConfigMaps)
+		r := run(t, sourceOf(s, 0), allConfigMaps)
 		if err := r.want("synced a=1", "polling")[1].Err; !apierrors.IsForbidden(err) {
 			t.Errorf("got %v, want the 403", err)
 		}
@@ -79,11 +80,11 @@ func TestRights(t *testing.T) {
 	})
 	bubble(t, "no watch and no streaming lists", func(t *testing.T) {
 		s := newServer("a=1").fail(errNoStreams, "stream").fail(errForbidden, "watch")
-		run(t, NewSource(s, 0), allConfigMaps).want("synced a=1", "polling")
+		run(t, sourceOf(s, 0), allConfigMaps).want("synced a=1", "polling")
 	})
 	bubble(t, "get alone: polls by get", func(t *testing.T) {
 		s := newServer().fail(errForbidden, "stream", "watch", "list")
-		r := run(t, NewSource(s, 0), onlyA())
+		r := run(t, sourceOf(s, 0), onlyA())
 		r.want("synced", "polling")
 		s.set("a=1")
 		time.Sleep(defaultPoll)
@@ -100,9 +101,9 @@ func TestRights(t *testing.T) {
 	})
 	bubble(t, "none: refused, until they are granted", func(t *testing.T) {
 		s := newServer("a=1").fail(errForbidden, everyVerb...)
-		r := run(t, NewSource(s, 0), onlyA())
-		err := r.want("refused")[0].Err
-		if _, ok := errors.AsType[*RefusedError](err); !ok || !apierrors.IsForbidden(err) ||
+		r := run(t, sourceOf(s, 0), onlyA())
+		err := r.want("forbidden")[0].Err
+		if _, ok := errors.AsType[*ForbiddenError](err); !ok || !apierrors.IsForbidden(err) ||
 			!strings.Contains(err.Error(), "get, list or watch configmaps in namespace shop") {
 			t.Errorf("got %v", err)
 		}
@@ -112,12 +113,12 @@ func TestRights(t *testing.T) {
 		}
 		s.fail(nil, "list", "watch").fail(errNoStreams, "stream")
 		r.take()
-		time.Sleep(2 * slowestRefusedRetry)
+		time.Sleep(2 * slowestForbiddenRetry)
 		r.want("synced a=1")
 	})
 	bubble(t, "a get is of no use without a name", func(t *testing.T) {
 		s := newServer().fail(errForbidden, "stream", "watch", "list")
-		run(t, NewSource(s, 0), allConfigMaps).want("refused")
+		run(t, sourceOf(s, 0), allConfigMaps).want("forbidden")
 		s.wantRequests(t, "stream", "list")
 	})
 }
@@ -141,7 +142,7 @@ func TestWatchesThatNeverWorkTurnToPolling(t *testing.T) {
 func TestPollInterval(t *testing.T) {
 	bubble(t, "never watches", func(t *testing.T) {
 		s := newServer("a=1")
-		r := run(t, NewSource(s, time.Minute), allConfigMaps)
+		r := run(t, sourceOf(s, time.Minute), allConfigMaps)
 		r.want("synced a=1")
 		s.set("b=1")
 		time.Sleep(time.Minute - time.Millisecond)
@@ -179,14 +180,14 @@ func TestReread(t *testing.T) {
 		})
 	}
 	bubble(t, "does not wait for the next poll", func(t *testing.T) {
-		r := run(t, NewSource(newServer("a=1"), time.Hour), allConfigMaps)
+		r := run(t, sourceOf(newServer("a=1"), time.Hour), allConfigMaps)
 		r.want("synced a=1")
 		r.reread <- struct{}{}
 		r.want("synced a=1")
 	})
 	bubble(t, "is not answered by a read that began before it", func(t *testing.T) {
 		s := newServer()
-		r := run(t, NewSource(s, 0), allConfigMaps)
+		r := run(t, sourceOf(s, 0), allConfigMaps)
 		s.send(watch.Added, "a=old")
 		s.set("a=new")
 		r.reread <- struct{}{}
@@ -197,7 +198,7 @@ func TestReread(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.fail(errInternal, "list")
 		r.reread <- struct{}{}
-		r.want("broken")
+		r.want("failing")
 	})
 }
 
@@ -211,7 +212,7 @@ func TestPaging(t *testing.T) {
 	}
 	bubble(t, "gives one update for all pages", func(t *testing.T) {
 		s := crowd()
-		updates := run(t, NewSource(s, 0), allConfigMaps).take()
+		updates := run(t, sourceOf(s, 0), allConfigMaps).take()
 		if len(updates) != 1 || len(updates[0].Items) != 2*pageSize+1 {
 			t.Errorf("got %q", describe(updates))
 		}
@@ -219,8 +220,8 @@ func TestPaging(t *testing.T) {
 	})
 	bubble(t, "gives nothing if a later page fails, and starts again", func(t *testing.T) {
 		s := crowd().fail(errExpired, "list from 1000")
-		r := run(t, NewSource(s, 0), allConfigMaps)
-		r.want("broken")
+		r := run(t, sourceOf(s, 0), allConfigMaps)
+		r.want("failing")
 		s.fail(nil, "list from 1000").takeRequests()
 		time.Sleep(retried)
 		s.wantRequests(t, "list", "list from 500", "list from 1000", "watch from 1011")
@@ -232,16 +233,32 @@ func TestCrowding(t *testing.T) {
 	query.MaxObjects = 2
 	bubble(t, "over the limit ends the feed unread", func(t *testing.T) {
 		s := newServer("a=1", "b=1", "c=1")
-		r := run(t, NewSource(s, 0), query)
+		r := run(t, sourceOf(s, 0), query)
 		r.want("crowded")
 		s.wantRequests(t, "probe")
 		if !r.hasEnded() {
 			t.Error("the feed goes on")
 		}
 	})
+	selected := query
+	selected.Labels = labels.SelectorFromSet(labels.Set{"state": "1"})
+	bubble(t, "under a selector ends a stream that passes the limit", func(t *testing.T) {
+		s := newServer()
+		r := run(t, sourceOf(s, 0), selected)
+		for _, object := range []string{"a=1", "unwanted=1", "c=1"} {
+			s.send(watch.Added, object)
+		}
+		r.want("crowded")
+		s.wantRequests(t, "stream")
+	})
+	bubble(t, "under a selector ends a list that passes the limit", func(t *testing.T) {
+		s := newServer("a=1", "unwanted=1", "c=1")
+		run(t, sourceOf(s, time.Second), selected).want("crowded")
+		s.wantRequests(t, "list")
+	})
 	bubble(t, "at the limit is read, and not checked again", func(t *testing.T) {
 		s := newServer("a=1", "b=1")
-		r := run(t, NewSource(s, time.Second), query)
+		r := run(t, sourceOf(s, time.Second), query)
 		r.want("synced a=1 b=1")
 		s.set("c=1")
 		time.Sleep(time.Second)
@@ -254,7 +271,7 @@ func TestNotFound(t *testing.T) {
 	unknownPath := apierrors.NewGenericServerResponse(http.StatusNotFound, "GET", schema.GroupResource{}, "a", "404 page not found", 0, true)
 	for name, err := range map[string]error{"404": unknownPath, "no mapping": &meta.NoKindMatchError{}} {
 		bubble(t, name+" for a custom kind ends the feed", func(t *testing.T) {
-			r := run(t, NewSource(newServer().fail(err, everyVerb...), 0), allWidgets)
+			r := run(t, sourceOf(newServer().fail(err, everyVerb...), 0), allWidgets)
 			r.want("kind gone")
 			if !r.hasEnded() {
 				t.Error("the feed goes on")
@@ -264,7 +281,7 @@ func TestNotFound(t *testing.T) {
 	for name, err := range map[string]error{"text": unknownPath, "a status": apierrors.NewNotFound(schema.GroupResource{}, "")} {
 		bubble(t, "a 404 in "+name+" that is not about the object is no absence", func(t *testing.T) {
 			s := newServer("a=1").fail(errForbidden, "stream", "list").fail(err, "get")
-			run(t, NewSource(s, 0), onlyA()).want("broken")
+			run(t, sourceOf(s, 0), onlyA()).want("failing")
 		})
 	}
 }
@@ -272,7 +289,7 @@ func TestNotFound(t *testing.T) {
 func TestRequestsThatHang(t *testing.T) {
 	bubble(t, "get twice as long each time, until one is answered", func(t *testing.T) {
 		s := newServer("a=1").fail(errHang, "list")
-		r := run(t, NewSource(s, time.Second), onlyA())
+		r := run(t, sourceOf(s, time.Second), onlyA())
 		wantGivenUpAfter := func(patience string) {
 			t.Helper()
 			for {
@@ -295,7 +312,7 @@ func TestRequestsThatHang(t *testing.T) {
 	})
 	bubble(t, "are bounded in number, which open watches are not", func(t *testing.T) {
 		s := newServer().fail(errHang, "stream")
-		source := NewSource(s, 0)
+		source := sourceOf(s, 0)
 		var last *running
 		for range 3 * maxReads {
 			last = run(t, source, allConfigMaps)

@@ -3,7 +3,6 @@ package feed
 import (
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
@@ -12,8 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/kwait/kwait/internal/kube"
 )
 
 // Form is how much of an object is read.
@@ -21,7 +18,7 @@ type Form int
 
 // The forms, from the cheapest to the fullest.
 const (
-	// Metadata is enough where only existence matters. Not every reader can give it for every kind.
+	// Metadata is enough where only existence matters.
 	Metadata Form = iota
 	// Typed travels as protobuf. A kind with no Go type is read as Unstructured.
 	Typed
@@ -40,17 +37,18 @@ type Query struct {
 	// Labels and Fields may be nil.
 	Labels labels.Selector
 	Fields fields.Selector
-	// MaxObjects, when positive, makes the feed end as Crowded rather than read more.
+	// MaxObjects, when positive, makes the feed end as Crowded if its first read would
+	// bring more, kept or not.
 	MaxObjects int64
 }
 
-// RefusedError is a read that the user has no right to.
-type RefusedError struct {
+// ForbiddenError is a read that the user has no right to.
+type ForbiddenError struct {
 	Query Query
 	Err   error
 }
 
-func (e *RefusedError) Error() string {
+func (e *ForbiddenError) Error() string {
 	verbs := "list or watch"
 	if e.Query.Name != "" {
 		verbs = "get, list or watch"
@@ -58,7 +56,7 @@ func (e *RefusedError) Error() string {
 	return fmt.Sprintf("not allowed to %s %s: %v; `kwait rbac` prints the rights needed", verbs, e.Query, e.Err)
 }
 
-func (e *RefusedError) Unwrap() error { return e.Err }
+func (e *ForbiddenError) Unwrap() error { return e.Err }
 
 // String gives the form "deployments.apps in namespace shop".
 func (q Query) String() string {
@@ -77,22 +75,12 @@ func (q Query) options(raw metav1.ListOptions) *client.ListOptions {
 	return options
 }
 
-// matches repeats the server's filter by label, for readers that ignore a watch's options.
-func (q Query) matches(object client.Object) bool {
-	return q.Labels == nil || q.Labels.Matches(labels.Set(object.GetLabels()))
+func (q Query) hasSelector() bool {
+	return q.Labels != nil && !q.Labels.Empty() || q.Fields != nil && !q.Fields.Empty()
 }
 
-// formFor gives the nearest form that the reader can decode.
-func formFor(q Query, reader client.Reader) Form {
-	withScheme, ok := reader.(interface{ Scheme() *runtime.Scheme })
-	if ok && withScheme.Scheme().Recognizes(q.Kind) && scheme.Scheme.Recognizes(q.Kind) {
-		return q.Form
-	}
-	// A fake client cannot list the metadata of a kind that has no Go type.
-	if _, ours := reader.(*kube.Client); ours && q.Form == Metadata {
-		return Metadata
-	}
-	return Unstructured
+func (q Query) isCrowdedBy(objects int) bool {
+	return q.MaxObjects > 0 && int64(objects) > q.MaxObjects
 }
 
 // blank makes an empty object, or with the suffix "List" an empty list.
@@ -101,7 +89,7 @@ func (q Query) blank(suffix string) runtime.Object {
 	var object runtime.Object
 	switch list := suffix != ""; {
 	case q.Form == Typed:
-		object, _ = scheme.Scheme.New(kind) // formFor has checked that it can.
+		object, _ = scheme.Scheme.New(kind) // Run has checked that it can.
 	case q.Form == Metadata && list:
 		object = &metav1.PartialObjectMetadataList{}
 	case q.Form == Metadata:
@@ -118,28 +106,4 @@ func (q Query) blank(suffix string) runtime.Object {
 func (q Query) blankList() client.ObjectList {
 	list, _ := q.blank("List").(client.ObjectList)
 	return list
-}
-
-// inForm gives an object the kind, which protobuf leaves out, and the form that
-// was asked for: a fake client's watch sends whichever form it has stored.
-func (q Query) inForm(object client.Object) (client.Object, error) {
-	loose, isLoose := object.(*unstructured.Unstructured)
-	_, isMetadata := object.(*metav1.PartialObjectMetadata)
-	switch {
-	case q.Form == Metadata && !isMetadata:
-		object = meta.AsPartialObjectMetadata(object)
-	case q.Form == Unstructured && !isLoose:
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-		if err != nil {
-			return nil, err
-		}
-		object = &unstructured.Unstructured{Object: content}
-	case q.Form == Typed && isLoose:
-		object, _ = q.blank("").(client.Object)
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(loose.Object, object); err != nil {
-			return nil, err
-		}
-	}
-	object.GetObjectKind().SetGroupVersionKind(q.Kind)
-	return object, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,8 +21,6 @@ const (
 	// A request gets firstPatience, and twice as long each time that was too short.
 	firstPatience = 5 * time.Second
 	lastPatience  = 80 * time.Second
-	// A controller-runtime cache ends every list with this token, and cuts it at the limit.
-	cacheCannotContinue = "continue-not-supported"
 )
 
 var (
@@ -34,6 +31,7 @@ var (
 // reading is one consistent read of a query.
 type reading[T any] struct {
 	items []T
+	began time.Time
 	took  time.Duration
 	byGet bool
 	sequel
@@ -57,7 +55,8 @@ func (f *Feed[T]) readInTurn(ctx context.Context, reread bool) (reading[T], erro
 	}
 	began := time.Now()
 	read, err := f.read(ctx, reread)
-	if read.took = time.Since(began); err == nil {
+	read.began, read.took = began, time.Since(began)
+	if err == nil {
 		f.patience = min(max(firstPatience, 2*read.took), lastPatience)
 	}
 	return read, err
@@ -76,18 +75,19 @@ func (f *Feed[T]) read(ctx context.Context, reread bool) (reading[T], error) {
 	if f.polling {
 		return f.listOrGet(plainCtx)
 	}
-	if !f.fake && (reread || f.streamStalls || f.Source.noStreaming.Load()) {
+	if !f.onlyStreams && (reread || f.streamStalls || f.Source.noStreaming.Load()) {
 		read, err := f.listOrGet(plainCtx)
 		if read.byGet || isRefusal(err) { // The user may still have the right to watch.
-			if streamed, err := f.stream(ctx); err == nil {
-				return streamed, nil
+			if streamed, err := f.stream(ctx); err == nil || errors.Is(err, errCrowded) {
+				return streamed, err
 			}
 		}
 		return read, err
 	}
 
 	streamed, streamErr := f.stream(ctx)
-	if streamErr == nil || apierrors.IsTooManyRequests(streamErr) { // A busy server is not helped by a list.
+	// Neither a busy server nor a crowded query is helped by a list.
+	if streamErr == nil || apierrors.IsTooManyRequests(streamErr) || errors.Is(streamErr, errCrowded) {
 		return streamed, streamErr
 	}
 	if apierrors.IsInvalid(streamErr) {
@@ -106,7 +106,7 @@ func (f *Feed[T]) listOrGet(ctx context.Context) (reading[T], error) {
 		return f.get(ctx)
 	}
 	read, listErr := f.list(ctx, pageSize)
-	if f.Query.Name == "" || !isRefusal(listErr) && !isReadersOwn(listErr) {
+	if f.Query.Name == "" || !isRefusal(listErr) {
 		return read, listErr
 	}
 	read, err := f.get(ctx)
@@ -114,25 +114,16 @@ func (f *Feed[T]) listOrGet(ctx context.Context) (reading[T], error) {
 	return read, err
 }
 
-// isReadersOwn tells an error that came from neither the server nor the network.
-// A fake client and a cache reject a name selector with one.
-func isReadersOwn(err error) bool {
-	_, fromServer := errors.AsType[*apierrors.StatusError](err)
-	_, fromNetwork := errors.AsType[*url.Error](err)
-	return err != nil && !fromServer && !fromNetwork && !errors.Is(err, errNoAnswer)
-}
-
 // checkCrowding asks for one object, to learn how many there are.
 func (f *Feed[T]) checkCrowding(ctx context.Context) error {
-	if f.Query.MaxObjects == 0 {
+	if f.Query.MaxObjects == 0 || f.Query.hasSelector() { // The server does not count what a selector matches.
 		return nil
 	}
 	probe := f.Query
 	probe.Form = Metadata
-	probe.Form = formFor(probe, f.Source.reader)
 	list := probe.blankList()
 	err := f.patiently(ctx, func(ctx context.Context) error {
-		return f.Source.reader.List(ctx, list, probe.options(metav1.ListOptions{}), client.Limit(1))
+		return f.Source.client.List(ctx, list, probe.options(metav1.ListOptions{}), client.Limit(1))
 	})
 	if err != nil {
 		return err
@@ -140,24 +131,24 @@ func (f *Feed[T]) checkCrowding(ctx context.Context) error {
 	if remaining := list.GetRemainingItemCount(); remaining != nil && *remaining >= f.Query.MaxObjects {
 		return errCrowded
 	}
-	f.Query.MaxObjects = 0
 	return nil
 }
 
 // list names no resource version: version "0" could be older than the apply just made.
 func (f *Feed[T]) list(ctx context.Context, limit int) (reading[T], error) {
 	var read reading[T]
-	for next := ""; ; {
+	for next, count := "", 0; ; {
 		page := f.Query.blankList()
 		err := f.patiently(ctx, func(ctx context.Context) error {
-			return f.Source.reader.List(ctx, page, f.Query.options(metav1.ListOptions{}), client.Limit(limit), client.Continue(next))
+			return f.Source.client.List(ctx, page, f.Query.options(metav1.ListOptions{}), client.Limit(limit), client.Continue(next))
 		})
 		if err != nil {
 			return read, err
 		}
 		read.version, next = page.GetResourceVersion(), page.GetContinue()
-		if next == cacheCannotContinue && limit > 0 && meta.LenList(page) >= limit {
-			return f.list(ctx, 0)
+		count += meta.LenList(page)
+		if f.Query.isCrowdedBy(count) {
+			return read, errCrowded
 		}
 		err = meta.EachListItem(page, func(object runtime.Object) error {
 			item, kept, err := f.keep(object)
@@ -166,7 +157,7 @@ func (f *Feed[T]) list(ctx context.Context, limit int) (reading[T], error) {
 			}
 			return err
 		})
-		if err != nil || next == "" || next == cacheCannotContinue {
+		if err != nil || next == "" {
 			return read, err
 		}
 	}
@@ -176,9 +167,9 @@ func (f *Feed[T]) get(ctx context.Context) (reading[T], error) {
 	read := reading[T]{byGet: true}
 	object, _ := f.Query.blank("").(client.Object)
 	err := f.patiently(ctx, func(ctx context.Context) error {
-		return f.Source.reader.Get(ctx, client.ObjectKey{Namespace: f.Query.Namespace, Name: f.Query.Name}, object)
+		return f.Source.client.Get(ctx, client.ObjectKey{Namespace: f.Query.Namespace, Name: f.Query.Name}, object)
 	})
-	if isAbsence(err, f.Query.Name) {
+	if kube.IsAbsent(err, f.Query.Name) {
 		return read, nil
 	}
 	if err != nil {
@@ -191,14 +182,6 @@ func (f *Feed[T]) get(ctx context.Context) (reading[T], error) {
 	return read, err
 }
 
-// isAbsence tells the API server's word that this object does not exist from
-// any other 404, such as a proxy's or that for an unknown path.
-func isAbsence(err error, name string) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
-		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
-}
-
 func (f *Feed[T]) keep(raw runtime.Object) (item T, kept bool, err error) {
 	object, ok := raw.(client.Object)
 	if !ok {
@@ -207,9 +190,7 @@ func (f *Feed[T]) keep(raw runtime.Object) (item T, kept bool, err error) {
 	if f.Query.Name != "" && object.GetName() != f.Query.Name {
 		return item, false, nil
 	}
-	if object, err = f.Query.inForm(object); err != nil {
-		return item, false, err
-	}
+	object.GetObjectKind().SetGroupVersionKind(f.Query.Kind) // Protobuf leaves it out.
 	item, kept = f.Keep(object)
 	return item, kept, nil
 }

@@ -12,17 +12,18 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/kube"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -51,7 +52,7 @@ func configMap(name, state string) *corev1.ConfigMap {
 
 // server answers lists and gets from its objects, and leaves the events of each watch to the test.
 type server struct {
-	client.WithWatch
+	kube.Interface
 
 	mu      sync.Mutex
 	objects map[string]string
@@ -111,7 +112,7 @@ func (s *server) receive(ctx context.Context, verb, detail string) error {
 	return err
 }
 
-func (s *server) Scheme() *runtime.Scheme { return scheme.Scheme }
+func (s *server) CanWatch() bool { return true }
 
 func (s *server) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	if err := s.receive(ctx, "get", ""); err != nil {
@@ -216,6 +217,13 @@ func (s *server) wantRequests(t *testing.T, want ...string) {
 	}
 }
 
+func sourceOf(reader client.Reader, poll time.Duration) *Source {
+	if s, ok := reader.(*server); ok {
+		return NewSource(s, poll)
+	}
+	return NewSource(kube.Adapt(reader, nil), poll)
+}
+
 // running is a feed in a synctest bubble.
 type running struct {
 	t      *testing.T
@@ -231,7 +239,7 @@ func run(t *testing.T, source *Source, query Query) *running {
 	t.Helper()
 	r := &running{t: t, reread: make(chan struct{}, 1), ended: make(chan struct{})}
 	feed := &Feed[client.Object]{
-		Source: source, Query: query, Reread: r.reread,
+		Source: source, Query: query, Sync: r.reread,
 		Keep: func(object client.Object) (client.Object, bool) { return object, object.GetName() != "unwanted" },
 		Send: func(update Update[client.Object]) {
 			r.mu.Lock()
@@ -247,7 +255,8 @@ func run(t *testing.T, source *Source, query Query) *running {
 		if !r.hasEnded() {
 			t.Error("the feed outlived its context")
 		}
-		if s, ok := source.reader.(*server); ok && slices.ContainsFunc(s.watches, func(w *scriptedWatch) bool { return !w.Stopping() }) {
+		s, ok := source.client.(*server)
+		if ok && slices.ContainsFunc(s.watches, func(w *scriptedWatch) bool { return !w.Stopping() }) {
 			t.Error("a watch was left open")
 		}
 	})
@@ -286,8 +295,8 @@ func (r *running) want(want ...string) []Update[client.Object] {
 
 func describe(updates []Update[client.Object]) []string {
 	types := map[Type]string{
-		Synced: "synced", Changed: "changed", Deleted: "deleted", Resumed: "resumed", Polling: "polling",
-		Broken: "broken", Refused: "refused", Crowded: "crowded", KindGone: "kind gone",
+		Synced: "synced", CaughtUp: "caught up", Changed: "changed", Deleted: "deleted", Resumed: "resumed", Polling: "polling",
+		Failing: "failing", Forbidden: "forbidden", Crowded: "crowded", KindGone: "kind gone",
 	}
 	var lines []string
 	for _, update := range updates {
@@ -305,7 +314,7 @@ func describe(updates []Update[client.Object]) []string {
 func streaming(t *testing.T, query Query) (*server, *running) {
 	t.Helper()
 	s := newServer()
-	r := run(t, NewSource(s, 0), query)
+	r := run(t, sourceOf(s, 0), query)
 	s.send(watch.Added, "a=1")
 	s.sendBookmark("11", "true")
 	r.want("synced a=1")

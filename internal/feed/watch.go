@@ -36,7 +36,7 @@ func watchFrom(version string) metav1.ListOptions {
 func (f *Feed[T]) open(ctx context.Context, options metav1.ListOptions, within time.Duration) (*stopper, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	timer := time.AfterFunc(within, cancel)
-	watcher, err := f.Source.watcher.Watch(ctx, f.Query.blankList(), f.Query.options(options))
+	watcher, err := f.Source.client.Watch(ctx, f.Query.blankList(), f.Query.options(options))
 	if inTime := timer.Stop(); !inTime {
 		if err == nil {
 			watcher.Stop()
@@ -69,15 +69,7 @@ func (f *Feed[T]) stream(ctx context.Context) (read reading[T], err error) {
 	if err != nil {
 		return read, err
 	}
-	// A fake client's watch has no initial events and starts now, whatever the
-	// version. Opened before the list, it misses nothing.
-	if _, f.fake = watcher.Interface.(*watch.RaceFreeFakeWatcher); f.fake {
-		read, err = f.listOrGet(ctx)
-		read.sequel = sequel{}
-	} else {
-		read, err = f.initialEvents(ctx, watcher)
-	}
-	if err != nil {
+	if read, err = f.initialEvents(ctx, watcher); err != nil {
 		watcher.Stop()
 		return reading[T]{}, err
 	}
@@ -86,7 +78,7 @@ func (f *Feed[T]) stream(ctx context.Context) (read reading[T], err error) {
 }
 
 func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (read reading[T], err error) {
-	items := map[client.ObjectKey]T{}
+	items, count := map[client.ObjectKey]T{}, 0
 	stall := time.NewTimer(stallAfter)
 	defer stall.Stop()
 	for {
@@ -106,6 +98,12 @@ func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (r
 				}
 				read.items, read.version = slices.Collect(maps.Values(items)), object.GetResourceVersion()
 				return read, nil
+			}
+			if event.Type == watch.Added {
+				count++
+			}
+			if f.Query.isCrowdedBy(count) {
+				return read, errCrowded
 			}
 			item, kept, err := f.keep(object)
 			if err != nil {
@@ -161,15 +159,12 @@ func (f *Feed[T]) forward(ctx context.Context, watcher watch.Interface, version 
 			if event.Type == watch.Bookmark {
 				continue
 			}
-			if f.fake && f.Query.Fields != nil && !f.Query.Fields.Empty() {
-				return nil // Only its list can select by field.
-			}
 			item, kept, err := f.keep(object)
-			switch matches := f.Query.matches(object); {
+			switch {
 			case err != nil:
 				return err
-			case !kept, !matches && event.Type == watch.Added:
-			case !matches, event.Type == watch.Deleted:
+			case !kept:
+			case event.Type == watch.Deleted:
 				f.Send(Update[T]{Type: Deleted, Items: []T{item}})
 			default:
 				f.Send(Update[T]{Type: Changed, Items: []T{item}})

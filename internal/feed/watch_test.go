@@ -15,7 +15,7 @@ const retried = 2 * firstRetry
 func TestStreamingList(t *testing.T) {
 	bubble(t, "is synced only by the closing bookmark", func(t *testing.T) {
 		s := newServer()
-		r := run(t, NewSource(s, 0), allConfigMaps)
+		r := run(t, sourceOf(s, 0), allConfigMaps)
 		s.send(watch.Added, "a=1")
 		r.want()
 		s.sendBookmark("11", "")
@@ -29,7 +29,7 @@ func TestStreamingList(t *testing.T) {
 	})
 	bubble(t, "folds in updates and deletes", func(t *testing.T) {
 		s := newServer()
-		r := run(t, NewSource(s, 0), allConfigMaps)
+		r := run(t, sourceOf(s, 0), allConfigMaps)
 		for _, object := range []string{"a=1", "b=1", "c=1", "unwanted=1"} {
 			s.send(watch.Added, object)
 		}
@@ -53,7 +53,7 @@ func TestStreamingList(t *testing.T) {
 	})
 	bubble(t, "may be slow while it goes on", func(t *testing.T) {
 		s := newServer()
-		r := run(t, NewSource(s, 0), allConfigMaps)
+		r := run(t, sourceOf(s, 0), allConfigMaps)
 		for range 100 {
 			time.Sleep(stallAfter - time.Millisecond)
 			s.send(watch.Added, "a=1")
@@ -64,8 +64,8 @@ func TestStreamingList(t *testing.T) {
 	})
 	bubble(t, "is tried again after a 429, when the server says and with no list", func(t *testing.T) {
 		s := newServer().fail(apierrors.NewTooManyRequests("busy", 7), "stream")
-		r := run(t, NewSource(s, 0), allConfigMaps)
-		r.want("broken")
+		r := run(t, sourceOf(s, 0), allConfigMaps)
+		r.want("failing")
 		s.fail(nil, "stream")
 		time.Sleep(7*time.Second - time.Millisecond)
 		s.wantRequests(t, "stream")
@@ -90,7 +90,7 @@ func TestStreamingListFallsBackToAList(t *testing.T) {
 	} {
 		bubble(t, name, func(t *testing.T) {
 			s := newServer("a=listed")
-			r := run(t, NewSource(s, 0), allConfigMaps)
+			r := run(t, sourceOf(s, 0), allConfigMaps)
 			stream := s.newest()
 			stream.events <- watch.Event{Type: watch.Added, Object: configMap("partial", "1")}
 			spoil(s)
@@ -105,18 +105,18 @@ func TestStreamingListFallsBackToAList(t *testing.T) {
 	}
 	bubble(t, "no answer, which is waited for only once", func(t *testing.T) {
 		s := newServer("a=1").fail(errHang, "stream")
-		r := run(t, NewSource(s, 0), allConfigMaps)
+		r := run(t, sourceOf(s, 0), allConfigMaps)
 		time.Sleep(stallAfter)
 		r.want("synced a=1")
 		s.wantRequests(t, "stream", "list", "watch from 11")
 		s.sendError(errExpired)
 		time.Sleep(retried)
-		r.want("broken", "synced a=1")
+		r.want("failing", "synced a=1")
 		s.wantRequests(t, "list", "watch from 11")
 	})
 	bubble(t, "a server with no such feature, which is asked only once", func(t *testing.T) {
 		s := newServer("a=1").fail(errNoStreams, "stream")
-		source := NewSource(s, 0)
+		source := sourceOf(s, 0)
 		run(t, source, allConfigMaps).want("synced a=1")
 		s.wantRequests(t, "stream", "list", "watch from 11")
 		run(t, source, onlyA()).want("synced a=1")
@@ -155,19 +155,19 @@ func TestWatchThatEnds(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.cut()
 		s.cut()
-		r.want("resumed", "broken")
+		r.want("resumed", "failing")
 	})
 	bubble(t, "is broken if the next one does not open", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.fail(errHang, "watch").cut()
 		r.want("resumed")
 		time.Sleep(watchOpensWithin)
-		r.want("broken")
+		r.want("failing")
 	})
 	bubble(t, "reads again after a 410", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.sendError(errExpired)
-		if err := r.want("broken")[0].Err; !apierrors.IsResourceExpired(err) {
+		if err := r.want("failing")[0].Err; !apierrors.IsResourceExpired(err) {
 			t.Errorf("got %v, want the 410", err)
 		}
 		time.Sleep(retried)

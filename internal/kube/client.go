@@ -9,17 +9,15 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/go-logr/logr"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
-
-const maxLogBytes = 1 << 20
 
 // Client reads one cluster.
 type Client struct {
@@ -59,19 +57,15 @@ func Connect(config *rest.Config) (*Client, error) {
 	return &Client{WithWatch: reader, Catalog: catalog, raw: discoverer.RESTClient(), transport: network}, nil
 }
 
+// CanWatch is always true.
+func (c *Client) CanWatch() bool { return true }
+
+// Mapper gives the Catalog.
+func (c *Client) Mapper() meta.RESTMapper { return c.Catalog }
+
 // Skew is how far the server's clock is ahead of ours.
 func (c *Client) Skew() time.Duration {
 	return time.Duration(c.transport.skew.Load())
-}
-
-// Logs gives the last lines that a container wrote, in its current run or the one before.
-func (c *Client) Logs(ctx context.Context, namespace, pod, container string, previous bool, lines int) (string, error) {
-	result := c.raw.Get().AbsPath("/api/v1").Namespace(namespace).Resource("pods").Name(pod).SubResource("log").
-		Param("container", container).Param("previous", strconv.FormatBool(previous)).
-		Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).
-		Do(Quietly(ctx))
-	text, _ := result.Raw() // Error has the server's own words, Raw's error does not.
-	return string(text), result.Error()
 }
 
 // Scale reads an object's /scale subresource.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -77,15 +77,14 @@ func newLoop(r *Resolver, targets []target.Target, events chan Event) *loop {
 		poll = pollOnce
 	}
 	l := &loop{
-		options: r.options, mapper: r.mapper, source: feed.NewSource(r.reader, poll),
+		options: r.options, mapper: r.mapper, source: feed.NewSource(kube.Adapt(r.reader, r.mapper), poll),
 		inbox: make(chan func(), inboxSize), start: now, now: now, lastLook: r.options.Once,
 		named: make(map[target.ID]*want, len(targets)), entries: make(map[target.ID]*entry, len(targets)),
 		streams: map[*stream]struct{}{}, sides: newSides(), requests: newRequests(), patience: newPatience(),
 		outbox: outbox{events: events},
 	}
 	l.extras, _ = r.reader.(extras)
-	_, watches := r.reader.(client.WithWatch)
-	l.polls = poll > 0 || !watches
+	l.polls = l.source.Polls()
 	l.addTargets(targets)
 	return l
 }

@@ -87,7 +87,7 @@ func startFeed[T any](l *loop, s *stream, keep func(client.Object) (T, bool), ap
 			}
 		})
 	}
-	go (&feed.Feed[T]{Source: l.source, Query: s.query, Keep: keep, Send: send, Reread: s.reread}).Run(ctx)
+	go (&feed.Feed[T]{Source: l.source, Query: s.query, Keep: keep, Send: send, Sync: s.reread}).Run(ctx)
 }
 
 // noteHealth tells whether there is more to do about the update.
@@ -109,10 +109,10 @@ func (l *loop) noteHealth(s *stream, update feed.Type, err error, took time.Dura
 		}
 		l.notice(about, fmt.Sprintf("cannot watch %s, so polling: %v", s.query, err))
 		return false
-	case feed.Broken:
+	case feed.Failing:
 		l.broke(s, err)
 		return false
-	case feed.Refused, feed.Crowded, feed.KindGone:
+	case feed.Forbidden, feed.Crowded, feed.KindGone:
 	}
 	return true
 }

@@ -49,7 +49,7 @@ func startFeed(t *testing.T, reader client.Reader, query feed.Query) runningFeed
 	t.Helper()
 	r := runningFeed{t: t, updates: make(chan feed.Update[string]), reread: make(chan struct{}, 1)}
 	f := &feed.Feed[string]{
-		Source: feed.NewSource(reader, 0), Query: query, Reread: r.reread,
+		Source: feed.NewSource(kube.Adapt(reader, nil), 0), Query: query, Sync: r.reread,
 		Keep: func(object client.Object) (string, bool) { return object.GetName(), true },
 		Send: func(update feed.Update[string]) {
 			select {
@@ -118,7 +118,7 @@ func TestFeedStreams(t *testing.T) {
 			}
 
 			s.proxy.EndWatches(deployments, http.StatusGone)
-			if err := f.want(feed.Broken).Err; !apierrors.IsResourceExpired(err) {
+			if err := f.want(feed.Failing).Err; !apierrors.IsResourceExpired(err) {
 				t.Errorf("got %v, want the 410", err)
 			}
 			f.want(feed.Synced, "a")
@@ -167,7 +167,7 @@ func TestFeedWaitsAsLongAsA429Asks(t *testing.T) {
 	s := newScene(t, "a")
 	s.proxy.Throttle(proxy.First(1, deployments), 2*time.Second)
 	f := startFeed(t, s.connect(), s.deployments())
-	if err := f.want(feed.Broken).Err; !apierrors.IsTooManyRequests(err) {
+	if err := f.want(feed.Failing).Err; !apierrors.IsTooManyRequests(err) {
 		t.Errorf("got %v", err)
 	}
 	f.want(feed.Synced, "a")
