@@ -1,9 +1,39 @@
 package convention
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // observedKeys are the names under which a status tells its generation.
 var observedKeys = []string{"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration", "lastEvaluatedGeneration", "lastGeneration"}
+
+// ReportsGeneration tells whether the status names the generation that it describes: as a whole, in a condition, or
+// in a condition of one of its parts.
+func ReportsGeneration(object map[string]any) bool {
+	status := child(object, "status")
+	if _, ok := firstNumber(status, observedKeys...); ok || hasConditionGeneration(status) {
+		return true
+	}
+	for key, value := range status {
+		if isRecord(key) {
+			continue
+		}
+		if hasConditionGeneration(child(status, key)) {
+			return true
+		}
+		for _, member := range members(value) {
+			if hasConditionGeneration(member) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasConditionGeneration(part map[string]any) bool {
+	return slices.ContainsFunc(parseConditions(part["conditions"]), func(c condition) bool { return c.generation > 0 })
+}
 
 // StaleStatus gives a message if the status as a whole is behind the object's
 // generation, and "" otherwise.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"strings"
 	"sync"
 
@@ -71,6 +72,16 @@ func CompileText(source string) (*Program, error) {
 	return compile(source, cel.StringType)
 }
 
+// CompileInt compiles an expression that gives an integer.
+func CompileInt(source string) (*Program, error) {
+	return compile(source, cel.IntType)
+}
+
+// CompileLabels compiles an expression that gives a map of strings.
+func CompileLabels(source string) (*Program, error) {
+	return compile(source, cel.MapType(cel.StringType, cel.StringType))
+}
+
 func compile(source string, want *cel.Type) (*Program, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, &Error{Line: 1, Column: 1, Message: "the expression is empty"}
@@ -91,7 +102,7 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	if issues.Err() != nil {
 		return nil, firstError(issues)
 	}
-	if got := checked.OutputType(); !got.IsExactType(want) && !got.IsExactType(cel.DynType) {
+	if got := checked.OutputType(); got.Kind() != want.Kind() && !got.IsExactType(cel.DynType) {
 		return nil, &Error{Line: 1, Column: 1, Message: fmt.Sprintf("the expression gives %s, not %s", got, want)}
 	}
 	program, err := env.Program(checked, cel.CostLimit(costLimit), cel.EvalOptions(cel.OptOptimize))
@@ -160,6 +171,26 @@ func (p *Program) Bool(object map[string]any) (bool, error) {
 func (p *Program) Text(object map[string]any) (string, error) {
 	result, err := evaluate[types.String](p, object)
 	return string(result), err
+}
+
+// Int evaluates an expression from CompileInt.
+func (p *Program) Int(object map[string]any) (int, error) {
+	result, err := evaluate[types.Int](p, object)
+	return int(result), err
+}
+
+// Labels evaluates an expression from CompileLabels.
+func (p *Program) Labels(object map[string]any) (map[string]string, error) {
+	value, err := evaluate[ref.Val](p, object)
+	if err != nil {
+		return nil, err
+	}
+	native, err := value.ConvertToNative(reflect.TypeFor[map[string]string]())
+	labels, ok := native.(map[string]string)
+	if err != nil || !ok {
+		return nil, errors.New("the expression does not give a map of strings")
+	}
+	return labels, nil
 }
 
 func evaluate[T ref.Val](p *Program, object map[string]any) (T, error) {

@@ -71,6 +71,17 @@ func TestFaultsAreNamedAndPlaced(t *testing.T) {
 		{head + "  current: status.up\n  timeout: 5m\n", `unknown key "timeout"`},
 		{head + "  current: a\n  current: b\n", "already defined"},
 		{head + "  noStatus: maybe\n", "expected true or false"},
+		{head + "  pods: app\n", `expected "labels"`},
+		{head + "  pods: {replicas: spec.size}\n", `needs "labels"`},
+		{head + "  pods: {label: spec.labels}\n", `r.yaml:3:10: unknown key "label"; did you mean "labels"?`},
+		{head + "  pods: {labels: '1'}\n", "labels: the expression gives int, not map"},
+		{head + "  pods: {labels: {app: web}}\n", "labels: expected a CEL expression"},
+		{"- {apiVersion: apps/v1, kind: Deployment, current: a, pods: {labels: a}}", "for custom kinds"},
+		{head + "  explainedBy: Order.example.com\n", "must be a list"},
+		{head + "  explainedBy: [Order]\n", "r.yaml:3:17: \"Order\" is not a kind with its group"},
+		{head + "  explainedBy: [example.com/v1]\n", "is not a kind with its group"},
+		{head + "  checked: v1\n", "the rule says nothing"},
+		{head + "  noStatus: true\n  checked: [v1]\n", "takes a version"},
 		{head, "the rule says nothing"},
 		{head + "  message:\n", "the rule says nothing"},
 		{head + "  kinds: [A]\n  noStatus: true\n", `either "kind" or "kinds"`},
@@ -143,6 +154,8 @@ func TestWhichRuleJudges(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add("# why\n" + head + "  current: |\n    a &&\n      b\n  message: ' c'\n  ignoreGeneration: true\n")
 	f.Add("items:\n- spec: {healthCheckExprs: [{apiVersion: '*.a/v1', kinds: [A, 'No'], noStatus: false}]}\n")
+	f.Add(head + "  checked: 1.10\n  stale: a\n  retrying: b\n  checksGeneration: true\n  explainedBy: [A.b.c]\n" +
+		"  pods: {labels: a, revisionLabels: b, image: c, replicas: 1}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		var first, second Book
 		if first.Load("r.yaml", strings.NewReader(text)) != nil {

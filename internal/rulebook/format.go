@@ -25,32 +25,62 @@ func Format(rules []*Rule) (string, error) {
 
 func (r *Rule) node() *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode, HeadComment: r.Comment}
-	add := func(key string, value *yaml.Node) { node.Content = append(node.Content, textNode(key), value) }
-	flag := func(key string, value bool) {
-		add(key, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)})
-	}
-	add(keyAPIVersion, textNode(r.APIVersion))
+	addKey(node, keyAPIVersion, textNode(r.APIVersion))
 	if len(r.Kinds) == 1 {
-		add(keyKind, textNode(r.Kinds[0]))
+		addKey(node, keyKind, textNode(r.Kinds[0]))
 	} else if len(r.Kinds) > 1 {
-		kinds := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, kind := range r.Kinds {
-			kinds.Content = append(kinds.Content, textNode(kind))
-		}
-		add(keyKinds, kinds)
+		addKey(node, keyKinds, listNode(r.Kinds))
+	}
+	if r.Checked != "" {
+		addKey(node, keyChecked, textNode(r.Checked))
 	}
 	if r.NoStatus || (len(r.Expressions()) == 0 && !r.IgnoreGeneration) {
-		flag(keyNoStatus, r.NoStatus)
+		addKey(node, keyNoStatus, boolNode(r.NoStatus))
 	}
 	if r.IgnoreGeneration {
-		flag(keyIgnoreGeneration, true)
+		addKey(node, keyIgnoreGeneration, boolNode(true))
 	}
-	for _, e := range r.Expressions() {
-		value := textNode(e.Source)
-		value.Style = yaml.LiteralStyle
-		add(e.Key, value)
+	if r.ChecksGeneration {
+		addKey(node, keyChecksGeneration, boolNode(true))
+	}
+	addExpressions(node, r.Expressions())
+	if r.HasPods() {
+		pods := &yaml.Node{Kind: yaml.MappingNode}
+		addExpressions(pods, r.Pods.all())
+		addKey(node, keyPods, pods)
+	}
+	if len(r.ExplainedBy) > 0 {
+		var names []string
+		for _, kind := range r.ExplainedBy {
+			names = append(names, kind.String())
+		}
+		addKey(node, keyExplainedBy, listNode(names))
 	}
 	return node
+}
+
+func addKey(parent *yaml.Node, key string, value *yaml.Node) {
+	parent.Content = append(parent.Content, textNode(key), value)
+}
+
+func addExpressions(parent *yaml.Node, expressions []*Expression) {
+	for _, e := range expressions {
+		value := textNode(e.Source)
+		value.Style = yaml.LiteralStyle
+		addKey(parent, e.Key, value)
+	}
+}
+
+func listNode(values []string) *yaml.Node {
+	list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for _, value := range values {
+		list.Content = append(list.Content, textNode(value))
+	}
+	return list
+}
+
+func boolNode(value bool) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(value)}
 }
 
 func textNode(value string) *yaml.Node {

@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// fields is a YAML mapping with its merge keys applied.
-type fields struct {
+// mapping is a YAML mapping with its merge keys applied.
+type mapping struct {
 	node   *yaml.Node
 	values map[string]yaml.Node
 }
@@ -20,34 +20,34 @@ type fields struct {
 // maxKeys is far above any rule or spec. The YAML library compares every pair of keys.
 const maxKeys = 200
 
-func (p *parser) mapping(node *yaml.Node, expected string) (fields, error) {
+func (p *parser) mapping(node *yaml.Node, expected string) (mapping, error) {
 	if strings.HasPrefix(node.Value, "//") {
-		return fields{}, p.errorAt(node, `a comment starts with "#", not "//"`)
+		return mapping{}, p.errorAt(node, `a comment starts with "#", not "//"`)
 	}
 	if node.Kind != yaml.MappingNode || len(node.Content) > 2*maxKeys {
-		return fields{}, p.errorAt(node, `expected %s; "kwait rules KIND" prints one to copy`, expected)
+		return mapping{}, p.errorAt(node, `expected %s; "kwait rules KIND" prints one to copy`, expected)
 	}
 	if err := p.count(node); err != nil {
-		return fields{}, err
+		return mapping{}, err
 	}
-	result := fields{node: node}
+	result := mapping{node: node}
 	if err := node.Decode(&result.values); err != nil {
-		return fields{}, p.syntaxError(err)
+		return mapping{}, p.syntaxError(err)
 	}
 	return result, nil
 }
 
-func (f fields) names() []string {
-	return slices.Sorted(maps.Keys(f.values))
+func (m mapping) names() []string {
+	return slices.Sorted(maps.Keys(m.values))
 }
 
-func (f fields) hasAny(keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return f.get(key) != nil })
+func (m mapping) hasAny(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return m.get(key) != nil })
 }
 
 // get gives nil for an absent key.
-func (f fields) get(key string) *yaml.Node {
-	value, ok := f.values[key]
+func (m mapping) get(key string) *yaml.Node {
+	value, ok := m.values[key]
 	if !ok {
 		return nil
 	}
@@ -55,13 +55,13 @@ func (f fields) get(key string) *yaml.Node {
 }
 
 // key gives the place of a key, or of its value if it was merged in.
-func (f fields) key(key string) *yaml.Node {
-	for pair := range slices.Chunk(f.node.Content, 2) {
+func (m mapping) key(key string) *yaml.Node {
+	for pair := range slices.Chunk(m.node.Content, 2) {
 		if pair[0].Value == key {
 			return pair[0]
 		}
 	}
-	return f.get(key)
+	return m.get(key)
 }
 
 func resolve(node *yaml.Node) *yaml.Node {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kwait/kwait/internal/expr"
@@ -24,13 +25,29 @@ const (
 	keyMessage          = "message"
 	keyNoStatus         = "noStatus"
 	keyIgnoreGeneration = "ignoreGeneration"
+	keyStale            = "stale"
+	keyRetrying         = "retrying"
+	keyChecksGeneration = "checksGeneration"
+	keyExplainedBy      = "explainedBy"
+	keyChecked          = "checked"
+	keyPods             = "pods"
+
+	// These are under "pods".
+	keyLabels         = "labels"
+	keyRevisionLabels = "revisionLabels"
+	keyImage          = "image"
+	keyReplicas       = "replicas"
 
 	keyFluxRules = "healthCheckExprs"
 )
 
 var (
-	settingKeys = []string{keyCurrent, keyFailed, keyInProgress, keyMessage, keyNoStatus, keyIgnoreGeneration}
-	ruleKeys    = append([]string{keyAPIVersion, keyKind, keyKinds}, settingKeys...)
+	settingKeys = []string{
+		keyCurrent, keyFailed, keyRetrying, keyInProgress, keyStale, keyMessage,
+		keyNoStatus, keyIgnoreGeneration, keyChecksGeneration, keyPods, keyExplainedBy,
+	}
+	ruleKeys = slices.Concat([]string{keyAPIVersion, keyKind, keyKinds}, settingKeys, []string{keyChecked})
+	podKeys  = []string{keyLabels, keyRevisionLabels, keyImage, keyReplicas}
 
 	versionPattern = regexp.MustCompile(`^v\d+[a-z0-9]*$`)
 	kindPattern    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
@@ -42,37 +59,37 @@ func (p *parser) rule(node *yaml.Node) error {
 		return err
 	}
 	rule := &Rule{File: p.name, Line: node.Line, Comment: node.HeadComment, Project: p.project}
-	for _, step := range []func(*Rule) error{
-		func(*Rule) error { return p.checkKeys(fields) },
-		func(r *Rule) error { return p.readGroup(r, fields) },
-		func(r *Rule) error { return p.readKinds(r, fields) },
-		func(r *Rule) error { return p.readSettings(r, fields) },
-		func(r *Rule) error { return p.add(r, node) },
+	if err := p.checkKeys(fields, ruleKeys, "a rule"); err != nil {
+		return err
+	}
+	hasSetting := slices.ContainsFunc(settingKeys, func(key string) bool { return !isNull(fields.get(key)) })
+	if !hasSetting && !fields.hasAny(keyCurrent, keyNoStatus) {
+		return p.errorAt(node, `the rule says nothing; add a "current" expression, or "noStatus: true"`)
+	}
+	for _, read := range []func(*Rule, mapping) error{
+		p.readGroup, p.readKinds, p.readSettings, p.readPods, p.readExplainedBy, p.readChecked,
 	} {
-		if err := step(rule); err != nil {
+		if err := read(rule, fields); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.add(rule, node)
 }
 
-func (p *parser) checkKeys(fields fields) error {
+func (p *parser) checkKeys(fields mapping, known []string, owner string) error {
 	for _, key := range fields.names() {
-		if slices.Contains(ruleKeys, key) {
+		if slices.Contains(known, key) {
 			continue
 		}
-		if meant := closest(key, ruleKeys); meant != "" {
+		if meant := closest(key, known); meant != "" {
 			return p.errorAt(fields.key(key), "unknown key %q; did you mean %q?", key, meant)
 		}
-		return p.errorAt(fields.key(key), "unknown key %.60q; a rule has %s", key, strings.Join(ruleKeys, ", "))
-	}
-	if !slices.ContainsFunc(settingKeys, func(key string) bool { return !isNull(fields.get(key)) }) && !fields.hasAny(keyCurrent, keyNoStatus) {
-		return p.errorAt(fields.node, `the rule says nothing; add a "current" expression, or "noStatus: true"`)
+		return p.errorAt(fields.key(key), "unknown key %.60q; %s has %s", key, owner, strings.Join(known, ", "))
 	}
 	return nil
 }
 
-func (p *parser) readGroup(rule *Rule, fields fields) error {
+func (p *parser) readGroup(rule *Rule, fields mapping) error {
 	node := fields.get(keyAPIVersion)
 	if isNull(node) {
 		return p.errorAt(fields.node, `the rule has no apiVersion; add one such as "example.com/v1"`)
@@ -89,7 +106,7 @@ func (p *parser) readGroup(rule *Rule, fields fields) error {
 	return nil
 }
 
-func (p *parser) readKinds(rule *Rule, fields fields) error {
+func (p *parser) readKinds(rule *Rule, fields mapping) error {
 	var names []*yaml.Node
 	one, many := fields.get(keyKind), fields.get(keyKinds)
 	switch {
@@ -118,14 +135,17 @@ func (p *parser) readKinds(rule *Rule, fields fields) error {
 	return nil
 }
 
-func (p *parser) readSettings(rule *Rule, fields fields) error {
-	var errs [6]error
+func (p *parser) readSettings(rule *Rule, fields mapping) error {
+	var errs [9]error
 	rule.InProgress, errs[0] = p.expression(fields, keyInProgress)
 	rule.Failed, errs[1] = p.expression(fields, keyFailed)
 	rule.Current, errs[2] = p.expression(fields, keyCurrent)
 	rule.Message, errs[3] = p.expression(fields, keyMessage)
 	rule.NoStatus, errs[4] = p.flag(fields, keyNoStatus)
 	rule.IgnoreGeneration, errs[5] = p.flag(fields, keyIgnoreGeneration)
+	rule.Stale, errs[6] = p.expression(fields, keyStale)
+	rule.Retrying, errs[7] = p.expression(fields, keyRetrying)
+	rule.ChecksGeneration, errs[8] = p.flag(fields, keyChecksGeneration)
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
@@ -135,7 +155,71 @@ func (p *parser) readSettings(rule *Rule, fields fields) error {
 	return nil
 }
 
-func (p *parser) expression(fields fields, key string) (*Expression, error) {
+func (p *parser) readPods(rule *Rule, fields mapping) error {
+	node := fields.get(keyPods)
+	if isNull(node) {
+		return nil
+	}
+	if kinds.IsBuiltInGroup(rule.Group) {
+		return p.errorAt(fields.key(keyPods), `"pods" is for custom kinds; kwait knows the pods of the built-in ones`)
+	}
+	pods, err := p.mapping(node, `"labels" and other keys under "pods"`)
+	if err != nil {
+		return err
+	}
+	if err := p.checkKeys(pods, podKeys, `"pods"`); err != nil {
+		return err
+	}
+	var errs [4]error
+	rule.Pods.Labels, errs[0] = p.expression(pods, keyLabels)
+	rule.Pods.RevisionLabels, errs[1] = p.expression(pods, keyRevisionLabels)
+	rule.Pods.Image, errs[2] = p.expression(pods, keyImage)
+	rule.Pods.Replicas, errs[3] = p.expression(pods, keyReplicas)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	if rule.Pods.Labels == nil {
+		return p.errorAt(node, `"pods" needs "labels", such as "labels: spec.selector.matchLabels"`)
+	}
+	return nil
+}
+
+func (p *parser) readExplainedBy(rule *Rule, fields mapping) error {
+	const example = "Order.acme.cert-manager.io"
+	list := fields.get(keyExplainedBy)
+	if isNull(list) {
+		return nil
+	}
+	if list.Kind != yaml.SequenceNode {
+		return p.errorAt(list, `"explainedBy" must be a list of kinds with their groups, such as [%s]`, example)
+	}
+	for _, item := range list.Content {
+		item = resolve(item)
+		kind := schema.ParseGroupKind(item.Value)
+		if !kindPattern.MatchString(kind.Kind) || len(validation.IsDNS1123Subdomain(kind.Group)) > 0 {
+			return p.errorAt(item, "%.60q is not a kind with its group, such as %s", item.Value, example)
+		}
+		if err := p.count(item); err != nil {
+			return err
+		}
+		rule.ExplainedBy = append(rule.ExplainedBy, kind)
+	}
+	return nil
+}
+
+func (p *parser) readChecked(rule *Rule, fields mapping) error {
+	node := fields.get(keyChecked)
+	if isNull(node) {
+		return nil
+	}
+	if node.Kind != yaml.ScalarNode {
+		return p.errorAt(node, `"checked" takes a version, such as v1.2.0`)
+	}
+	rule.Checked = node.Value
+	return nil
+}
+
+func (p *parser) expression(fields mapping, key string) (*Expression, error) {
 	node := fields.get(key)
 	switch {
 	case node == nil:
@@ -170,7 +254,7 @@ func (p *parser) expression(fields fields, key string) (*Expression, error) {
 	return expression, nil
 }
 
-func (p *parser) flag(fields fields, key string) (bool, error) {
+func (p *parser) flag(fields mapping, key string) (bool, error) {
 	var value bool
 	if node := fields.get(key); node != nil && (isNull(node) || node.Decode(&value) != nil) {
 		return false, p.errorAt(node, "%s: expected true or false, without quotes", key)

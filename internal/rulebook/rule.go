@@ -1,11 +1,13 @@
 package rulebook
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/expr"
 )
 
@@ -17,11 +19,18 @@ type Rule struct {
 	Group string
 	// Kinds is empty for every kind of the group.
 	Kinds []string
-	// InProgress, Failed, Current and Message are nil when the rule has none.
-	InProgress, Failed, Current, Message *Expression
+	// These are nil when the rule has none.
+	Stale, InProgress, Failed, Retrying, Current, Message *Expression
 	// NoStatus tells that objects of these kinds need no status to be ready.
 	NoStatus         bool
 	IgnoreGeneration bool
+	// ChecksGeneration tells that the expressions notice any status from before a change of the spec.
+	ChecksGeneration bool
+	Pods             PodExpressions
+	// ExplainedBy are kinds that these objects own, also indirectly, and whose status tells what is wrong.
+	ExplainedBy []schema.GroupKind
+	// Checked is the version of the operator whose source the rule was checked against, or empty.
+	Checked string
 
 	// File and Line are where the rule is written.
 	File string
@@ -43,23 +52,39 @@ type Expression struct {
 
 func newExpression(key, source string) *Expression {
 	compile := expr.Compile
-	if key == keyMessage {
+	switch key {
+	case keyMessage, keyImage:
 		compile = expr.CompileText
+	case keyLabels, keyRevisionLabels:
+		compile = expr.CompileLabels
+	case keyReplicas:
+		compile = expr.CompileInt
 	}
 	return &Expression{Key: key, Source: source, Program: sync.OnceValues(func() (*expr.Program, error) {
 		return compile(source)
 	})}
 }
 
-// Expressions gives those that the rule has, in the order of evaluation.
+// Expressions gives those that make the verdict and its message, in the order of evaluation.
 func (r *Rule) Expressions() []*Expression {
-	var present []*Expression
-	for _, e := range []*Expression{r.InProgress, r.Failed, r.Current, r.Message} {
-		if e != nil {
-			present = append(present, e)
-		}
+	return present(r.Stale, r.InProgress, r.Failed, r.Retrying, r.Current, r.Message)
+}
+
+func (p PodExpressions) all() []*Expression {
+	return present(p.Labels, p.RevisionLabels, p.Image, p.Replicas)
+}
+
+func present(expressions ...*Expression) []*Expression {
+	return slices.DeleteFunc(expressions, func(e *Expression) bool { return e == nil })
+}
+
+// SettlesFreshness tells whether a verdict on the object needs no other sign that its status is for its present spec:
+// the status has a generation, or the rule checks or waives one. The Rule may be nil.
+func (r *Rule) SettlesFreshness(object map[string]any) bool {
+	if r != nil && (r.ChecksGeneration || r.IgnoreGeneration) {
+		return true
 	}
-	return present
+	return convention.ReportsGeneration(object)
 }
 
 // keys gives the entries that the rule takes in an index.
@@ -78,10 +103,12 @@ func (r *Rule) keys() []schema.GroupKind {
 func (r *Rule) sameAs(other *Rule) bool {
 	text := func(rule *Rule) string {
 		var words []string
-		for _, e := range rule.Expressions() {
+		for _, e := range slices.Concat(rule.Expressions(), rule.Pods.all()) {
 			words = append(append(words, e.Key+":"), strings.Fields(e.Source)...)
 		}
 		return strings.Join(words, " ")
 	}
-	return r.NoStatus == other.NoStatus && r.IgnoreGeneration == other.IgnoreGeneration && text(r) == text(other)
+	sameFlags := r.NoStatus == other.NoStatus && r.IgnoreGeneration == other.IgnoreGeneration &&
+		r.ChecksGeneration == other.ChecksGeneration
+	return sameFlags && slices.Equal(r.ExplainedBy, other.ExplainedBy) && text(r) == text(other)
 }

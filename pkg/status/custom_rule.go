@@ -11,14 +11,16 @@ import (
 	"github.com/kwait/kwait/internal/rulebook"
 )
 
+const staleByRule = "its status is from before the last change of its spec"
+
 // ruleJudge applies one rule to one object.
 type ruleJudge struct {
 	object map[string]any
 	rule   *rulebook.Rule
 }
 
-// judgeByRule keeps Flux's order: generation, inProgress, failed, current. A
-// rule with no current leaves the rest to the conventions.
+// judgeByRule keeps Flux's order: generation, inProgress, failed, current, with stale before inProgress and
+// retrying after failed. A rule with no current leaves the rest to the conventions.
 func judgeByRule(object map[string]any, rule *rulebook.Rule, options Options) (Verdict, error) {
 	if rule.Project != "" {
 		// Every API in the catalogue has text there, but a file typed by hand may say "status: True".
@@ -57,8 +59,10 @@ func (j ruleJudge) evaluate() (verdict Verdict, decided bool, err error) {
 		status     Status
 		reason     string
 	}{
+		{j.rule.Stale, InProgress, reason.Stale},
 		{j.rule.InProgress, InProgress, customNotReady},
 		{j.rule.Failed, Failed, customFailed},
+		{j.rule.Retrying, InProgress, reason.Retrying},
 		{j.rule.Current, Current, customReady},
 	} {
 		if check.expression == nil {
@@ -74,7 +78,10 @@ func (j ruleJudge) evaluate() (verdict Verdict, decided bool, err error) {
 		if !holds {
 			continue
 		}
-		if check.status != InProgress && !j.rule.IgnoreGeneration {
+		if check.reason == reason.Stale {
+			return j.verdict(InProgress, reason.Stale, cmp.Or(j.ownMessage(), staleByRule)), true, nil
+		}
+		if check.reason != customNotReady && !j.rule.IgnoreGeneration {
 			if message := convention.StaleCondition(j.object, program.Mentions); message != "" {
 				stale = message
 				continue
