@@ -59,6 +59,8 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		ext.Strings(ext.StringsVersion(5)),
 		ext.Sets(ext.SetsVersion(0)),
 		ext.Encoders(ext.EncodersVersion(2)),
+		ext.Lists(ext.ListsVersion(0)),
+		ext.Bindings(ext.BindingsVersion(0)),
 	)
 })
 
