@@ -24,7 +24,6 @@ type entry struct {
 	// dropped is for good, or until the object is a member again.
 	dirty, dropped, overdue, wasMet bool
 	role                            role
-	shown                           shown
 	followsPods                     bool
 	follows                         []subscription
 	timer                           *time.Timer
@@ -82,7 +81,7 @@ func (l *loop) newEntry(w *want, id target.ID) *entry {
 		l.touch(e)
 	}
 	l.counts.Add(status.Unknown)
-	l.outbox.expect(e)
+	l.queue.publish(&e.result)
 	l.patience.update(l, e, role{blocks: true})
 	return e
 }

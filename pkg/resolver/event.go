@@ -16,7 +16,7 @@ type EventType string
 
 // The types of event.
 const (
-	// ResourceEvent carries EventResource, whose status or message has changed.
+	// ResourceEvent carries EventResource, whose status or message, or that of a child, has changed.
 	ResourceEvent EventType = "resource"
 	// NoticeEvent carries Notice. It is sent only with Options.NoticeEvents.
 	NoticeEvent EventType = "notice"
@@ -60,6 +60,10 @@ type ResourceResult struct {
 	// Diagnosis is set in the summary of a wait that did not succeed, for each
 	// resource that is not Current.
 	Diagnosis *status.Diagnosis
+	// Children are the objects that this one stands for, such as the workloads that an operator made of it. They are
+	// not targets, and are not in the counts. If one of them is why this resource is not Current, Message holds the
+	// path to it, and Diagnosis is that child's.
+	Children []ResourceResult
 }
 
 // Outcome is how a wait ended.

@@ -56,7 +56,10 @@ func (l *loop) evaluate(e *entry) {
 	e.overdue = overdue
 	l.patience.update(l, e, j.roleFor(verdict))
 	e.wakeAt(l, j.nextWake)
-	l.publish(e)
+	l.queue.publish(&e.result)
+	if e.dropped && l.entries[e.id] == e {
+		delete(l.entries, e.id)
+	}
 }
 
 func count(holds bool) int {

@@ -52,7 +52,7 @@ type loop struct {
 	sides    sides
 	requests requests
 	patience patience
-	outbox   outbox
+	queue    *eventQueue
 	notices  []string
 	noticed  [topics]bool
 	// namespaces are those of the targets, with "" for all. Once made, it is only read.
@@ -70,8 +70,8 @@ type loop struct {
 	lastLook, ending bool
 }
 
-// newLoop keeps nothing of the slice. With no channel it sends no events.
-func newLoop(r *Resolver, targets []target.Target, events chan Event) *loop {
+// newLoop keeps nothing of the slice.
+func newLoop(r *Resolver, targets []target.Target, queue *eventQueue) *loop {
 	poll, now := r.options.PollInterval, time.Now()
 	if r.options.Once {
 		poll = pollOnce
@@ -81,7 +81,7 @@ func newLoop(r *Resolver, targets []target.Target, events chan Event) *loop {
 		inbox: make(chan func(), inboxSize), start: now, now: now, lastLook: r.options.Once,
 		named: make(map[target.ID]*want, len(targets)), entries: make(map[target.ID]*entry, len(targets)),
 		streams: map[*stream]struct{}{}, sides: newSides(), requests: newRequests(), patience: newPatience(),
-		outbox: outbox{events: events},
+		queue: queue,
 	}
 	l.extras, _ = r.reader.(extras)
 	l.polls = l.source.Polls()
@@ -102,7 +102,6 @@ func (l *loop) run(ctx context.Context) *Summary {
 	for e := range l.rows() {
 		e.wakeAt(l, time.Time{})
 	}
-	l.sendLast(ctx, summary)
 	return summary
 }
 
@@ -122,7 +121,7 @@ func (l *loop) pump(ctx context.Context, done func() bool) bool {
 		if l.settle(); done() {
 			return true
 		}
-		events, event := l.offer()
+		events, event := l.queue.offer(l.now, l.synced())
 		select {
 		case step := <-l.inbox:
 			l.now = time.Now()
@@ -132,7 +131,7 @@ func (l *loop) pump(ctx context.Context, done func() bool) bool {
 				(<-l.inbox)()
 			}
 		case events <- event:
-			l.outbox.next = nil
+			l.queue.accepted()
 		case <-chores.C:
 			l.now = time.Now()
 			l.tendStreams()
@@ -142,6 +141,18 @@ func (l *loop) pump(ctx context.Context, done func() bool) bool {
 			return false
 		}
 	}
+}
+
+func (l *loop) synced() bool {
+	if l.counts.Current < l.counts.Total {
+		return false
+	}
+	for s := range l.streams {
+		if s.state == broken || s.state == opening {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *loop) touch(e *entry) {

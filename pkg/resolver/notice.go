@@ -28,7 +28,7 @@ func (l *loop) notice(about topic, text string) {
 func (l *loop) say(text string) {
 	l.notices = append(l.notices, text)
 	if l.options.NoticeEvents {
-		l.outbox.notices = append(l.outbox.notices, text)
+		l.queue.notify(text)
 	}
 }
 

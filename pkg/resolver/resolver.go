@@ -40,7 +40,7 @@ func NewForConfig(config *rest.Config, options Options) (*Resolver, error) {
 func (r *Resolver) FetchAndResolve(ctx context.Context, ids []ResourceIdentifier) []ResourceResult {
 	once := *r
 	once.options.Once = true
-	l := newLoop(&once, targetsOf(ids), nil)
+	l := newLoop(&once, targetsOf(ids), newEventQueue(nil))
 	l.run(ctx)
 	results := make([]ResourceResult, len(ids))
 	for i, w := range l.wants {
@@ -51,7 +51,7 @@ func (r *Resolver) FetchAndResolve(ctx context.Context, ids []ResourceIdentifier
 
 // Wait returns nil once all the objects are ready, and otherwise a [*WaitError].
 func (r *Resolver) Wait(ctx context.Context, ids []ResourceIdentifier) error {
-	return newLoop(r, targetsOf(ids), nil).run(ctx).Err()
+	return r.Run(ctx, targetsOf(ids), nil).Err()
 }
 
 // WaitForStatus waits until all the objects are ready. Receive until the channel
@@ -65,7 +65,9 @@ func (r *Resolver) WaitForStatus(ctx context.Context, ids []ResourceIdentifier) 
 // Targets that share one *target.Selector count their members together.
 func (r *Resolver) WaitForTargets(ctx context.Context, targets []target.Target) <-chan Event {
 	events := make(chan Event, eventBuffer)
-	go newLoop(r, targets, events).run(ctx)
+	queue := newEventQueue(events)
+	l := newLoop(r, targets, queue)
+	go func() { queue.finishOrGiveUp(ctx, events, summaryEvent(l.run(ctx))) }()
 	return events
 }
 

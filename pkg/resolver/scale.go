@@ -108,13 +108,13 @@ func (j *judge) withScale(verdict status.Verdict) status.Verdict {
 			verdict.Warning = joinClauses(verdict.Warning, "its /scale cannot be read, so its pods are not counted")
 			return verdict
 		}
-		return j.stillReading(pending(verdict, reason.Pending, "reading its scale"))
+		return j.stillReading(pending(verdict, reason.Reading, "reading its scale"))
 	}
 	if s.selector != nil && j.scalesPods() {
 		j.subscribe(j.scope(), anyPod)
 		switch j.followLabelled(sidePods, s.podLabels).state {
 		case opening, broken:
-			return j.stillReading(pending(verdict, reason.Pending, "looking for its pods"))
+			return j.stillReading(pending(verdict, reason.Reading, "looking for its pods"))
 		case live:
 			// Some kinds scale other things than pods, such as machines.
 			if selected := j.scope().Select(j.ref(), s.selector); len(selected.Pods) > 0 || silent {

@@ -1,0 +1,262 @@
+package resolver
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/aggregate"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+const (
+	eventBuffer = 256
+	// Once the context has ended, a receiver that takes nothing for this long has gone.
+	receiverTimeout = 250 * time.Millisecond
+)
+
+// eventQueue holds what the receiver has yet to be told. A receiver that keeps up gets every change. For one that
+// does not, a resource waits in the queue once, with its latest result, so memory is bounded.
+//
+// One goroutine uses it at a time.
+type eventQueue struct {
+	// events is nil when nobody listens.
+	events chan<- Event
+	// next is the event on offer.
+	next *Event
+
+	items map[queueKey]*queueItem
+	// Pending resources are sent first, so that the counts sent never show all Current when they are not.
+	pending, done []*queueItem
+	notices       []string
+	// counts are of the statuses sent.
+	counts aggregate.Counts
+}
+
+type queueKey struct {
+	id       ResourceIdentifier
+	selector string
+}
+
+// queueItem is one resource: what the receiver knows of it, and what it does not know yet.
+type queueItem struct {
+	status   status.Status
+	message  string
+	children []ResourceResult
+	reported bool
+
+	unsent            *ResourceResult
+	inPending, inDone bool
+}
+
+func newEventQueue(events chan<- Event) *eventQueue {
+	return &eventQueue{events: events, items: map[queueKey]*queueItem{}}
+}
+
+func keyOf(result *ResourceResult) queueKey {
+	return queueKey{id: result.ResourceIdentifier, selector: result.Selector}
+}
+
+// publish takes a resource's latest result, changed or not, and keeps a copy. A resource counts as Unknown from its
+// first result, and makes no event while its reason is NotRead.
+func (q *eventQueue) publish(result *ResourceResult) {
+	if q.events == nil {
+		return
+	}
+	item := q.items[keyOf(result)]
+	if item == nil {
+		item = &queueItem{status: status.Unknown}
+		q.items[keyOf(result)] = item
+		q.counts.Add(item.status)
+	}
+	item.unsent = nil
+	if result.Removed && !item.reported {
+		q.forget(keyOf(result))
+		return
+	}
+	if !item.differsFrom(result) {
+		return
+	}
+	item.unsent = new(withoutDiagnosis(*result))
+	switch done := isDone(result); {
+	case done && !item.inDone:
+		item.inDone, q.done = true, append(q.done, item)
+	case !done && !item.inPending:
+		item.inPending, q.pending = true, append(q.pending, item)
+	}
+}
+
+// notify queues a notice, ahead of all resources.
+func (q *eventQueue) notify(notice string) {
+	if q.events != nil {
+		q.notices = append(q.notices, notice)
+	}
+}
+
+func (q *eventQueue) forget(key queueKey) {
+	q.counts.Remove(q.items[key].status)
+	delete(q.items, key)
+}
+
+func isDone(result *ResourceResult) bool { return result.Removed || result.Status == status.Current }
+
+func (i *queueItem) differsFrom(result *ResourceResult) bool {
+	if !i.reported {
+		return result.Reason != reason.NotRead
+	}
+	return result.Removed || result.Status != i.status || result.Message != i.message ||
+		!slices.EqualFunc(result.Children, i.children, sameProgress)
+}
+
+func sameProgress(a, b ResourceResult) bool {
+	return a.ResourceIdentifier == b.ResourceIdentifier && a.Status == b.Status && a.Message == b.Message &&
+		slices.EqualFunc(a.Children, b.Children, sameProgress)
+}
+
+// withoutDiagnosis also copies the children, so that the receiver shares no memory with the wait.
+func withoutDiagnosis(result ResourceResult) ResourceResult {
+	result.Diagnosis, result.Children = nil, slices.Clone(result.Children)
+	for i, child := range result.Children {
+		result.Children[i] = withoutDiagnosis(child)
+	}
+	return result
+}
+
+// offer sends what the channel takes at once. It gives the event that did not fit and the channel to send it on,
+// which is nil if there is none; call accepted once that send succeeds. Unless the targets are synced, that is, read
+// and not in trouble, no event has the aggregate status Current.
+func (q *eventQueue) offer(now time.Time, synced bool) (chan<- Event, Event) {
+	for q.prepare(now, synced) {
+		select {
+		case q.events <- *q.next:
+			q.accepted()
+		default:
+			return q.events, *q.next
+		}
+	}
+	return nil, Event{}
+}
+
+func (q *eventQueue) accepted() { q.next = nil }
+
+// prepare puts the next event on offer, and tells whether there is one.
+func (q *eventQueue) prepare(now time.Time, synced bool) bool {
+	if q.next != nil {
+		return true
+	}
+	if len(q.notices) > 0 {
+		q.next = &Event{Type: NoticeEvent, Notice: q.notices[0]}
+		q.notices = q.notices[1:]
+	} else if item := q.pop(); item != nil {
+		q.next = &Event{Type: ResourceEvent, EventResource: q.report(item)}
+	} else {
+		return false
+	}
+	q.next.Time, q.next.Counts, q.next.AggregateStatus = now, q.counts, aggregateStatus(q.counts, synced)
+	return true
+}
+
+// pop passes over the items that have changed back, or changed lists, since they were queued.
+func (q *eventQueue) pop() *queueItem {
+	for len(q.pending) > 0 {
+		item := q.pending[0]
+		q.pending, item.inPending = q.pending[1:], false
+		if item.unsent != nil && !isDone(item.unsent) {
+			return item
+		}
+	}
+	for len(q.done) > 0 {
+		item := q.done[0]
+		q.done, item.inDone = q.done[1:], false
+		if item.unsent != nil && isDone(item.unsent) {
+			return item
+		}
+	}
+	return nil
+}
+
+// report counts an item's unsent result as sent, and gives it.
+func (q *eventQueue) report(item *queueItem) *ResourceResult {
+	result := item.unsent
+	item.unsent = nil
+	if result.Removed {
+		q.forget(keyOf(result))
+		return result
+	}
+	q.counts.Remove(item.status)
+	q.counts.Add(result.Status)
+	item.status, item.message, item.reported = result.Status, result.Message, true
+	item.children = withoutDiagnosis(*result).Children
+	return result
+}
+
+func aggregateStatus(counts aggregate.Counts, mayBeCurrent bool) status.Status {
+	if counts.Status() == status.Current && !mayBeCurrent {
+		return status.Unknown
+	}
+	return counts.Status()
+}
+
+func summaryEvent(summary *Summary) Event {
+	event := Event{Type: SummaryEvent, Time: time.Now(), Summary: summary}
+	for i := range summary.Resources {
+		event.Counts.Add(summary.Resources[i].Status)
+	}
+	event.AggregateStatus = aggregateStatus(event.Counts, summary.Outcome == OutcomeMet)
+	return event
+}
+
+// remaining gives the events that are left at the end of a wait, and then the last one.
+func (q *eventQueue) remaining(last Event) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for q.prepare(last.Time, last.AggregateStatus == status.Current) {
+			if !yield(*q.next) {
+				return
+			}
+			q.accepted()
+		}
+		yield(last)
+	}
+}
+
+// finish sends what is left, however long the receiver takes, and closes the channel.
+func (q *eventQueue) finish(last Event) {
+	defer close(q.events)
+	for event := range q.remaining(last) {
+		q.events <- event
+	}
+}
+
+// finishOrGiveUp is finish for a receiver that may leave once the context has ended. events is the queue's own
+// channel, which must have a buffer.
+func (q *eventQueue) finishOrGiveUp(ctx context.Context, events chan Event, last Event) {
+	defer close(events)
+	for event := range q.remaining(last) {
+		if sendOrGiveUp(ctx, events, event) {
+			continue
+		}
+		// The summary takes the place of the oldest event, for a receiver that comes back.
+		select {
+		case <-events:
+		default:
+		}
+		events <- last
+		return
+	}
+}
+
+func sendOrGiveUp(ctx context.Context, events chan<- Event, event Event) bool {
+	select {
+	case events <- event:
+		return true
+	case <-ctx.Done():
+	}
+	select {
+	case events <- event:
+		return true
+	case <-time.After(receiverTimeout):
+		return false
+	}
+}

@@ -1,0 +1,21 @@
+package resolver
+
+import (
+	"context"
+
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Run waits for the targets, as [Resolver.WaitForTargets] does, and gives the summary.
+//
+// If events is not nil, it gets the events of the wait, and must be received from until it is closed. A slow receiver
+// does not delay Run: the events that are left when it returns, the summary's last, are sent in the background. That
+// event holds the same *Summary, so copy it to change it.
+func (r *Resolver) Run(ctx context.Context, targets []target.Target, events chan<- Event) *Summary {
+	queue := newEventQueue(events)
+	summary := newLoop(r, targets, queue).run(ctx)
+	if events != nil {
+		go queue.finish(summaryEvent(summary))
+	}
+	return summary
+}

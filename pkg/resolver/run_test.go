@@ -1,0 +1,33 @@
+package resolver_test
+
+import (
+	"testing"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+func TestRunDoesNotWaitForTheReceiver(t *testing.T) {
+	kind := schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}
+	mapper := meta.NewDefaultRESTMapper([]schema.GroupVersion{kind.GroupVersion()})
+	mapper.Add(kind, meta.RESTScopeNamespace)
+	r := resolver.New(fake.NewClientBuilder().Build(), mapper, resolver.Options{Once: true})
+	targets := []target.Target{{ID: target.ID{GroupKind: kind.GroupKind(), Namespace: "shop", Name: "settings"}}}
+
+	events := make(chan resolver.Event)
+	summary := r.Run(t.Context(), targets, events)
+	if summary.Outcome != resolver.OutcomeTimeout || r.Run(t.Context(), targets, nil).Outcome != summary.Outcome {
+		t.Errorf("got %+v", summary)
+	}
+	var received []resolver.Event
+	for event := range events {
+		received = append(received, event)
+	}
+	if len(received) != 2 || received[0].EventResource == nil || received[1].Summary != summary {
+		t.Errorf("got %+v", received)
+	}
+}
