@@ -1,5 +1,9 @@
 // Package revision tells whether a live object is the one that its manifest
 // describes, or still an earlier one.
+//
+// NewManifest reduces a manifest to its images and a fingerprint of the rest.
+// Compare finds the values that the live object lacks (diff.go), and weighs each
+// by its field (identity.go) and by who wrote it (live.go).
 package revision
 
 import (
@@ -8,87 +12,56 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
 )
 
 // Result is the outcome of Compare.
 type Result struct {
+	// ImagesMatch is about the images, and the other fields that the object must carry.
 	ImagesMatch bool
-	// MarksMatch is about the manifest's labels and annotations.
+	// MarksMatch is about the labels and annotations of --match.
 	MarksMatch bool
-	// Message shows the first difference, with both sides.
+	// Message names the first difference.
 	Message string
-	// Warning is set when the images match only on the assumption that a
-	// webhook moved one to another registry or path.
+	// Warning is what must be assumed of admission for the object to match.
 	Warning string
+	// Drift names the fields that differ but decide nothing, in order.
+	Drift []string
 }
 
-// Compare checks that live carries the images, labels and annotations of want,
-// which may be nil. It may carry more, as admission webhooks add to it.
-func Compare(want *target.Manifest, live runtime.Object, strict bool) Result {
+// Compare checks a live object against its manifest, which may be nil. The
+// object needs its apiVersion and kind. With strict, nothing is assumed.
+func Compare(want *target.Manifest, object runtime.Object, strict bool) Result {
 	if want == nil {
 		return Result{ImagesMatch: true, MarksMatch: true}
 	}
-	var images, marks, warning string
+	live := newLiveObject(object)
+	var images, assumption string
 	if len(want.Images) > 0 {
-		images, warning = compareImages(want.Images, Images(live), strict)
+		images, assumption = compareImages(want.Images, live, strict)
 	}
-	if len(want.Labels)+len(want.Annotations) > 0 {
-		meta, ok := live.(metav1.Object)
-		if !ok {
-			meta = &metav1.ObjectMeta{}
-		}
-		marks = cmp.Or(compareMarks("label", want.Labels, meta.GetLabels()), compareMarks("annotation", want.Annotations, meta.GetAnnotations()))
+	var config configResult
+	if want.Fingerprint != "" && images == "" {
+		config = compareConfig(want, live, strict)
 	}
-	return Result{ImagesMatch: images == "", MarksMatch: marks == "", Message: cmp.Or(images, marks), Warning: warning}
+	marks := cmp.Or(
+		compareMarks("label", want.Labels, live.meta.GetLabels),
+		compareMarks("annotation", want.Annotations, live.meta.GetAnnotations))
+	return Result{
+		ImagesMatch: images == "" && config.difference == "",
+		MarksMatch:  marks == "",
+		Message:     cmp.Or(images, config.difference, marks),
+		Warning:     text.Clauses(assumption, config.assumption),
+		Drift:       config.drift,
+	}
 }
 
-func compareImages(wanted, live []target.Image, strict bool) (difference, warning string) {
-	for _, want := range wanted {
-		got, likeness := closest(want, live)
-		if likeness == same {
-			continue
-		}
-		container := "a container"
-		if want.Container != "" {
-			container = "container " + want.Container
-		}
-		if got == "" {
-			return fmt.Sprintf("%s with image %s is in the manifest, but not yet in the cluster", container, want.Reference), ""
-		}
-		both := fmt.Sprintf("%s has image %s, but the manifest says %s", container, got, want.Reference)
-		switch {
-		case likeness == moved && !strict:
-			warning = cmp.Or(warning, both+"; taken to be a mirror of it")
-		case likeness == untagged:
-			return both + "; if a webhook replaces tags with digests, use --check-images=false", ""
-		default:
-			return both, ""
-		}
-	}
-	return "", warning
-}
-
-// closest gives the image of the same container, or of any if it has no name.
-func closest(want target.Image, live []target.Image) (string, likeness) {
-	found, best := "", different
-	for _, got := range live {
-		if want.Container != "" && got.Container != want.Container {
-			continue
-		}
-		if l := compareReferences(want.Reference, got.Reference); found == "" || l > best {
-			found, best = got.Reference, l
-		}
-	}
-	return found, best
-}
-
-func compareMarks(what string, want, live map[string]string) string {
+func compareMarks(what string, want map[string]string, live func() map[string]string) string {
 	for _, key := range slices.Sorted(maps.Keys(want)) {
-		got, found := live[key]
+		got, found := live()[key]
 		if !found {
 			return fmt.Sprintf("%s %s is not set, but the manifest says %.100q", what, key, want[key])
 		}

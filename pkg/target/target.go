@@ -97,6 +97,9 @@ type Manifest struct {
 	// Images are those of the pod template, init containers included. The live
 	// object must carry them; leave it empty to turn that check off.
 	Images []Image
+	// Fingerprint stands for the rest of the manifest, in a form that only kwait
+	// makes and reads. Leave it empty to compare images alone.
+	Fingerprint string
 	// Labels and Annotations hold only the entries that the live object must carry.
 	Labels      map[string]string
 	Annotations map[string]string

@@ -1,0 +1,206 @@
+package revision
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// mismatch is how an object fails to have a wanted value.
+type mismatch int
+
+const (
+	changed mismatch = iota
+	missing
+	// omitted is a zero value that the object leaves out, which mostly means the same.
+	omitted
+	// defaulted is an empty or zero value in whose place the object has another.
+	defaulted
+)
+
+type difference struct {
+	field fieldPath
+	how   mismatch
+}
+
+// diff finds the values of a fingerprint that an object does not have, in no
+// particular order. What the object has in addition is no difference.
+func diff(kind schema.GroupKind, want map[string]any, object any) []difference {
+	d := differ{kind: kind, at: make(fieldPath, 0, 16)}
+	d.compare(want, newNode(reflect.ValueOf(object)))
+	return d.found
+}
+
+type differ struct {
+	kind  schema.GroupKind
+	at    fieldPath
+	found []difference
+}
+
+func (d *differ) report(how mismatch) {
+	d.found = append(d.found, difference{slices.Clone(d.at), how})
+}
+
+func (d *differ) compareAt(next step, want any, have node) {
+	d.at = append(d.at, next)
+	d.compare(want, have)
+	d.at = d.at[:len(d.at)-1]
+}
+
+func (d *differ) compare(want any, have node) {
+	if text, ok := want.(string); ok {
+		d.compareScalar(text, have)
+		return
+	}
+	if have.isScalar() && hasPlaceholder(have.text()) {
+		return
+	}
+	switch want := want.(type) {
+	case map[string]any:
+		for key, field := range want {
+			if child, known := have.field(key); known {
+				d.compareAt(step{key: key}, field, child)
+			}
+		}
+	case []any:
+		if slices.ContainsFunc(want, isComposite) {
+			d.compareItems(want, have.items())
+		} else {
+			d.compareScalars(want, have.items())
+		}
+	}
+}
+
+func isComposite(field any) bool {
+	_, isScalar := field.(string)
+	return !isScalar
+}
+
+func (d *differ) compareScalar(want string, have node) {
+	text := have.text()
+	if have.isScalar() && sameText(want, text) {
+		return
+	}
+	parent, key := d.at.last()
+	isEntry := isDataField(parent) || parent == "labels" || parent == "annotations"
+	isVerbatim := isEntry || key == "value" && parent == "env" || strings.HasSuffix(strings.ToLower(key), "version")
+	switch {
+	case have.isAbsent() && isEntry:
+		d.report(missing)
+	case !have.isScalar() && hasPlaceholder(want) && (!have.isAbsent() || fills(want, "")):
+		// It stood for a whole list or map, or for nothing.
+	case have.isAbsent() && (want == "" || isZero(want) && !isVerbatim):
+		d.report(omitted)
+	case have.isAbsent():
+		d.report(missing)
+	case isVerbatim && (want != "" || key != "apiVersion"):
+		d.report(changed)
+	case isZero(want) && isZero(text), sameAmount(want, text):
+	case want == "", want == "0" && key != "replicas":
+		d.report(defaulted)
+	default:
+		d.report(changed)
+	}
+}
+
+// compareScalars takes a list as a set, unless it is a command line.
+func (d *differ) compareScalars(want []any, have []node) {
+	texts, set := make([]string, len(have)), map[string]bool{}
+	for i, item := range have {
+		texts[i] = item.text()
+	}
+	if slices.EqualFunc(want, texts, func(item any, text string) bool { return sameText(textOf(item), text) }) {
+		return
+	}
+	if len(have) == 0 {
+		d.report(missing)
+		return
+	}
+	for _, text := range texts {
+		set[text] = true
+	}
+	isLacking := func(item any) bool {
+		wanted := textOf(item)
+		return !set[wanted] && !slices.ContainsFunc(texts, func(text string) bool { return sameText(wanted, text) })
+	}
+	if identifies(d.kind, d.at) || slices.ContainsFunc(want, isLacking) {
+		d.report(changed)
+	}
+}
+
+// listKeys are the fields by which Kubernetes tells the items of a list apart, the most telling first.
+var listKeys = [...]string{"mountPath", "devicePath", "name", "containerPort", "port", "ip", "topologyKey", "key", "type"}
+
+// compareItems compares each wanted item with the one that is most like it. That
+// must have the same key, or if there is none, come after the last such match.
+func (d *differ) compareItems(want []any, have []node) {
+	next := 0
+	for i, item := range want {
+		fields, _ := item.(map[string]any)
+		at := step{index: i, name: textOf(fields["name"])}
+		if key := keyOf(fields); key != "" {
+			candidates := withKey(have, key, textOf(fields[key]))
+			if best, _ := d.closest(at, item, candidates); best < 0 {
+				d.compareAt(at, item, node{})
+			}
+			continue
+		}
+		before := len(d.found)
+		best, equal := d.closest(at, item, have[next:])
+		switch {
+		case equal:
+			next += best + 1
+		case best < 0 || len(want) > len(have):
+			d.found = d.found[:before]
+			d.compareAt(at, item, node{})
+		}
+	}
+}
+
+func keyOf(item map[string]any) string {
+	for _, key := range listKeys {
+		if text, _ := item[key].(string); !isZero(text) {
+			return key
+		}
+	}
+	return ""
+}
+
+// withKey gives the items that have that value of a key.
+func withKey(items []node, key, want string) []node {
+	var found []node
+	for _, item := range items {
+		field, _ := item.field(key)
+		if text := field.text(); sameText(want, text) || hasPlaceholder(text) && fills(text, want) {
+			found = append(found, item)
+		}
+	}
+	return found
+}
+
+// closest reports the differences from the candidate that has the fewest. It gives -1 if there is none.
+func (d *differ) closest(at step, want any, candidates []node) (best int, equal bool) {
+	before := len(d.found)
+	best, fewest := -1, 0
+	var kept []difference
+	for i, candidate := range candidates {
+		d.compareAt(at, want, candidate)
+		count := 0
+		for _, found := range d.found[before:] {
+			if found.how == changed || found.how == missing {
+				count++
+			}
+		}
+		if count == 0 {
+			return i, true
+		}
+		if best < 0 || count < fewest {
+			best, fewest, kept = i, count, slices.Clone(d.found[before:])
+		}
+		d.found = d.found[:before]
+	}
+	d.found = append(d.found, kept...)
+	return best, false
+}

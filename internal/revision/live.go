@@ -1,0 +1,164 @@
+package revision
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+const clientSideApply = "kubectl-client-side-apply"
+
+// liveObject is an object from the cluster, with what it tells of how it was written.
+type liveObject struct {
+	object runtime.Object
+	meta   metav1.Object
+	kind   schema.GroupKind
+	// managers is decoded on first use, which an object that equals its manifest never makes.
+	managers []manager
+}
+
+// manager is an entry of managedFields.
+type manager struct {
+	metav1.ManagedFieldsEntry
+	fields map[string]any
+}
+
+func newLiveObject(object runtime.Object) *liveObject {
+	meta, ok := object.(metav1.Object)
+	if !ok {
+		meta = &metav1.ObjectMeta{}
+	}
+	return &liveObject{object: object, meta: meta, kind: object.GetObjectKind().GroupVersionKind().GroupKind()}
+}
+
+// content gives what diff can read.
+func (o *liveObject) content() any {
+	if loose, ok := o.object.(runtime.Unstructured); ok {
+		return loose.UnstructuredContent()
+	}
+	return o.object
+}
+
+// lastApplied gives the manifest that kubectl recorded. It is nil if there is
+// none, or if a tool that leaves the record as it is has deployed the object since.
+func (o *liveObject) lastApplied() map[string]any {
+	record := o.meta.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
+	if record == "" {
+		return nil
+	}
+	if slices.ContainsFunc(o.meta.GetManagedFields(), keepsNoRecord) && o.isRecordOutdated() {
+		return nil
+	}
+	return decodeObject(record)
+}
+
+func (o *liveObject) isRecordOutdated() bool {
+	recorders := o.ownersOf(fieldPath{{key: "metadata"}, {key: "annotations"}, {key: corev1.LastAppliedConfigAnnotation}})
+	return slices.ContainsFunc(o.meta.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		isCovered := func(recorder manager) bool {
+			isSame := recorder.Manager == entry.Manager && recorder.Operation == entry.Operation
+			return isSame || entry.Time.Before(recorder.Time)
+		}
+		return keepsNoRecord(entry) && !slices.ContainsFunc(recorders, isCovered)
+	})
+}
+
+// keepsNoRecord holds for a write that may be a deploy, but not by kubectl. For
+// kubectl's own server-side apply, the server keeps the record up to date.
+func keepsNoRecord(entry metav1.ManagedFieldsEntry) bool {
+	mayDeploy := entry.Operation == metav1.ManagedFieldsOperationApply || isDeployTool(entry.Manager)
+	return mayDeploy && entry.Subresource == "" && !strings.HasPrefix(entry.Manager, "kubectl")
+}
+
+func isDeployTool(name string) bool {
+	switch strings.TrimSuffix(name, ".exe") {
+	case clientSideApply, "kubectl", "kubectl-create", "kubectl-replace", "before-first-apply",
+		"helm", "helm-controller", "kustomize-controller", "argocd-controller", "argocd-application-controller",
+		"kapp", "fleetagent", "Terraform", "HashiCorp":
+		return true
+	}
+	return strings.HasPrefix(name, "pulumi") || strings.HasPrefix(name, "terraform-provider")
+}
+
+// isUndo holds for kubectl rollout undo, which names no manager of its own.
+func isUndo(m manager) bool {
+	return m.Manager == "kubectl" && m.Operation == metav1.ManagedFieldsOperationUpdate
+}
+
+func (o *liveObject) allManagers() []manager {
+	if o.managers == nil {
+		for _, entry := range o.meta.GetManagedFields() {
+			if entry.FieldsV1 != nil && entry.Subresource != "status" {
+				o.managers = append(o.managers, manager{entry, decodeObject(string(entry.FieldsV1.GetRawBytes()))})
+			}
+		}
+	}
+	return o.managers
+}
+
+func (o *liveObject) ownersOf(field fieldPath) []manager {
+	var owners []manager
+	for _, m := range o.allManagers() {
+		if m.owns(field) {
+			owners = append(owners, m)
+		}
+	}
+	return owners
+}
+
+// owns can follow a list only by the names of its items, or as a whole.
+func (m manager) owns(field fieldPath) bool {
+	fields := m.fields
+	for _, s := range field {
+		key := "f:" + s.key
+		if s.key == "" {
+			key = `k:{"name":` + strconv.Quote(s.name) + `}`
+		}
+		inner, found := fields[key].(map[string]any)
+		if !found || len(inner) == 0 {
+			return found
+		}
+		fields = inner
+	}
+	return true
+}
+
+// isRewritten tells, of a field that differs from what kubectl last applied,
+// that admission changed it. Any later write would have taken the field over.
+func (o *liveObject) isRewritten(field fieldPath) bool {
+	owners := o.ownersOf(field)
+	return len(owners) == 1 && owners[0].Manager == clientSideApply
+}
+
+// isAutoscaled holds for spec.replicas if a controller has set it through /scale.
+func (o *liveObject) isAutoscaled(field fieldPath) bool {
+	return field.String() == "spec.replicas" && slices.ContainsFunc(o.ownersOf(field), func(m manager) bool {
+		return m.Subresource == "scale" && !strings.HasPrefix(m.Manager, "kubectl")
+	})
+}
+
+// isTaken tells whether a ConfigMap's key belongs to others than whoever deploys it.
+func (o *liveObject) isTaken(field fieldPath) bool {
+	if o.kind != configMapKind || !isDataField(field[0].key) {
+		return false
+	}
+	deploys := func(m manager) bool {
+		data, _ := m.fields["f:"+field[0].key].(map[string]any)
+		isCreator := data["."] != nil
+		return isDeployTool(m.Manager) || isCreator
+	}
+	owners := o.ownersOf(field)
+	if len(owners) == 0 || slices.ContainsFunc(owners, deploys) {
+		return false
+	}
+	// A server-side apply under an unknown name is the deploy, unless another write may be.
+	applies := func(m manager) bool { return m.Operation == metav1.ManagedFieldsOperationApply }
+	return !slices.ContainsFunc(owners, applies) || slices.ContainsFunc(o.allManagers(), func(m manager) bool {
+		return !m.owns(field) && (deploys(m) || applies(m) && m.owns(field[:1]))
+	})
+}

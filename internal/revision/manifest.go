@@ -1,0 +1,73 @@
+package revision
+
+import (
+	"reflect"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Checks says what a live object must have in common with its manifest.
+type Checks struct {
+	Images bool
+	// Config is every field but the images. It has no effect without Images.
+	Config bool
+	// Match holds the label and annotation keys whose values the live object must carry.
+	Match []string
+}
+
+// NewManifest keeps what bears on the verdict of an object that was, or will be,
+// applied. The object needs its apiVersion and kind. It is neither changed nor kept.
+func NewManifest(object *unstructured.Unstructured, checks Checks) *target.Manifest {
+	metadata, _ := object.Object["metadata"].(map[string]any)
+	spec, _ := object.Object["spec"].(map[string]any)
+	manifest := &target.Manifest{
+		Labels:      pick(metadata["labels"], checks.Match),
+		Annotations: pick(metadata["annotations"], checks.Match),
+		UID:         types.UID(textOf(metadata["uid"])),
+	}
+	if generation := metadata["generation"]; generation != nil {
+		manifest.Generation, _ = strconv.ParseInt(textOf(generation), 10, 64) // Anything else counts as none.
+	}
+	if checks.Images {
+		manifest.Images = Images(object)
+	}
+	if checks.Images && checks.Config {
+		manifest.Fingerprint = fingerprint(object)
+	}
+	switch object.GroupVersionKind().GroupKind().String() {
+	case "Deployment.apps", "Deployment.extensions":
+		manifest.Paused = spec["paused"] == true
+	case "Job.batch":
+		manifest.Suspended = spec["suspend"] == true
+		manifest.HasTTL = spec["ttlSecondsAfterFinished"] != nil
+	case "Secret":
+		manifest.ServiceAccountToken = object.Object["type"] == "kubernetes.io/service-account-token"
+	}
+	return manifest
+}
+
+// pick gives nil when the mapping has none of the keys.
+func pick(mapping any, keys []string) map[string]string {
+	entries, _ := mapping.(map[string]any)
+	var picked map[string]string
+	for _, key := range keys {
+		if entry, found := entries[key]; found {
+			if picked == nil {
+				picked = map[string]string{}
+			}
+			picked[key] = textOf(entry)
+		}
+	}
+	return picked
+}
+
+func textOf(scalar any) string {
+	if text, ok := scalar.(string); ok {
+		return text
+	}
+	return newNode(reflect.ValueOf(scalar)).text()
+}

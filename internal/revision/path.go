@@ -1,0 +1,61 @@
+package revision
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// step leads to a field if it has a key, and otherwise to an item of a list.
+type step struct {
+	key   string
+	index int
+	// name is that of the item, if it has one.
+	name string
+}
+
+// fieldPath leads from the top of an object to one of its fields.
+type fieldPath []step
+
+// String gives the form "spec.containers[app].ports[0].name".
+func (p fieldPath) String() string {
+	var text strings.Builder
+	for _, s := range p {
+		if s.key == "" {
+			text.WriteString("[" + cmp.Or(s.name, strconv.Itoa(s.index)) + "]")
+		} else {
+			text.WriteString("." + s.key)
+		}
+	}
+	return strings.TrimPrefix(text.String(), ".")
+}
+
+// below gives the rest of the path after those keys, or nil if it does not start with them.
+func (p fieldPath) below(keys []string) fieldPath {
+	if len(p) < len(keys) {
+		return nil
+	}
+	for i, key := range keys {
+		if p[i].key != key {
+			return nil
+		}
+	}
+	return p[len(keys):]
+}
+
+// keys leaves out the items of lists.
+func (p fieldPath) keys() []string {
+	var keys []string
+	for _, s := range p {
+		if s.key != "" {
+			keys = append(keys, s.key)
+		}
+	}
+	return keys
+}
+
+// last gives the last key, and the one before it.
+func (p fieldPath) last() (parent, key string) {
+	keys := append([]string{"", ""}, p.keys()...)
+	return keys[len(keys)-2], keys[len(keys)-1]
+}
