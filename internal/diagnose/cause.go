@@ -2,50 +2,71 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
-// rootCause picks the gravest problem, and of equals the one that most pods share.
-func rootCause(problems []*Problem, total int, scene Scene) *Problem {
-	if len(problems) == 0 {
+// problemIndex holds one problem for each of some pods, by kind. The zero value is empty.
+type problemIndex struct {
+	byKind map[problemKind]*sortedSet[*Problem]
+	total  int
+}
+
+// problemKind is what pods can share. "Crashed" and "is crash-looping" are stages of one kind.
+type problemKind struct{ reason, container string }
+
+// set adds a problem, or with false removes it.
+func (x *problemIndex) set(problem *Problem, add bool) {
+	kind := problemKind{reason: problem.Reason}
+	if problem.Container != nil {
+		kind.container = problem.Container.Name
+	}
+	if x.byKind == nil {
+		x.byKind = map[problemKind]*sortedSet[*Problem]{}
+	}
+	if x.byKind[kind] == nil {
+		x.byKind[kind] = &sortedSet[*Problem]{}
+	}
+	x.byKind[kind].set(problem, add)
+	x.total += sign(add)
+	if x.byKind[kind].len() == 0 {
+		delete(x.byKind, kind)
+	}
+}
+
+// rootCause gives a copy of the gravest problem, and of equals the one that most pods share. It is nil if there is none.
+func (x *problemIndex) rootCause(pods int) *Problem {
+	var root *Problem
+	shared := 0
+	for _, problems := range x.byKind {
+		best, count := problems.first(), problems.len()
+		if root == nil || cmp.Or(cmp.Compare(root.class, best.class), cmp.Compare(shared, count), best.compare(root)) < 0 {
+			root, shared = best, count
+		}
+	}
+	if root == nil {
 		return nil
 	}
-	// "Crashed" and "is crash-looping" are stages of one problem.
-	kindOf := func(p *Problem) string {
-		if p.Container == nil {
-			return p.Reason
-		}
-		return p.Reason + " " + p.Container.Name
-	}
-	shared := map[string]int{}
-	for _, problem := range problems {
-		shared[kindOf(problem)]++
-	}
-	root := slices.MaxFunc(problems, func(a, b *Problem) int {
-		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(shared[kindOf(a)], shared[kindOf(b)]),
-			a.recency().Compare(b.recency()), cmp.Compare(a.stage(), b.stage()))
-	})
-	root.affected, root.total = shared[kindOf(root)], total
-	switch {
-	case scene.Workload.Kind == KindPod:
-	case !slices.Contains(scene.Family.New, root.Pod):
-		root.scope = " in the old " + root.Pod.String() + ", which blocks the rollout and must be deleted"
-		root.advice = fmt.Sprintf("an ordered StatefulSet does not replace a pod that is not ready: kubectl delete pod %s -n %s", root.Pod.Name, root.Pod.Namespace)
-	case slices.Contains([]string{KindDeployment, KindStatefulSet, KindDaemonSet}, scene.Workload.Kind):
-		root.scope = fmt.Sprintf(" in %d of %s", root.affected, Count(total, "new pod"))
-	default:
-		root.scope = fmt.Sprintf(" in %d of %s", root.affected, Count(total, "pod"))
-	}
+	root = new(*root)
+	root.affected, root.total = shared, pods
 	return root
+}
+
+// compare puts first the problem that is the better one to show.
+func (p *Problem) compare(other *Problem) int {
+	return cmp.Or(
+		cmp.Compare(other.class, p.class),
+		other.recency().Compare(p.recency()),
+		cmp.Compare(other.stage(), p.stage()),
+		strings.Compare(p.Pod.Name, other.Pod.Name),
+	)
 }
 
 // stage prefers a pod that shows a crash loop to one that is on its first or second try.
 func (p *Problem) stage() int {
-	if p.exit != nil && !p.Container.firstTries() {
+	if p.exit != nil && !endedAtMostOnce(p.Container) {
 		return 1
 	}
 	return 0

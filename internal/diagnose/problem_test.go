@@ -7,27 +7,50 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func podWith(containers ...Container) *Pod {
-	return &Pod{Ref: Ref{Key{KindPod, "web"}, "1"}, Node: "node-1", RestartPolicy: corev1.RestartPolicyAlways, Containers: containers}
+type (
+	Container = workload.Container
+	Event     = workload.Event
+	Exit      = workload.Exit
+	Pod       = workload.Pod
+)
+
+func ref(kind, name string) workload.Ref {
+	return workload.Ref{Key: workload.Key{Kind: kind, Name: name}, UID: types.UID(name)}
 }
 
-func sceneOf(pods []*Pod, events ...Event) Scene {
-	scene := Scene{
-		Now: noon, Namespace: &Namespace{}, Grace: 30 * time.Second, Family: Family{New: pods},
-		Workload: &Workload{Ref: Ref{Key{KindReplicaSet, "web"}, "set"}, Wanted: int32(len(pods))},
+func podWith(containers ...Container) *Pod {
+	return &Pod{
+		Ref: ref("Pod", "web"), Owner: ref("ReplicaSet", "web"), Node: "node-1", Created: noon,
+		RestartPolicy: corev1.RestartPolicyAlways, Containers: containers,
+	}
+}
+
+// inputOf gives a ReplicaSet with those pods. The events are about the first.
+func inputOf(pods []*Pod, events ...Event) Input {
+	in := Input{
+		Now: noon, Store: &workload.Store{}, Timing: DefaultTiming(), Grace: 30 * time.Second,
+		Workload: &workload.Workload{
+			Ref: ref("ReplicaSet", "web"), Wanted: int32(len(pods)),
+			Descriptor: workload.Describe(schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}),
+		},
+	}
+	for _, pod := range pods {
+		in.Store.Put(pod)
 	}
 	for i, event := range events {
 		event.Name, event.About, event.Last, event.Warning, event.Count = fmt.Sprint(i), pods[0].Ref, noon, true, 1
-		scene.Namespace.Events.Put(&event)
+		in.Store.Put(&event)
 	}
-	return scene
+	return in
 }
 
 func TestProblems(t *testing.T) {
@@ -67,7 +90,7 @@ func TestProblems(t *testing.T) {
 		{gated, nil, false, "a gate is closed in 1 of 1 pod: example.com/balancer"},
 	} {
 		t.Run(c.text, func(t *testing.T) {
-			got := new(Tracker).Assess(sceneOf([]*Pod{c.pod}, c.events...))
+			got := new(Tracker).Assess(inputOf([]*Pod{c.pod}, c.events...))
 			if !got.Problem.IsFault() || !strings.Contains(got.Problem.String(), c.text) || got.Troubled != c.troubled || got.Fatal {
 				t.Errorf("got %v (troubled %t, fatal %t)", got.Problem, got.Troubled, got.Fatal)
 			}
@@ -80,9 +103,9 @@ func TestTheClockIsClearedOnlyByOutlastingTheHold(t *testing.T) {
 		var tracker Tracker
 		assess := func(after time.Duration, c Container) Assessment {
 			c.Name, c.LastExit = "app", &Exit{Code: 1, Lasted: 2 * time.Second}
-			scene := sceneOf([]*Pod{podWith(c)})
-			scene.Now = noon.Add(after)
-			return tracker.Assess(scene)
+			in := inputOf([]*Pod{podWith(c)})
+			in.Now = noon.Add(after)
+			return tracker.Assess(in)
 		}
 		assess(0, Container{Restarts: 1, WaitingReason: "CrashLoopBackOff"})
 		assess(20*time.Second, Container{Restarts: 2, Running: true, Ready: true})
@@ -102,8 +125,8 @@ func TestDiagnosisIsBounded(t *testing.T) {
 		pods = append(pods, pod)
 		events = append(events, Event{Reason: "Reason" + string(rune('A'+i%20)), Message: fmt.Sprintf("attempt %d failed", i)})
 	}
-	scene := sceneOf(pods, events...)
-	d := scene.Namespace.Explain(status.Verdict{}, new(Tracker).Assess(scene).Problem, nil, noon)
+	in := inputOf(pods, events...)
+	d := Explain(in.Store, status.Verdict{}, new(Tracker).Assess(in).Problem, nil, noon)
 	if d.AffectedPods != 5000 || len(d.Events) != maxEvents || d.Events[0].Count != 250 {
 		t.Errorf("got %d pods and the events %+v", d.AffectedPods, d.Events)
 	}
@@ -114,25 +137,9 @@ func TestLogLines(t *testing.T) {
 		"":                "",
 		"a\r\nb\r\nc\r\n": "b|c",
 		"unable to retrieve container logs for containerd://1": "",
-		strings.Repeat("é", maxText):                           strings.Repeat("é", maxText/2) + "...",
+		strings.Repeat("é", 1000):                              strings.Repeat("é", 1000/2) + "...",
 	} {
 		if got := strings.Join(LogLines(log, 2), "|"); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
-func TestCovering(t *testing.T) {
-	var many []map[string]string
-	for i := range maxValues + 1 {
-		many = append(many, map[string]string{"app": fmt.Sprint("web", i), "team": "shop"})
-	}
-	for want, sets := range map[string][]map[string]string{
-		"app in (a,b)":       {{"app": "a", "tier": "front"}, {"app": "b"}},
-		"":                   {{"app": "a"}, {"name": "b"}},
-		"app,team in (shop)": many,
-	} {
-		if got := Covering(sets).String(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

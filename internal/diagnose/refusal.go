@@ -2,55 +2,80 @@ package diagnose
 
 import (
 	"regexp"
-	"slices"
 	"time"
+
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 )
 
 // The pod's generated name changes with each try, and says nothing.
-var refusalPreamble = regexp.MustCompile(`^(Error creating: |[Cc]reate Pod \S+ in StatefulSet \S+ failed error: )?(pods "[^"]*" is forbidden: )?`)
+var refusalPreamble = regexp.MustCompile(
+	`^(Error creating: |[Cc]reate Pod \S+ in StatefulSet \S+ failed error: )?(pods "[^"]*" is forbidden: )?`)
 
-// refusal finds that the API server will not let the controller create pods.
-func (t *Tracker) refusal(scene Scene, assessment *Assessment) finding {
-	var created time.Time
-	active, moving, starting := int32(0), false, false
-	for _, pod := range slices.Concat(scene.Family.New, scene.Family.Old) {
-		created = Latest(created, pod.Created)
-		// A pod that is starting or stopping may free the quota that the next one needs.
-		moving = moving || pod.Terminating
-	}
-	for _, pod := range scene.Family.New {
-		if pod.active() {
-			active++
-			starting = starting || !pod.Ready
-			moving = moving || !pod.Ready || scene.Workload.minReady > 0 && !assessment.reached(scene.Now, pod.ReadySince.Add(scene.Workload.minReady))
+// refusalState follows the API server's refusals to let a controller create pods.
+type refusalState struct {
+	// since is when creation was first seen refused, and lastCreated when the newest pod of that time was created.
+	since, lastCreated time.Time
+	// mayHaveRoom tells that something has happened since a refusal which may have ended it.
+	mayHaveRoom bool
+}
+
+// refusal is the latest word of a refusal.
+type refusal struct {
+	message string
+	// current tells that it comes from a condition, or from an Event seen during the wait.
+	current bool
+	seen    time.Time
+}
+
+func lastRefusal(store *workload.Store, pods *OwnedPods) refusal {
+	last := refusal{message: pods.members.Refusal, current: pods.members.Refusal != ""}
+	allReady := pods.counts.Ready == pods.counts.Active
+	for _, owner := range pods.Owners() {
+		event := newest(store.EventsOf(owner), func(e *workload.Event) bool { return e.Reason == reasonFailedCreate })
+		if event == nil || last.current && event.Seen.IsZero() {
+			continue
 		}
-	}
-	message, current := scene.Family.refusal, scene.Family.refusal != ""
-	var recurred time.Time
-	for _, maker := range scene.Family.Makers {
-		event := newest(scene.Namespace.eventsOf(maker), func(e *Event) bool { return e.Reason == reasonFailedCreate })
 		// Within one second it is not known which came first, the refusal or the pod.
-		if event != nil && (event.Last.After(created) || event.Last.Equal(created) && !starting) && (!current || !event.Seen.IsZero()) {
-			message, current, recurred = event.Message, current || !event.Seen.IsZero(), event.Seen
+		if event.Last.After(pods.lastCreated) || event.Last.Equal(pods.lastCreated) && allReady {
+			last = refusal{message: event.Message, current: !event.Seen.IsZero(), seen: event.Seen}
 		}
 	}
-	if message == "" || active >= scene.Workload.Wanted {
-		t.refusedSince, t.mayHaveRoom = time.Time{}, false
+	return last
+}
+
+// assess is given whether a current pod is yet to become available.
+func (r *refusalState) assess(in *Input, pods *OwnedPods, settling bool, clock *timer) finding {
+	last := lastRefusal(in.Store, pods)
+	if last.message == "" || pods.counts.Active >= int(in.Workload.Wanted) {
+		*r = refusalState{}
 		return finding{}
 	}
-
-	problem := &Problem{Reason: reasonFailedCreate, class: oftenHeals, subject: "pods cannot be created", detail: refusalPreamble.ReplaceAllString(message, "")}
-	// An old Event may tell of a quota that has since been raised, and a webhook that is down may come up.
-	refused := containsAny(message, "is forbidden", "denied the request", "denied request", "is invalid") && !containsAny(message, "failed calling webhook")
-	if t.mayHaveRoom = t.mayHaveRoom || moving || scene.Held; !current || !refused || moving {
-		t.refusedSince = time.Time{}
+	problem := &Problem{
+		Reason: reasonFailedCreate, class: oftenHeals,
+		subject: "pods cannot be created", detail: refusalPreamble.ReplaceAllString(last.message, ""),
+	}
+	// A pod that is starting or stopping may free the quota that the next one needs.
+	moving := settling || pods.terminating > 0
+	r.mayHaveRoom = r.mayHaveRoom || moving || in.Held
+	// An old Event may tell of a quota that has since been raised.
+	if moving || !last.current || !isDenial(last.message) {
+		r.since = time.Time{}
 		return finding{Problem: problem}
 	}
-	if t.refusedSince.IsZero() || created.After(t.createdThen) {
-		t.refusedSince, t.createdThen = scene.Now, created
+	if r.since.IsZero() || pods.lastCreated.After(r.lastCreated) {
+		r.since, r.lastCreated = in.Now, pods.lastCreated
 	}
 	problem.class = rarelyHeals
+	start, over := in.awaitGrace(r.since, false, clock)
 	// The controller backs off, and keeps its condition until its next try.
-	start, over := scene.graceOver(t.refusedSince, false, assessment)
-	return finding{problem, over && (!recurred.Before(start) || scene.AtDeadline || !scene.EventsKnown && !t.mayHaveRoom)}
+	triedAgain := !last.seen.Before(start)
+	nothingChanged := !in.EventsKnown && !r.mayHaveRoom
+	return finding{problem, over && (triedAgain || nothingChanged || in.AtDeadline)}
+}
+
+// isDenial tells a decision from a webhook that is down, and may come up.
+func isDenial(message string) bool {
+	return text.ContainsAny(message, "is forbidden", "denied the request", "denied request", "is invalid") &&
+		!text.ContainsAny(message, "failed calling webhook")
 }

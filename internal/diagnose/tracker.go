@@ -1,43 +1,32 @@
 package diagnose
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 )
 
-const (
-	// Hold is how long a container with no readiness probe must stay up.
-	Hold = 5 * time.Second
-	// LongestHold bounds the hold after a crash.
-	LongestHold = 30 * time.Second
-	// longestDoubt covers a default liveness probe's three failures and the time to stop.
-	longestDoubt = 90 * time.Second
-	// Evicted pods stay for days. Only those that died young can be why a rollout is stuck.
-	recentDeath = 10 * time.Minute
-)
-
-// Scene is one moment of a workload.
-type Scene struct {
-	Now       time.Time
-	Namespace *Namespace
-	Workload  *Workload
-	Family    Family
-	Grace     time.Duration
-	// Held tells that another target, which may be the cure, is on its way.
-	// Released is when the last such target ceased to be.
+// Input is one moment of a workload.
+type Input struct {
+	Now      time.Time
+	Store    *workload.Store
+	Workload *workload.Workload
+	Timing   Timing
+	Grace    time.Duration
+	// Held tells that another target, which this one may depend on, is still on its way. That keeps the grace from
+	// starting. Released is when the last such target ceased to be.
 	Held     bool
 	Released time.Time
 	// EventsKnown tells that an Event which is missing has not happened.
 	EventsKnown bool
-	// AtDeadline tells that this is the last look.
+	// AtDeadline tells that this is the last assessment.
 	AtDeadline bool
 }
 
-// Assessment is what a Scene comes to.
+// Assessment is what an Input comes to.
 type Assessment struct {
 	// Problem is the root cause, or nil.
 	Problem *Problem
@@ -47,142 +36,153 @@ type Assessment struct {
 	Troubled bool
 	// Unsettled tells that a container with no probe is down, or has not been up for its hold.
 	Unsettled bool
-	// Restarts is the sum over the new pods.
+	// Restarts is the sum over the current pods.
 	Restarts int32
-	// Wake is when the answer may change with nothing else changing.
-	Wake time.Time
+	// LastChange is when a current pod was last created, first started or became ready. Restarts are no change. It is
+	// zero if no pod was seen.
+	LastChange time.Time
+	// RequeueAt is when the answer may change with nothing else changing, or zero.
+	RequeueAt time.Time
 }
 
-// Tracker follows one workload's containers. The zero value is ready for use.
-type Tracker struct {
-	containers map[containerKey]*track
-	// refusedSince is when pod creation was first seen refused, with createdThen pods there.
-	refusedSince time.Time
-	createdThen  time.Time
-	// mayHaveRoom tells that something has happened since a refusal which may have ended it.
-	mayHaveRoom bool
+// Tracker follows the pods of one workload. The zero value is ready for use.
+type Tracker struct{ state *trackerState }
+
+type trackerState struct {
+	pods OwnedPods
+	// current has the findings of the current pods, and blocker that of OwnedPods.blocker.
+	current, blocker ledger
+	blockerName      string
+	last             Input
+	refusal          refusalState
+	lastChange       time.Time
 }
 
-type containerKey struct {
-	pod  types.UID
-	name string
-}
-
-// finding is a problem with how it stands against the clock.
-type finding struct {
-	*Problem
-	expired bool
-}
-
-// Assess judges a scene and advances the clocks.
-func (t *Tracker) Assess(scene Scene) Assessment {
-	var assessment Assessment
-	before := t.containers
-	t.containers = make(map[containerKey]*track, len(before))
-
-	var problems, deaths []*Problem
-	// A pod that is still starting, or starting again, may turn out healthy.
-	bad, expired, hopeful, counted := 0, 0, 0, 0
-	for _, pod := range scene.evidence() {
-		worst := t.assessPod(scene, pod, before, &assessment)
-		if pod.Discarded() && scene.Workload.Kind != KindJob && scene.Workload.Kind != KindPod {
-			if worst.Problem != nil && scene.Now.Sub(pod.Created) < recentDeath {
-				deaths = append(deaths, worst.Problem)
-			}
-			continue
-		}
-		if counted++; worst.Problem != nil {
-			problems = append(problems, worst.Problem)
-		}
-		troubled := !pod.Ended() && worst.Problem != nil && worst.class >= rarelyHeals
-		assessment.Troubled = assessment.Troubled || troubled
+// OwnedPods brings the sums over the workload's pods up to date. The result is valid until the tracker's next use.
+func (t *Tracker) OwnedPods(store *workload.Store, w *workload.Workload) *OwnedPods {
+	if t.state == nil || !isSameObject(t.state.pods.workload, w) {
+		t.state = &trackerState{}
+	}
+	s := t.state
+	s.pods.workload = w
+	s.pods.members.Update(store, w, func(before, after workload.Member) {
+		s.pods.count(before, false)
+		s.pods.count(after, true)
 		switch {
-		case pod.Ended():
-		case troubled && !worst.Container.trying():
-			if bad++; worst.expired {
-				expired++
-			}
-		case pod.Ready || !scene.AtDeadline && pod.Unscheduled == "":
-			hopeful++
+		case after.Role == workload.Current:
+			s.current.put(after.Pod)
+			s.lastChange = workload.Latest(s.lastChange, lastChangeOf(after.Pod))
+		case before.Role == workload.Current:
+			s.current.remove(before.Name)
 		}
-	}
-	// Pods that have been replaced explain a wait only when nothing else does.
-	if !slices.ContainsFunc(problems, (*Problem).IsFault) {
-		problems, counted = append(problems, deaths...), counted+len(deaths)
-	}
-	assessment.Problem = rootCause(problems, counted, scene)
-	// One bad pod among healthy ones is its node's fault rather than the rollout's.
-	assessment.Fatal = expired > 0 && (bad > hopeful || assessment.Problem.class == cannotHeal)
+	})
+	return &s.pods
+}
 
-	if refusal := t.refusal(scene, &assessment); refusal.Problem != nil && !assessment.Troubled {
-		if !assessment.Problem.IsFault() || refusal.class == rarelyHeals {
-			assessment.Problem, assessment.Fatal, assessment.Troubled = refusal.Problem, refusal.expired, refusal.class == rarelyHeals
+func isSameObject(a, b *workload.Workload) bool { return a.Ref == b.Ref && a.Traits == b.Traits }
+
+// lastChangeOf leaves out what follows a restart. In a crash loop a container starts, and may be ready, each time.
+func lastChangeOf(pod *workload.Pod) time.Time {
+	last, restarted := pod.Created, false
+	for i := range pod.Containers {
+		if c := &pod.Containers[i]; c.Restarts > 0 {
+			restarted = true
+		} else {
+			last = workload.Latest(last, c.Started)
 		}
 	}
+	if pod.Ready && !restarted {
+		last = workload.Latest(last, pod.ReadySince)
+	}
+	return last
+}
+
+// Assess judges the workload's pods, and advances the grace clocks.
+func (t *Tracker) Assess(in Input) Assessment {
+	t.OwnedPods(in.Store, in.Workload)
+	s, clock := t.state, &timer{now: in.Now}
+	evidence := s.updateFindings(&in, clock)
+
+	sums := evidence.sums
+	assessment := Assessment{
+		Problem: evidence.rootCause(), Troubled: sums.troubled > 0, Unsettled: sums.unsettled > 0,
+		Restarts: int32(s.current.sums.restarts), LastChange: s.lastChange,
+	}
+	if problem := assessment.Problem; problem != nil {
+		setScope(problem, in.Workload, evidence == &s.blocker)
+		// One bad pod among healthy ones is its node's fault rather than the rollout's.
+		assessment.Fatal = sums.expired > 0 && (sums.bad > sums.hopeful || problem.class == cannotHeal)
+	}
+	assessment.prefer(s.refusal.assess(&in, &s.pods, s.current.sums.settling > 0, clock))
+	assessment.Fatal = assessment.Fatal && !in.Workload.ExplainsOnly
+	assessment.RequeueAt = clock.requeueAt
 	return assessment
 }
 
-// evidence is the new pods, and an old one that an ordered StatefulSet is stuck behind.
-func (s Scene) evidence() []*Pod {
-	w, pods := s.Workload, s.Family.New
-	// While a new pod is not ready, it is what the controller waits for.
-	if !w.ordered || slices.ContainsFunc(pods, func(pod *Pod) bool { return !pod.Ready }) {
-		return pods
+// updateFindings assesses the pods that need it, and gives the findings that decide.
+func (s *trackerState) updateFindings(in *Input, clock *timer) *ledger {
+	if !judgesAlike(&s.last, in) {
+		s.current.markAll()
 	}
-	for _, pod := range s.Family.Old {
-		if ordinal, _ := strconv.Atoi(strings.TrimPrefix(pod.Name, w.Name+"-")); pod.active() && !pod.Ready && ordinal >= w.firstUpdated {
-			return []*Pod{pod}
-		}
+	s.last = *in
+	s.current.update(in, clock)
+
+	blocker := s.pods.blocker()
+	if blocker == nil || blocker.Name != s.blockerName {
+		s.blocker, s.blockerName = ledger{}, ""
 	}
-	return pods
+	if blocker == nil {
+		return &s.current
+	}
+	s.blockerName = blocker.Name
+	s.blocker.put(blocker)
+	s.blocker.update(in, clock)
+	return &s.blocker
 }
 
-func (t *Tracker) assessPod(scene Scene, pod *Pod, before map[containerKey]*track, assessment *Assessment) finding {
-	var events []*Event
-	if !pod.Ready || slices.ContainsFunc(pod.Containers, func(c Container) bool { return c.LastExit != nil || c.LivenessPeriod > 0 }) {
-		events = scene.Namespace.eventsOf(pod.Ref)
+// judgesAlike tells that two inputs differ in nothing but the time that a pod's finding depends on.
+func judgesAlike(a, b *Input) bool {
+	if a.Workload == nil {
+		return false
 	}
-	worst := finding{Problem: scene.Namespace.podProblem(pod, events)}
-	for i := range pod.Containers {
-		c := &pod.Containers[i]
-		key := containerKey{pod.UID, c.Name}
-		history := before[key].advance(scene.Now, pod, c, events)
-		t.containers[key] = history
-		assessment.Restarts += c.Restarts
-
-		found := history.assess(scene, pod, c, events, assessment)
-		if found.Problem == nil {
-			continue
-		}
-		found.Container = c
-		if worst.Problem == nil || found.class > worst.class || found.expired && !worst.expired {
-			worst = found
-		}
-	}
-	if worst.Problem != nil {
-		worst.Pod = pod
-	}
-	return worst
+	sameClocks := a.Timing == b.Timing && a.Grace == b.Grace && a.AtDeadline == b.AtDeadline
+	sameHold := a.Held == b.Held && (a.Held || a.Released.Equal(b.Released))
+	sameSpec := a.Workload.MinReady == b.Workload.MinReady && slices.Equal(a.Workload.Images, b.Workload.Images)
+	return sameClocks && sameHold && sameSpec && a.EventsKnown == b.EventsKnown
 }
 
-// graceOver gives the start of the clock for a problem first seen at since.
-func (s Scene) graceOver(since time.Time, incurable bool, assessment *Assessment) (start time.Time, over bool) {
-	if !incurable && !s.AtDeadline {
-		if s.Held {
+// prefer takes a problem of the workload as a whole in place of its pods' problem, unless that is the graver one.
+func (a *Assessment) prefer(found finding) {
+	if found.Problem == nil || a.Troubled {
+		return
+	}
+	if lasting := found.class == rarelyHeals; lasting || !a.Problem.IsFault() {
+		a.Problem, a.Fatal, a.Troubled = found.Problem, found.expired, lasting
+	}
+}
+
+// setScope says which of the workload's pods have the problem.
+func setScope(problem *Problem, w *workload.Workload, blocks bool) {
+	switch pod := problem.Pod; {
+	case w.IsPod:
+	case blocks:
+		problem.scope = " in the old " + pod.String() + ", which blocks the rollout and must be deleted"
+		problem.advice = "an ordered StatefulSet does not replace a pod that is not ready: " +
+			fmt.Sprintf("kubectl delete pod %s -n %s", pod.Name, pod.Namespace)
+	case w.HasRevisions:
+		problem.scope = fmt.Sprintf(" in %d of %s", problem.affected, text.Count(problem.total, "new pod"))
+	default:
+		problem.scope = fmt.Sprintf(" in %d of %s", problem.affected, text.Count(problem.total, "pod"))
+	}
+}
+
+// awaitGrace gives the start of the grace for a problem first seen at since, and whether the grace is over.
+func (in *Input) awaitGrace(since time.Time, incurable bool, clock *timer) (start time.Time, over bool) {
+	if !incurable && !in.AtDeadline {
+		if in.Held {
 			return time.Time{}, false
 		}
-		since = Latest(since, s.Released)
+		since = workload.Latest(since, in.Released)
 	}
-	return since, assessment.reached(s.Now, since.Add(s.Grace))
-}
-
-// reached tells whether a moment has come, and if not asks to be woken then.
-func (a *Assessment) reached(now, moment time.Time) bool {
-	if !now.Before(moment) {
-		return true
-	}
-	if a.Wake.IsZero() || moment.Before(a.Wake) {
-		a.Wake = moment
-	}
-	return false
+	return since, clock.await(since.Add(in.Grace))
 }

@@ -3,11 +3,9 @@ package resolver
 import (
 	"cmp"
 
-	batchv1 "k8s.io/api/batch/v1"
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -31,8 +29,8 @@ func (j *judge) deletion() status.Verdict {
 	remains, access := j.remains()
 	if j.seen != nil {
 		verdict := j.seen.verdict
-		if len(remains) > 0 && verdict.Status == status.Terminating {
-			verdict.Message = joinClauses(verdict.Message, diagnose.Lingering(remains, "pod"))
+		if remains.Len() > 0 && verdict.Status == status.Terminating {
+			verdict.Message = joinClauses(verdict.Message, remains.Describe("pod"))
 		}
 		return verdict
 	}
@@ -43,8 +41,8 @@ func (j *judge) deletion() status.Verdict {
 	switch {
 	case access.state != live:
 		return j.withUnseenPods(verdict, access, "its pods")
-	case len(remains) > 0:
-		verdict = pending(verdict, reason.PodsLeft, diagnose.Lingering(remains, "pod"))
+	case remains.Len() > 0:
+		verdict = pending(verdict, reason.PodsLeft, remains.Describe("pod"))
 		verdict.Status = status.Terminating
 	default:
 		j.life.final = &verdict
@@ -53,32 +51,31 @@ func (j *judge) deletion() status.Verdict {
 }
 
 // remains gives the pods that the object controls or controlled.
-func (j *judge) remains() ([]*diagnose.Pod, access) {
-	kind, custom := j.id.GroupKind, j.scalesPods()
-	if !custom && !controlsPods(kind) && !isKind(kind, batchv1.GroupName, diagnose.KindCronJob) {
+func (j *judge) remains() (*diagnose.PodSet, access) {
+	descriptor, custom := workload.Describe(j.id.GroupKind), j.scalesPods()
+	if custom {
+		descriptor = workload.DescribeCustom()
+	}
+	if descriptor == nil || len(descriptor.ReadsOnDelete) == 0 {
 		return nil, access{state: live}
 	}
 	var podLabels map[string]string
 	if last := j.life.last; last != nil && last.workload != nil {
 		podLabels = last.workload.Labels
 	}
-	var selector labels.Selector
+	deleted := workload.Deleted{Ref: j.ref(), Successor: cmp.Or(j.life.successor, &observation{}).uid, Since: j.loop.start}
 	if custom {
 		// The selector would also match the pods of a replacement.
 		if scale := j.scale(); scale != nil && j.life.successor == nil {
-			selector = scale.selector
-		}
-		j.subscribe(j.scope(), anyPod)
-	}
-	access := j.followLabelled(sidePods, podLabels)
-	if custom || kind.Kind == diagnose.KindDeployment {
-		// Without ReplicaSets, their names in the pods' owner references still tell.
-		if sets := j.followLabelled(sideReplicaSets, podLabels); sets.state == opening {
-			access = access.and(sets)
+			deleted.Selector = scale.selector
 		}
 	}
+	for _, key := range deleted.Keys() {
+		j.subscribe(j.scope(), key)
+	}
+	access := j.followReads(descriptor.ReadsOnDelete, podLabels)
 	if access.state != live {
 		return nil, access
 	}
-	return j.scope().Remains(j.ref(), cmp.Or(j.life.successor, &observation{}).uid, selector), access
+	return j.life.remaining.Update(&j.scope().Store, deleted), access
 }

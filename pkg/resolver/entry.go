@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -52,10 +53,11 @@ type life struct {
 	lastStreak time.Duration
 
 	tracker    diagnose.Tracker
+	remaining  diagnose.RemainingPods
 	assessment diagnose.Assessment
 	// gravest is the last crash seen, or else the last thing known of the pods.
 	gravest *diagnose.Problem
-	makers  []diagnose.Ref
+	makers  []workload.Ref
 	details []string
 	// failure is kept, as a crash loop is not fatal while a run is alive.
 	failure             *status.Verdict
@@ -173,8 +175,8 @@ func (e *entry) wakeAt(l *loop, moment time.Time) {
 	}
 }
 
-func (e *entry) ref() diagnose.Ref {
-	ref := diagnose.Ref{Key: diagnose.Key{Kind: e.id.GroupKind.Kind, Name: e.id.Name}}
+func (e *entry) ref() workload.Ref {
+	ref := workload.Ref{Key: workload.Key{Kind: e.id.GroupKind.Kind, Name: e.id.Name}}
 	if e.life.last != nil {
 		ref.UID = e.life.last.uid
 	} else if e.want.Manifest != nil {

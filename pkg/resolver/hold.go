@@ -6,14 +6,16 @@ import (
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 // This file has what keeps a ready object from passing yet: the automatic hold, --stable-for and --drain.
 
 // mayDoubt tells whether doubtsReadiness could ever hold for the workload. A Job may yet be deleted unfinished.
-func (o Options) mayDoubt(w *diagnose.Workload) bool {
-	return o.Drain || o.StableFor > 0 || o.StableFor == 0 && w.Unprobed || w.Kind == diagnose.KindJob
+func (o Options) mayDoubt(w *workload.Workload) bool {
+	return o.Drain || o.StableFor > 0 || o.StableFor == 0 && w.Unprobed || w.RunsToEnd
 }
 
 // doubtsReadiness tells whether the pods of a ready workload must be looked at.
@@ -30,7 +32,7 @@ func (j *judge) needsHold() bool {
 		return false
 	}
 	since := j.reportedReadySince()
-	return w.Pod != nil || j.life.seenPending || since.IsZero() || j.life.firstSeen.Sub(since) < diagnose.LongestHold
+	return w.Pod != nil || j.life.seenPending || since.IsZero() || j.life.firstSeen.Sub(since) < diagnose.DefaultTiming().LongestHold
 }
 
 // reportedReadySince is zero if the object does not tell. It has been ready at least since its status last changed.
@@ -49,7 +51,7 @@ func (j *judge) hold(verdict status.Verdict, p pods) status.Verdict {
 		return j.stillReading(held)
 	case p.state == live && j.life.assessment.Unsettled:
 		return held
-	case p.state == live && len(p.family.New) >= int(j.seen.workload.Wanted):
+	case p.state == live && p.family.Counts().Current >= int(j.seen.workload.Wanted):
 	case !j.heldWithoutPods(p.state == live):
 		return held
 	}
@@ -67,12 +69,11 @@ func (j *judge) heldWithoutPods(podsReadable bool) bool {
 		}
 		since = j.since(reported)
 	}
-	return j.reached(since.Add(min(diagnose.Hold+j.life.lastStreak, diagnose.LongestHold)))
+	return j.reached(since.Add(min(diagnose.DefaultTiming().Hold+j.life.lastStreak, diagnose.DefaultTiming().LongestHold)))
 }
 
 func (j *judge) needsDrain() bool {
-	kind := j.seen.workload.Kind
-	return j.options.Drain && j.want.goal.Ready() && !j.life.streak.drained && kind != diagnose.KindPod && kind != diagnose.KindJob
+	return j.options.Drain && j.want.goal.Ready() && !j.life.streak.drained && j.seen.workload.RollsOut
 }
 
 func (j *judge) drain(verdict status.Verdict, p pods) status.Verdict {
@@ -82,8 +83,8 @@ func (j *judge) drain(verdict status.Verdict, p pods) status.Verdict {
 	if p.state != live {
 		return j.withUnseenPods(verdict, p.access, "its old pods")
 	}
-	if old := p.family.Draining(j.seen.workload); len(old) > 0 {
-		return pending(verdict, reason.Draining, diagnose.Lingering(old, "old pod"))
+	if old := p.family.Draining(); old.Len() > 0 {
+		return pending(verdict, reason.Draining, old.Describe("old pod"))
 	}
 	j.life.streak.drained = true
 	return verdict
@@ -120,5 +121,5 @@ func (j *judge) steady(verdict status.Verdict) status.Verdict {
 	if j.reached(s.steadySince.Add(j.options.StableFor)) {
 		return verdict
 	}
-	return pending(verdict, reason.Settling, "making sure that it stays so for "+diagnose.Duration(j.options.StableFor))
+	return pending(verdict, reason.Settling, "making sure that it stays so for "+text.Duration(j.options.StableFor))
 }

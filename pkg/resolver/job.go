@@ -5,6 +5,8 @@ import (
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -42,7 +44,7 @@ func (j *judge) vanishedJob(absent status.Verdict) status.Verdict {
 	if last != nil && !seenOurs {
 		job.UID = ""
 	}
-	end := j.scope().JobEnd(job)
+	end := diagnose.JobEnd(&j.scope().Store, job)
 	switch {
 	case last != nil && !seenOurs && (end == nil || end.About.UID == last.uid):
 		return absent // All that has run is another revision.
@@ -53,7 +55,7 @@ func (j *judge) vanishedJob(absent status.Verdict) status.Verdict {
 	}
 	told := current(reason.Completed, "completed, and since removed")
 	if end.Reason != reason.Completed {
-		told = failed(end.Reason, diagnose.Join("failed, and since removed", end.Reason, end.Message))
+		told = failed(end.Reason, text.Join("failed, and since removed", end.Reason, end.Message))
 	}
 	if job.UID != "" || manifest == nil || !j.mayBeOfAnEarlierDeploy(end) {
 		return told
@@ -66,7 +68,7 @@ func (j *judge) vanishedJob(absent status.Verdict) status.Verdict {
 	return passed
 }
 
-func (j *judge) mayBeOfAnEarlierDeploy(end *diagnose.Event) bool {
+func (j *judge) mayBeOfAnEarlierDeploy(end *workload.Event) bool {
 	mustMatch := len(j.want.Manifest.Labels)+len(j.want.Manifest.Annotations) > 0
 	return end.Seen.IsZero() && (mustMatch || j.loop.start.Sub(end.Last) > recentJob)
 }

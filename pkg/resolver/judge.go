@@ -6,6 +6,7 @@ import (
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -183,7 +184,7 @@ func (j *judge) withoutPods(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	j.follow(sideEvents)
-	if event := j.scope().Telling(j.ref(), j.rolloutStart(j.loop.start)); event != nil {
+	if event := diagnose.MostRelevantEvent(&j.scope().Store, j.ref(), j.rolloutStart(j.loop.start)); event != nil {
 		verdict.Message = diagnose.WithEvent(verdict.Message, event)
 	}
 	return verdict
@@ -240,7 +241,7 @@ func (j *judge) stillReading(otherwise status.Verdict) status.Verdict {
 
 func (j *judge) unknown(err error) status.Verdict {
 	j.err = err
-	return status.Verdict{Status: status.Unknown, Reason: reason.Unreadable, Message: diagnose.Brief(err.Error())}
+	return status.Verdict{Status: status.Unknown, Reason: reason.Unreadable, Message: text.Brief(err.Error())}
 }
 
 func notRead() status.Verdict {

@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/feed"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -94,7 +94,7 @@ func (l *loop) run(ctx context.Context) *Summary {
 	l.work, l.discovery.within = work, work
 	if deadline, limited := ctx.Deadline(); limited {
 		var cancel context.CancelFunc
-		l.discovery.within, cancel = context.WithDeadline(work, diagnose.Latest(deadline, l.start).Add(lastReadWithin-oneMoment))
+		l.discovery.within, cancel = context.WithDeadline(work, workload.Latest(deadline, l.start).Add(lastReadWithin-oneMoment))
 		defer cancel()
 	}
 	summary := l.summarize(l.wait(ctx))
@@ -184,9 +184,9 @@ func inInputOrder(a, b *entry) int {
 }
 
 // skew may be called from any goroutine.
-func (l *loop) skew() diagnose.Skew {
+func (l *loop) skew() workload.Skew {
 	if l.extras == nil {
 		return 0
 	}
-	return diagnose.Skew(l.extras.Skew())
+	return workload.Skew(l.extras.Skew())
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kwait/kwait/internal/diagnose"
+	itext "github.com/kwait/kwait/internal/text"
 )
 
 // topic is a kind of trouble. Each gets one notice, however often it recurs.
@@ -21,7 +21,7 @@ const (
 func (l *loop) notice(about topic, text string) {
 	if !l.noticed[about] {
 		l.noticed[about] = true
-		l.say(diagnose.Brief(text))
+		l.say(itext.Brief(text))
 	}
 }
 

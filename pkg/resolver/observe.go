@@ -15,12 +15,12 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/feed"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -47,7 +47,7 @@ type observation struct {
 	inTime bool
 
 	// workload is nil if pods cannot bear on the verdict.
-	workload           *diagnose.Workload
+	workload           *workload.Workload
 	zone, storageClass string
 }
 
@@ -57,12 +57,12 @@ func isKind(kind schema.GroupKind, group string, names ...string) bool {
 	return kind.Group == group && slices.Contains(names, kind.Kind)
 }
 
-func isJob(kind schema.GroupKind) bool { return isKind(kind, batchv1.GroupName, diagnose.KindJob) }
+func isJob(kind schema.GroupKind) bool { return isKind(kind, batchv1.GroupName, "Job") }
 
 // controlsPods holds for the built-in kinds that create pods.
 func controlsPods(kind schema.GroupKind) bool {
-	return isJob(kind) || isKind(kind, "", diagnose.KindReplicationController) ||
-		isKind(kind, "apps", diagnose.KindDeployment, diagnose.KindStatefulSet, diagnose.KindDaemonSet, diagnose.KindReplicaSet)
+	return isJob(kind) || isKind(kind, "", "ReplicationController") ||
+		isKind(kind, "apps", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
 }
 
 // formFor gives the least that must be read of a want's object.
@@ -111,7 +111,7 @@ func (l *loop) look(w *want, kind kube.Kind, object client.Object) *observation 
 		o.revision = revision.Compare(&expected, object, l.options.Strict)
 	}
 	if l.options.StatusFunc == nil || w.goal.Delete() {
-		o.noteFacts(typedForm(kind, object), ready, skew)
+		o.noteFacts(workload.Describe(kind.GVK.GroupKind()), typedForm(kind, object), ready, skew)
 	}
 	if o.workload != nil && o.verdict.Status == status.Current && !l.options.mayDoubt(o.workload) {
 		o.workload = nil // Most of a large wait is ready, and this is a fifth of its memory.
@@ -130,7 +130,7 @@ func (o Options) judge(w *want, kind kube.Kind, object client.Object) (status.Ve
 }
 
 // noteWrites finds when the status, and when anything else, last changed.
-func (o *observation) noteWrites(writes []metav1.ManagedFieldsEntry, skew diagnose.Skew) {
+func (o *observation) noteWrites(writes []metav1.ManagedFieldsEntry, skew workload.Skew) {
 	o.specWritten = o.created
 	for _, write := range writes {
 		latest := &o.specWritten
@@ -138,7 +138,7 @@ func (o *observation) noteWrites(writes []metav1.ManagedFieldsEntry, skew diagno
 			latest = &o.statusWritten
 		}
 		if write.Time != nil {
-			*latest = diagnose.Latest(*latest, skew.Local(*write.Time))
+			*latest = workload.Latest(*latest, skew.Local(*write.Time))
 		}
 	}
 }
@@ -149,7 +149,7 @@ func typedForm(kind kube.Kind, object client.Object) runtime.Object {
 	if !isLoose {
 		return object
 	}
-	if groupKind := kind.GVK.GroupKind(); !controlsPods(groupKind) && !isKind(groupKind, "", diagnose.KindPod, diagnose.KindClaim) {
+	if groupKind := kind.GVK.GroupKind(); !controlsPods(groupKind) && !isKind(groupKind, "", "Pod", "PersistentVolumeClaim") {
 		return nil
 	}
 	typed, err := scheme.Scheme.New(kind.GVK)
@@ -159,14 +159,16 @@ func typedForm(kind kube.Kind, object client.Object) runtime.Object {
 	return typed
 }
 
-func (o *observation) noteFacts(object runtime.Object, ready status.Verdict, skew diagnose.Skew) {
-	o.workload = diagnose.NewWorkload(object, skew)
+func (o *observation) noteFacts(descriptor *workload.Descriptor, object runtime.Object, ready status.Verdict, skew workload.Skew) {
+	if descriptor != nil && object != nil {
+		o.workload = descriptor.Reduce(object, skew)
+	}
 	o.inTime = o.workload != nil && !o.workload.DeadlineExceeded
 	decided := o.verdict.Status == status.Current || o.verdict.Status == status.Failed
 	over := decided && o.isWantedRevision() && (ready.Reason == reason.Completed || ready.Status == status.Failed)
 	switch object := object.(type) {
 	case *corev1.PersistentVolumeClaim:
-		o.storageClass = diagnose.NewClaim(object).StorageClass
+		o.storageClass = workload.NewClaim(object).StorageClass
 	case *corev1.Pod:
 		o.ended = over
 		// Under a goal about its fields, a dead pod may be just what is asked for.

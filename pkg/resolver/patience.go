@@ -4,7 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -126,7 +125,7 @@ func (e *entry) mayBeTheCure() bool {
 	case e.seen == nil || e.want.goal.Delete():
 		return false
 	case kinds.IsBuiltInGroup(kind.Group):
-		return controlsPods(kind) || isKind(kind, "", diagnose.KindPod)
+		return controlsPods(kind) || isKind(kind, "", "Pod")
 	}
 	for _, word := range []string{"Gateway", "Route", "Ingress"} {
 		if strings.Contains(kind.Kind, word) {

@@ -12,6 +12,8 @@ import (
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -117,31 +119,33 @@ func (j *judge) withScale(verdict status.Verdict) status.Verdict {
 			return j.stillReading(pending(verdict, reason.Reading, "looking for its pods"))
 		case live:
 			// Some kinds scale other things than pods, such as machines.
-			if selected := j.scope().Select(j.ref(), s.selector); len(selected.Pods) > 0 || silent {
-				return j.bySelectedPods(verdict, s, selected, silent)
+			w := workload.Selected(j.ref(), s.selector, s.wanted)
+			if pods := j.life.tracker.OwnedPods(&j.scope().Store, w); pods.Counts().Active > 0 || silent {
+				return j.bySelectedPods(verdict, s, w, pods, silent)
 			}
 		case refused:
 		}
 	}
 	// Zero with no selector may only mean that the operator does not fill in the count.
 	if s.actual != s.wanted && (s.actual != 0 || s.selector != nil) {
-		return pending(verdict, scalingReason(s.actual > s.wanted), fmt.Sprintf("%d of %s", s.actual, diagnose.Count(int(s.wanted), "replica")))
+		return pending(verdict, scalingReason(s.actual > s.wanted), fmt.Sprintf("%d of %s", s.actual, text.Count(int(s.wanted), "replica")))
 	}
 	return verdict
 }
 
-func (j *judge) bySelectedPods(verdict status.Verdict, s *scaleRead, selected diagnose.Selected, silent bool) status.Verdict {
-	wanted, total := int(s.wanted), len(selected.Pods)
+func (j *judge) bySelectedPods(verdict status.Verdict, s *scaleRead, w *workload.Workload, pods *diagnose.OwnedPods, silent bool) status.Verdict {
+	selected := pods.Counts()
+	wanted, total := int(s.wanted), selected.Active
 	if silent {
 		verdict = status.Verdict{Status: status.Current, Reason: reason.Available, Basis: status.BasisConvention, Rule: "pods of /scale"}
 	} else if s.actual <= s.wanted {
 		// The operator is content, and its selector may take in helpers that it does not count.
 		total = max(selected.Controlled, min(total, wanted))
 	}
-	progress := fmt.Sprintf("%d of %s ready", min(selected.Ready, wanted), diagnose.Count(wanted, "pod"))
+	progress := fmt.Sprintf("%d of %s ready", min(selected.Ready, wanted), text.Count(wanted, "pod"))
 	switch {
 	case total > wanted:
-		return pending(verdict, reason.ScalingDown, fmt.Sprintf("scaling down to %d: %s left", wanted, diagnose.Count(total-wanted, "extra pod")))
+		return pending(verdict, reason.ScalingDown, fmt.Sprintf("scaling down to %d: %s left", wanted, text.Count(total-wanted, "extra pod")))
 	case selected.Ready >= wanted && silent:
 		verdict.Message = progress
 		return verdict
@@ -150,7 +154,7 @@ func (j *judge) bySelectedPods(verdict status.Verdict, s *scaleRead, selected di
 	}
 	// Their revision is not known, so their problems explain the wait but never end it.
 	j.follow(sideEvents)
-	j.assess(&diagnose.Workload{Ref: j.ref(), Wanted: s.wanted}, diagnose.Family{New: selected.Pods}, false)
+	j.assess(w, pods, false)
 	if problem := j.life.assessment.Problem; problem.IsFault() {
 		return pending(verdict, problem.Reason, problem.String())
 	}

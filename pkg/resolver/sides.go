@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/workload"
 )
 
 const (
@@ -19,17 +19,16 @@ const (
 )
 
 // sideKind is a kind that is read for the sake of the targets. Each may be refused.
-type sideKind int
+type sideKind = workload.Resource
 
 const (
-	sidePods sideKind = iota
-	sideReplicaSets
-	sideControllerRevisions
-	sideEvents
-	sideClaims
-	sideNodes
-	sideStorageClasses
-	sideKinds
+	sidePods           = workload.Pods
+	sideReplicaSets    = workload.ReplicaSets
+	sideEvents         = workload.Events
+	sideClaims         = workload.Claims
+	sideNodes          = workload.Nodes
+	sideStorageClasses = workload.StorageClasses
+	sideKinds          = workload.NumResources
 )
 
 // sides holds the side reads, and the facts that they bring.
@@ -38,8 +37,6 @@ type sides struct {
 	// scopes are by namespace; "" is for the followers of Nodes and StorageClasses.
 	scopes    map[string]*scope
 	requested bool
-
-	lostNodes, lateBinding map[string]bool
 }
 
 // side is the reading of one kind.
@@ -94,7 +91,7 @@ func (j *judge) followLabelled(kind sideKind, set map[string]string) access {
 	side, namespace := j.loop.sides.kinds[kind], j.scopeName()
 	if side.clusterScoped {
 		namespace = ""
-		j.subscribe(j.loop.sides.scope(""), diagnose.Key{Kind: side.query.Kind.Kind})
+		j.subscribe(j.loop.sides.scope(""), workload.Key{Kind: side.query.Kind.Kind})
 	} else {
 		j.subscribe(j.scope(), j.ref().Key)
 	}
@@ -156,7 +153,7 @@ func (l *loop) openSide(side *side, namespace string, sets []map[string]string) 
 		s.labelSets, s.widenings = slices.Concat(narrower.labelSets, sets), narrower.widenings+1
 	}
 	s.query.Namespace = namespace
-	if selector := diagnose.Covering(s.labelSets); !selector.Empty() && s.widenings <= maxWidenings {
+	if selector := workload.Covering(s.labelSets); !selector.Empty() && s.widenings <= maxWidenings {
 		s.query.Labels = selector
 	}
 	side.streams[namespace] = s

@@ -6,6 +6,8 @@ import (
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -49,27 +51,27 @@ func (l *loop) conclude(e *entry, summary *Summary) {
 	if result.Reason == reason.NotRead {
 		result.Error = firstError(e.want.stream.err, summary.Error)
 	}
-	facts := &diagnose.Namespace{}
+	facts := &workload.Store{}
 	if scope := l.sides.scopes[e.scopeName()]; scope != nil {
-		facts = &scope.Namespace
+		facts = &scope.Store
 	}
 	problem := cmp.Or(e.explained, e.life.assessment.Problem)
 	if !e.isExplainedBy(problem, summary.Outcome) {
 		problem = nil
 	}
-	objects := []diagnose.Ref{e.ref()}
+	objects := []workload.Ref{e.ref()}
 	for _, maker := range e.life.makers {
 		if maker != objects[0] {
 			objects = append(objects, maker)
 		}
 	}
-	result.Diagnosis = facts.Explain(result.Verdict, problem, objects, e.rolloutStart(l.start))
+	result.Diagnosis = diagnose.Explain(facts, result.Verdict, problem, objects, e.rolloutStart(l.start))
 	result.Diagnosis.Details = append(result.Diagnosis.Details, e.life.details...)
 	if problem != nil && problem.Pod != nil && problem.Pod.Ref == objects[0] && result.Status == status.Failed {
 		result.Message = result.Diagnosis.Cause // A failed Pod's own verdict says the same, less well.
 	}
 	if e.overdue {
-		result.Diagnosis.Details = append(result.Diagnosis.Details, "it has a timeout of its own, "+diagnose.Duration(e.want.Timeout))
+		result.Diagnosis.Details = append(result.Diagnosis.Details, "it has a timeout of its own, "+text.Duration(e.want.Timeout))
 	}
 	if read := l.logOf(problem); read != nil {
 		result.Diagnosis.Logs = read.lines

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -14,7 +15,7 @@ const readNodesAfter = 2 * time.Second
 // pods is a workload's pods, as far as they are known.
 type pods struct {
 	access
-	family diagnose.Family
+	family *diagnose.OwnedPods
 }
 
 // withPods adjusts a workload's verdict by what its pods show.
@@ -32,12 +33,12 @@ func (j *judge) withPods(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	if p.state == live {
-		p.family = j.scope().FamilyOf(j.seen.workload)
+		p.family = j.life.tracker.OwnedPods(&j.scope().Store, j.seen.workload)
 		j.assess(j.seen.workload, p.family, verdict.Status == status.Failed)
 	}
 	if verdict = j.softenDeadline(verdict); verdict.Status == status.Current {
 		verdict = j.drain(j.hold(verdict, p), p)
-	} else if verdict.Status == status.InProgress && j.seen.workload.Kind == diagnose.KindDaemonSet && p.state == live {
+	} else if verdict.Status == status.InProgress && j.seen.workload.OnEveryNode && p.state == live {
 		verdict = j.withNodes(verdict, p.family)
 	}
 	if verdict.Status == status.Current {
@@ -49,50 +50,58 @@ func (j *judge) withPods(verdict status.Verdict) status.Verdict {
 	return j.withProblem(verdict, p)
 }
 
-func (j *judge) followPods(w *diagnose.Workload) access {
-	if w.Kind == diagnose.KindPod {
-		j.subscribe(j.scope(), w.Key)
+func (j *judge) followPods(w *workload.Workload) access {
+	for _, key := range w.Keys() {
+		j.subscribe(j.scope(), key)
+	}
+	if w.IsPod {
 		return accessOf(j.want.stream)
 	}
-	pods := j.followLabelled(sidePods, w.Labels)
-	switch w.Kind {
-	case diagnose.KindDeployment:
-		return pods.and(j.followLabelled(sideReplicaSets, w.Labels))
-	case diagnose.KindDaemonSet:
-		// Without them the revision is known all the same, except after a rollback.
-		if revisions := j.followLabelled(sideControllerRevisions, w.Labels); revisions.state == opening {
-			return pods.and(revisions)
-		}
-	}
-	return pods
+	return j.followReads(w.Reads, w.Labels)
 }
 
-func (j *judge) assess(w *diagnose.Workload, family diagnose.Family, hasFailed bool) {
-	for _, pod := range family.New {
-		for _, claim := range pod.Claims {
-			if !pod.Ready && !pod.Ended() {
-				j.follow(sideClaims)
-				j.subscribe(j.scope(), diagnose.Key{Kind: diagnose.KindClaim, Name: claim})
-			}
+// followReads asks for the reads that lead to pods.
+func (j *judge) followReads(reads []workload.Read, podLabels map[string]string) access {
+	all := access{state: live}
+	for _, read := range reads {
+		info, set := read.Resource.Info(), podLabels
+		if !info.FindsPods {
+			continue
+		}
+		if !info.HasPodLabels {
+			set = nil
+		}
+		switch one := j.followLabelled(read.Resource, set); {
+		case read.Resource == sidePods:
+			all = one
+		case !read.Optional || one.state == opening:
+			all = all.and(one)
 		}
 	}
-	scene := diagnose.Scene{
-		Now: j.now, Namespace: &j.scope().Namespace, Workload: w, Family: family,
+	return all
+}
+
+func (j *judge) assess(w *workload.Workload, family *diagnose.OwnedPods, hasFailed bool) {
+	if family.WaitsOnClaims() {
+		j.follow(sideClaims)
+	}
+	scene := diagnose.Input{
+		Now: j.now, Store: &j.scope().Store, Workload: w, Timing: diagnose.DefaultTiming(),
 		Grace: j.options.Grace, AtDeadline: j.loop.lastLook || j.outOfTime(), EventsKnown: j.loop.sides.isLive(sideEvents, j.scopeName()),
 	}
 	scene.Held, scene.Released = j.loop.patience.hold(j.entry)
-	j.life.assessment, j.life.makers = j.life.tracker.Assess(scene), family.Makers
+	j.life.assessment, j.life.makers = j.life.tracker.Assess(scene), family.Owners()
 
 	j.assessed = true
 	assessment := &j.life.assessment
 	// The pods of a failed Job may be deleted, and then only what was seen before explains it.
-	if assessment.Problem.IsFault() || !j.life.gravest.Crashed() && len(family.New) > 0 {
+	if assessment.Problem.IsFault() || !j.life.gravest.Crashed() && family.Counts().Current > 0 {
 		j.life.gravest = assessment.Problem
 	} else if j.life.failure != nil || hasFailed && isJob(j.id.GroupKind) {
 		assessment.Problem = j.life.gravest
 	}
-	if !assessment.Wake.IsZero() {
-		j.reached(assessment.Wake)
+	if !assessment.RequeueAt.IsZero() {
+		j.reached(assessment.RequeueAt)
 	}
 	if isJob(j.id.GroupKind) {
 		j.saveLogs()
@@ -150,9 +159,13 @@ func (j *judge) softenDeadline(verdict status.Verdict) status.Verdict {
 }
 
 // withNodes names the nodes where a DaemonSet lags, and gives up on those that are down.
-func (j *judge) withNodes(verdict status.Verdict, family diagnose.Family) status.Verdict {
+func (j *judge) withNodes(verdict status.Verdict, family *diagnose.OwnedPods) status.Verdict {
 	known := (j.loop.lastLook || j.reached(j.life.firstSeen.Add(readNodesAfter))) && j.follow(sideNodes).state == live
-	lag := diagnose.LagOf(j.seen.workload, family, func(node string) bool { return known && j.loop.sides.lostNodes[node] })
+	var nodes *workload.Store
+	if known {
+		nodes = &j.loop.sides.scope("").Store
+	}
+	lag := family.Lag(nodes)
 	if lag.Nodes != "" {
 		j.life.details = append(j.life.details, "nodes with no ready, updated pod: "+lag.Nodes)
 	}
@@ -182,8 +195,8 @@ func (j *judge) claimWaitsForConsumer() (waits, known bool) {
 	case opening:
 		return false, false
 	case live:
-		return j.loop.sides.lateBinding[j.seen.storageClass], true
+		return j.loop.sides.scope("").BindsLate(j.seen.storageClass), true
 	default:
-		return j.follow(sideEvents).state == live && j.scope().WaitsForConsumer(j.ref()), true
+		return j.follow(sideEvents).state == live && diagnose.WaitsForConsumer(&j.scope().Store, j.ref()), true
 	}
 }

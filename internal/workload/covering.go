@@ -1,11 +1,11 @@
-package diagnose
+package workload
 
 import (
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
+	operators "k8s.io/apimachinery/pkg/selection"
 )
 
 // More values than this would make a long address and save little.
@@ -20,17 +20,18 @@ func Covering(sets []map[string]string) labels.Selector {
 	}
 	for key := range sets[0] {
 		values := map[string]bool{}
-		shared := !slices.ContainsFunc(sets, func(set map[string]string) bool {
+		shared := true
+		for _, set := range sets {
 			value, found := set[key]
 			values[value] = true
-			return !found
-		})
+			shared = shared && found
+		}
 		if !shared {
 			continue
 		}
-		operator := selection.In
+		operator := operators.In
 		if len(values) > maxValues {
-			operator, values = selection.Exists, nil
+			operator, values = operators.Exists, nil
 		}
 		if requirement, err := labels.NewRequirement(key, operator, slices.Sorted(maps.Keys(values))); err == nil {
 			selector = selector.Add(*requirement)

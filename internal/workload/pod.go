@@ -1,10 +1,12 @@
-package diagnose
+package workload
 
 import (
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kwait/kwait/internal/text"
 )
 
 // Pod is what matters of a pod.
@@ -20,7 +22,9 @@ type Pod struct {
 	Reason, Message    string
 	Terminating, Ready bool
 	ReadySince         time.Time
-	RestartPolicy      corev1.RestartPolicy
+	// DeletionDue is when a terminating pod's grace period ends.
+	DeletionDue   time.Time
+	RestartPolicy corev1.RestartPolicy
 	// Unscheduled is the scheduler's message.
 	Unscheduled string
 	// Gates are the scheduling gates and the readiness gates that are not open.
@@ -57,17 +61,20 @@ type Exit struct {
 // NewPod reduces a pod.
 func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 	p := &Pod{
-		Namespace: pod.Namespace, Ref: Ref{Key{KindPod, pod.Name}, pod.UID}, Owner: controllerOf(pod), Labels: pod.Labels,
+		Namespace: pod.Namespace, Ref: refOf(kindPod, pod), Owner: controllerOf(pod), Labels: pod.Labels,
 		Node: nodeOf(pod), Created: skew.Local(pod.CreationTimestamp), Phase: pod.Status.Phase,
-		Reason: pod.Status.Reason, Message: Brief(pod.Status.Message),
+		Reason: pod.Status.Reason, Message: text.Brief(pod.Status.Message),
 		Terminating: pod.DeletionTimestamp != nil, RestartPolicy: pod.Spec.RestartPolicy,
+	}
+	if p.Terminating {
+		p.DeletionDue = skew.Local(*pod.DeletionTimestamp)
 	}
 	for _, condition := range pod.Status.Conditions {
 		switch {
 		case condition.Type == corev1.PodReady:
 			p.Ready, p.ReadySince = condition.Status == corev1.ConditionTrue, skew.Local(condition.LastTransitionTime)
 		case condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable:
-			p.Unscheduled = Brief(condition.Message)
+			p.Unscheduled = text.Brief(condition.Message)
 		}
 	}
 	p.Gates = closedGates(pod)
@@ -97,12 +104,18 @@ func (p *Pod) Ended() bool { return p.Phase == corev1.PodFailed || p.Phase == co
 
 // Discarded tells that the pod is dead, and that its controller makes another if one is needed.
 func (p *Pod) Discarded() bool {
-	return p.Ended() && p.Owner.Kind != "" && (!p.runsOnce() || p.Owner.Kind == KindJob && p.Phase == corev1.PodFailed)
+	if !p.Ended() || p.Owner.Kind == "" {
+		return false
+	}
+	failedAttempt := p.Owner.Kind == kindJob && p.Phase == corev1.PodFailed
+	return failedAttempt || !p.RunsOnce()
 }
 
-func (p *Pod) active() bool { return !p.Terminating && !p.Ended() }
+// Active tells that the pod is neither terminating nor ended.
+func (p *Pod) Active() bool { return !p.Terminating && !p.Ended() }
 
-func (p *Pod) runsOnce() bool {
+// RunsOnce tells that the pod is meant to run to an end.
+func (p *Pod) RunsOnce() bool {
 	return p.RestartPolicy == corev1.RestartPolicyNever || p.RestartPolicy == corev1.RestartPolicyOnFailure
 }
 
@@ -156,12 +169,14 @@ func newContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, ske
 	}
 	status := &statuses[i]
 	container.Ready, container.Restarts = status.Ready, status.RestartCount
-	container.Exit, container.LastExit = newExit(status.State.Terminated, skew), newExit(status.LastTerminationState.Terminated, skew)
-	if limit, set := spec.Resources.Limits[corev1.ResourceMemory]; set && (container.Exit != nil || container.LastExit != nil) {
+	container.Exit = newExit(status.State.Terminated, skew)
+	container.LastExit = newExit(status.LastTerminationState.Terminated, skew)
+	hasExited := container.Exit != nil || container.LastExit != nil
+	if limit, set := spec.Resources.Limits[corev1.ResourceMemory]; set && hasExited {
 		container.MemoryLimit = limit.String()
 	}
 	if waiting := status.State.Waiting; waiting != nil {
-		container.WaitingReason, container.WaitingMessage = waiting.Reason, Brief(waiting.Message)
+		container.WaitingReason, container.WaitingMessage = waiting.Reason, text.Brief(waiting.Message)
 	}
 	if running := status.State.Running; running != nil {
 		container.Running, container.Started = true, skew.Local(running.StartedAt)
@@ -173,7 +188,10 @@ func newExit(state *corev1.ContainerStateTerminated, skew Skew) *Exit {
 	if state == nil {
 		return nil
 	}
-	exit := &Exit{Code: state.ExitCode, Reason: state.Reason, Message: Brief(state.Message), Finished: skew.Local(state.FinishedAt)}
+	exit := &Exit{
+		Code: state.ExitCode, Reason: state.Reason, Message: text.Brief(state.Message),
+		Finished: skew.Local(state.FinishedAt),
+	}
 	// A run that never started has the start of the epoch.
 	if state.StartedAt.Unix() > 0 {
 		exit.Lasted = max(state.FinishedAt.Sub(state.StartedAt.Time), 0)

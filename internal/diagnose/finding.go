@@ -1,0 +1,183 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kwait/kwait/internal/workload"
+)
+
+// finding is a problem, which may be nil, and whether its grace has expired.
+type finding struct {
+	*Problem
+	expired bool
+}
+
+// podFinding is all that one pod adds to an Assessment.
+type podFinding struct {
+	problem *Problem
+	// replaced tells that the pod is dead, and that its controller has made or will make another.
+	replaced  bool
+	sums      podSums
+	requeueAt time.Time
+}
+
+// podCheck is one assessment of one pod.
+type podCheck struct {
+	*Input
+	timer
+	pod *workload.Pod
+	// events are the pod's, the newest first.
+	events    []*workload.Event
+	unsettled bool
+}
+
+func (s *podState) assess(in *Input) podFinding {
+	pod := s.pod
+	check := &podCheck{Input: in, timer: timer{now: in.Now}, pod: pod, events: in.Store.EventsOf(pod.Ref)}
+	worst := finding{Problem: check.podProblem()}
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		history := s.containers[c.Name]
+		if history == nil {
+			history = &containerHistory{}
+			s.containers[c.Name] = history
+		}
+		history.observe(check, c)
+		found := check.container(c, history)
+		if found.Problem == nil {
+			continue
+		}
+		found.Container = c
+		if worst.Problem == nil || found.class > worst.class || found.expired && !worst.expired {
+			worst = found
+		}
+	}
+	if worst.Problem != nil {
+		worst.Pod = pod
+	}
+	return check.conclude(worst)
+}
+
+func (p *podCheck) conclude(worst finding) podFinding {
+	pod, w := p.pod, p.Workload
+	// The failed pods of a Job are its attempts, and explain it however old they are.
+	found := podFinding{problem: worst.Problem, replaced: pod.Discarded() && !w.RunsToEnd && !w.IsPod}
+	if found.replaced && found.problem != nil && p.await(pod.Created.Add(p.Timing.RecentDeath)) {
+		found.problem = nil
+	}
+	sums := &found.sums
+	for i := range pod.Containers {
+		sums.restarts += int(pod.Containers[i].Restarts)
+	}
+	countIf(&sums.counted, 1, !found.replaced)
+	countIf(&sums.unsettled, 1, p.unsettled)
+	if !pod.Ended() {
+		troubled := worst.Problem != nil && worst.class >= rarelyHeals
+		bad := troubled && !isTrying(worst.Container)
+		mayStart := !p.AtDeadline && pod.Unscheduled == ""
+		available := pod.Ready && (w.MinReady == 0 || p.await(pod.ReadySince.Add(w.MinReady)))
+		countIf(&sums.troubled, 1, troubled)
+		countIf(&sums.bad, 1, bad)
+		countIf(&sums.expired, 1, bad && worst.expired)
+		countIf(&sums.hopeful, 1, !bad && (pod.Ready || mayStart))
+		countIf(&sums.settling, 1, !available)
+	}
+	found.requeueAt = p.requeueAt
+	return found
+}
+
+// container judges one container, and starts or stops its grace clock.
+func (p *podCheck) container(c *workload.Container, h *containerHistory) finding {
+	crash, hold := lastCrash(p.pod, c), p.Timing.Hold
+	if crash != nil {
+		hold = min(hold+crash.Lasted, p.Timing.LongestHold)
+	}
+	doubted := !p.await(p.livenessDoubt(c, h))
+	stayedUp := c.Ready && !doubted && p.await(h.readySince.Add(hold))
+	endedWell := c.Exit != nil && crash == nil
+	if stayedUp || endedWell {
+		h.since = time.Time{}
+		return finding{Problem: p.stillRunning(c)}
+	}
+	if !c.Probed && !c.Init && !p.pod.Ended() {
+		p.unsettled = true
+	}
+
+	// Readiness means nothing in a pod that runs once, unless it was asked for.
+	shouldBeReady := c.Init || c.Probed || !p.pod.RunsOnce()
+	problem := waitingProblem(c, h.pullError)
+	switch {
+	case problem != nil:
+	// A run that has outlived the one that crashed is a fresh start, though the clock goes on.
+	case crash != nil && (!c.Running || !p.await(h.upSince.Add(hold))):
+		problem = crashProblem(p.pod, c, crash, p.events)
+		if p.Workload.RunsToEnd || p.pod.Ended() {
+			problem.class = oftenHeals // A Job's backoffLimit decides.
+		}
+	case doubted, c.Running && !c.Ready && shouldBeReady:
+		problem = runningProblem(c, p.events)
+	case c.Running:
+		problem = p.stillRunning(c)
+	case isTrying(c) && lastPull(c, p.events) != nil:
+		problem = &Problem{Reason: reasonPulling, subject: "image " + c.Image + " is still being pulled"}
+	}
+	if problem == nil || problem.class < rarelyHeals {
+		return finding{Problem: problem}
+	}
+	if h.since.IsZero() {
+		h.since = p.Now
+	}
+	return finding{problem, p.awaitExpiry(problem, c, h)}
+}
+
+// awaitExpiry reports true once a container's problem has had its grace, and has been seen to last.
+func (p *podCheck) awaitExpiry(problem *Problem, c *workload.Container, h *containerHistory) bool {
+	// A workload and its pods arrive by different watches, so an old pod may pass for a new one for a moment.
+	if problem.class == cannotHeal && (p.Workload.ProbesInPods || slices.Contains(p.Workload.Images, c.Image)) {
+		return true
+	}
+	start, over := p.awaitGrace(h.since, problem.incurable || problem.class == cannotHeal, &p.timer)
+	if !over || isTrying(c) {
+		return false
+	}
+	if !problem.backsOff || p.AtDeadline {
+		return true
+	}
+	if problem.exit == nil && !p.EventsKnown {
+		start = start.Add(p.Grace) // Only an Event shows a pull under way, so one must be seen to fail now.
+	}
+	return h.tried.After(start) && !isPullingAgain(c, p.events)
+}
+
+// stillRunning is no fault, but leads to the log of a Job that takes too long. It is nil for any other container.
+func (p *podCheck) stillRunning(c *workload.Container) *Problem {
+	if !c.Running || c.Sidecar || !p.Workload.RunsToEnd {
+		return nil
+	}
+	return &Problem{Reason: "Running", subject: titleOf(c) + " is still running"}
+}
+
+// livenessDoubt gives the time until which a container that is Ready only for want of a readiness probe may yet be
+// killed by the liveness probe that it fails. It is zero if there is no such doubt.
+func (p *podCheck) livenessDoubt(c *workload.Container, h *containerHistory) (until time.Time) {
+	if c.Probed || !c.Ready || c.LivenessPeriod == 0 {
+		return until
+	}
+	limit := h.readySince.Add(p.Timing.LongestDoubt)
+	for _, e := range p.events {
+		switch {
+		case e.Container != c.Name || e.Last.Before(c.Started):
+		case e.Reason == reasonKilling && e.Last.After(c.Started):
+			return limit
+		case e.Reason == reasonUnhealthy && strings.HasPrefix(e.Message, "Liveness"):
+			// By then the next probe, and its Event, have had time to come.
+			until = workload.Latest(until, e.Last.Add(c.LivenessPeriod+p.Timing.Hold))
+		}
+	}
+	if until.After(limit) {
+		return limit
+	}
+	return until
+}

@@ -1,0 +1,99 @@
+package diagnose
+
+import (
+	"strings"
+	"time"
+
+	"github.com/kwait/kwait/internal/workload"
+)
+
+// containerHistory is what is remembered of one container. The zero value is a container not seen before.
+type containerHistory struct {
+	// last is its state at the last assessment.
+	last *workload.Container
+	// since starts the grace clock. It is zero while the container is sound.
+	since time.Time
+	// tried is when the latest attempt to pull or run was first seen.
+	tried               time.Time
+	readySince, upSince time.Time
+	// pullError is kept because an older kubelet drops it while backing off.
+	pullError string
+}
+
+// observe notes what has changed since the last assessment.
+func (h *containerHistory) observe(p *podCheck, c *workload.Container) {
+	first := h.last == nil
+	switch {
+	case first:
+		h.tried = p.Now
+	case c.Restarts != h.last.Restarts:
+		h.tried, h.readySince, h.upSince = p.Now, time.Time{}, time.Time{}
+	case c.WaitingReason == reasonErrImagePull && h.last.WaitingReason != reasonErrImagePull:
+		h.tried = p.Now
+	}
+	h.last = c
+
+	failure := lastPullFailure(c, p.events)
+	if failure != nil {
+		h.tried = workload.Latest(h.tried, failure.Seen)
+	}
+	switch {
+	// A failure's Event is ahead of the pod's status, but Events are dropped when there are many.
+	case c.WaitingReason == reasonErrImagePull && c.WaitingMessage != "":
+		h.pullError = c.WaitingMessage
+	case failure != nil:
+		h.pullError = failure.Message
+	case waitsForImage(c) && innermost(c.WaitingMessage) != "":
+		h.pullError = c.WaitingMessage
+	}
+
+	readyAt := c.Started
+	if c.Probed || readyAt.IsZero() {
+		readyAt = workload.Latest(readyAt, p.pod.ReadySince)
+	}
+	// What we saw happen is timed by our clock, the rest by the node's.
+	started, becameReady := p.Now, p.Now
+	if first {
+		started, becameReady = reportedBy(c.Started, p.Now), reportedBy(readyAt, p.Now)
+	}
+	h.upSince = periodStart(h.upSince, c.Running, started)
+	h.readySince = periodStart(h.readySince, c.Ready, becameReady)
+}
+
+// periodStart gives the start of the period for which a state has held, or zero if it does not hold.
+func periodStart(before time.Time, holds bool, ifNew time.Time) time.Time {
+	switch {
+	case !holds:
+		return time.Time{}
+	case before.IsZero():
+		return ifNew
+	default:
+		return before
+	}
+}
+
+// reportedBy gives the latest time that a timestamp can stand for: they are cut to whole seconds.
+func reportedBy(timestamp, now time.Time) time.Time {
+	if bound := timestamp.Add(time.Second); !timestamp.IsZero() && bound.Before(now) {
+		return bound
+	}
+	return now
+}
+
+func waitsForImage(c *workload.Container) bool { return strings.Contains(c.WaitingReason, "Image") }
+
+func lastPull(c *workload.Container, events []*workload.Event) *workload.Event {
+	return newest(events, func(e *workload.Event) bool { return e.Container == c.Name && e.Reason == reasonPulling })
+}
+
+func lastPullFailure(c *workload.Container, events []*workload.Event) *workload.Event {
+	return newest(events, func(e *workload.Event) bool {
+		return e.Container == c.Name && e.Reason == "Failed" && strings.HasPrefix(e.Message, "Failed to pull image")
+	})
+}
+
+// isPullingAgain tells that a new pull is under way, which the pod's status does not show.
+func isPullingAgain(c *workload.Container, events []*workload.Event) bool {
+	begun, failed := lastPull(c, events), lastPullFailure(c, events)
+	return waitsForImage(c) && begun != nil && failed != nil && begun.Last.After(failed.Last)
+}

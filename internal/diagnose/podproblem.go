@@ -1,0 +1,90 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
+)
+
+// podProblem is what holds up a pod as a whole, or nil.
+func (p *podCheck) podProblem() *Problem {
+	pod := p.pod
+	if pod.Phase == corev1.PodFailed && pod.Reason != "" {
+		return fault(pod.Reason, "the node stopped the pod", text.Join(pod.Reason, pod.Message))
+	}
+	if pod.Ready || pod.Ended() {
+		return nil
+	}
+	if !slices.ContainsFunc(pod.Containers, hasRun) {
+		for _, check := range []func() *Problem{p.claimProblem, p.schedulingProblem, p.setupProblem} {
+			if problem := check(); problem != nil {
+				return problem
+			}
+		}
+	}
+	containersReady := !slices.ContainsFunc(pod.Containers, func(c workload.Container) bool { return !c.Ready && !c.Init })
+	if len(pod.Gates) > 0 && (pod.Node == "" || containersReady) {
+		return fault("Gated", "a gate is closed", text.List(pod.Gates))
+	}
+	return nil
+}
+
+func hasRun(c workload.Container) bool { return c.Running || c.Exit != nil || c.LastExit != nil }
+
+// isPastSetup tells that the kubelet has got as far as the container itself.
+func isPastSetup(c workload.Container) bool {
+	return c.WaitingReason != "" && c.WaitingReason != "ContainerCreating" && c.WaitingReason != "PodInitializing"
+}
+
+func (p *podCheck) claimProblem() *Problem {
+	unscheduledOtherwise := p.pod.Unscheduled != "" && !strings.Contains(p.pod.Unscheduled, "unbound")
+	for _, name := range p.pod.Claims {
+		claim := p.Store.Claim(name)
+		if claim == nil || claim.Bound {
+			continue
+		}
+		event := MostRelevantEvent(p.Store, claim.Ref, time.Time{})
+		// A claim that waits for its consumer is the effect of a scheduling problem, not its cause.
+		if unscheduledOtherwise && (event == nil || event.Reason == reasonWaitForConsumer) {
+			continue
+		}
+		detail := claim.String()
+		if event != nil {
+			detail = text.Join(detail, event.Message)
+		}
+		return fault(reasonClaimUnbound, "a volume claim is not bound", detail)
+	}
+	return nil
+}
+
+func (p *podCheck) schedulingProblem() *Problem {
+	if p.pod.Unscheduled == "" {
+		return nil
+	}
+	why, _, _ := strings.Cut(p.pod.Unscheduled, " preemption: ")
+	why = strings.TrimSuffix(why, " no new claims to deallocate,")
+	return fault(corev1.PodReasonUnschedulable, "scheduling fails", why)
+}
+
+// setupProblem is about the volumes and the sandbox, which come before any container.
+func (p *podCheck) setupProblem() *Problem {
+	if slices.ContainsFunc(p.pod.Containers, isPastSetup) {
+		return nil
+	}
+	for _, event := range p.events {
+		switch event.Reason {
+		case reasonPulling:
+			return nil // A pull begins only once they are there.
+		case "FailedMount", "FailedAttachVolume", "FailedMapVolume":
+			return fault(event.Reason, "a volume cannot be mounted", event.Message)
+		case "FailedCreatePodSandBox", "NetworkNotReady":
+			return fault(event.Reason, "the pod's sandbox cannot be set up", event.Message)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package diagnose
+
+import "time"
+
+// Timing holds the durations, other than the grace, that can change an Assessment.
+type Timing struct {
+	// Hold is how long a container with no readiness probe must stay up.
+	Hold time.Duration
+	// LongestHold bounds the hold after a crash.
+	LongestHold time.Duration
+	// LongestDoubt bounds the wait for a failing liveness probe to kill its container.
+	LongestDoubt time.Duration
+	// RecentDeath is how long a dead pod can explain a rollout. Evicted pods stay for days.
+	RecentDeath time.Duration
+	// SchedulerSilence is how long a pod may go without a word from its scheduler before that is named.
+	SchedulerSilence time.Duration
+}
+
+// DefaultTiming gives the durations that a wait uses.
+func DefaultTiming() Timing {
+	return Timing{
+		Hold:        5 * time.Second,
+		LongestHold: 30 * time.Second,
+		// A default liveness probe takes 30 s to fail three times, and the container may take 30 s to stop.
+		LongestDoubt:     90 * time.Second,
+		RecentDeath:      10 * time.Minute,
+		SchedulerSilence: 5 * time.Second,
+	}
+}
+
+// timer holds the present, and the earliest later time that a result depends on.
+type timer struct {
+	now, requeueAt time.Time
+}
+
+// await reports true if the moment has come. If not, it asks for another assessment then.
+func (t *timer) await(moment time.Time) (reached bool) {
+	if !t.now.Before(moment) {
+		return true
+	}
+	if t.requeueAt.IsZero() || moment.Before(t.requeueAt) {
+		t.requeueAt = moment
+	}
+	return false
+}

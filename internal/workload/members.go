@@ -1,0 +1,123 @@
+package workload
+
+import (
+	"maps"
+	"slices"
+)
+
+// Role is what a pod is to a workload.
+type Role int
+
+// The roles.
+const (
+	// Unrelated is not one of its pods.
+	Unrelated Role = iota
+	// Current is of the revision that it is rolling to, and not terminating.
+	Current
+	// Kept is of another revision, and stays on purpose: under OnDelete, below a partition, or while paused.
+	Kept
+	// Old is of another revision, or terminating.
+	Old
+)
+
+// Member is a pod with its role. The zero value is no pod.
+type Member struct {
+	*Pod
+	Role Role
+	// Blocks tells of an old pod that is not ready, which an ordered StatefulSet waits for and does not replace.
+	Blocks bool
+}
+
+// Source is something that has pods: a *Workload or a Deleted.
+type Source interface {
+	selectPods(*Store) selection
+}
+
+// selection says which pods of a store belong to a Source.
+type selection struct {
+	// controllers are those whose pods are candidates. Pods.Key() stands for all pods.
+	controllers []Key
+	// bare is a pod that is itself the workload, and need not be in the store.
+	bare   *Pod
+	member func(*Pod) Member
+	// fingerprint differs whenever member may give another answer for the same pod.
+	fingerprint string
+
+	owners  []Ref
+	refusal string
+}
+
+// Members follows the pods of one Source. The zero value has none.
+type Members struct {
+	// Owners create the current pods: the workload, or a Deployment's current ReplicaSet.
+	Owners []Ref
+	// Refusal is the message of their ReplicaFailure condition.
+	Refusal string
+
+	byName      map[string]Member
+	store       *Store
+	lists       int
+	fingerprint string
+	cursors     map[Key]cursor
+}
+
+// Update calls changed for each pod that has come, gone or changed since the last call, or whose events or claims have.
+// It may call it for others too. A pod that has come has a zero before, and one that has gone a zero after.
+func (m *Members) Update(store *Store, source Source, changed func(before, after Member)) {
+	selected := source.selectPods(store)
+	m.Owners, m.Refusal = selected.owners, selected.refusal
+	if m.byName == nil {
+		m.byName = map[string]Member{}
+	}
+	for _, name := range m.changedNames(store, selected) {
+		pod := store.pods.byName[name]
+		if selected.bare != nil {
+			pod = selected.bare
+		}
+		var after Member
+		if pod != nil {
+			after = selected.member(pod)
+		}
+		before := m.byName[name]
+		if after.Role == Unrelated {
+			after = Member{}
+			delete(m.byName, name)
+		} else {
+			m.byName[name] = after
+		}
+		if before.Pod != nil || after.Pod != nil {
+			changed(before, after)
+		}
+	}
+}
+
+// changedNames gives the pods to look at, sorted, and moves the cursors past them.
+func (m *Members) changedNames(store *Store, selected selection) []string {
+	if selected.bare != nil {
+		return []string{selected.bare.Name}
+	}
+	complete := m.store == store && m.lists == store.lists && m.fingerprint == selected.fingerprint
+	var names []string
+	cursors := make(map[Key]cursor, len(selected.controllers))
+	for _, controller := range selected.controllers {
+		log := store.pods.changes[controller]
+		unread, ok := m.cursors[controller].unread(log)
+		names = append(names, unread...)
+		complete = complete && ok
+		cursors[controller] = endOf(log)
+	}
+	for controller := range m.cursors {
+		_, stays := cursors[controller]
+		complete = complete && stays
+	}
+	m.store, m.lists, m.fingerprint, m.cursors = store, store.lists, selected.fingerprint, cursors
+
+	if !complete {
+		names = slices.Collect(maps.Keys(m.byName))
+		for _, controller := range selected.controllers {
+			names = slices.AppendSeq(names, maps.Keys(store.pods.under(controller)))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
