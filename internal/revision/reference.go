@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"path"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 )
 
 // likeness is how close a live image is to the wanted one, in rising order.
@@ -43,15 +41,6 @@ func compareReferences(wanted, live string) likeness {
 		return moved
 	}
 	return same
-}
-
-// Runs tells whether a container's status shows that it runs the wanted image.
-// If not it still may: a runtime reports any one of the names of an image.
-func Runs(status *corev1.ContainerStatus, wanted string) bool {
-	if digest := parseReference(wanted).digest; digest != "" && strings.HasSuffix(status.ImageID, digest) {
-		return true
-	}
-	return compareReferences(wanted, status.Image) == same
 }
 
 // reference is an image's name in parts. The repository includes the registry.

@@ -1,14 +1,14 @@
 package status
 
 import (
-	"bytes"
+	"slices"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/serving"
 )
 
 // conditioned stands for kinds that are judged by their conditions alone, which
@@ -80,39 +80,41 @@ func migration(m *conditioned, _ Options) Verdict {
 }
 
 func mutatingWebhooks(c *admissionv1.MutatingWebhookConfiguration, _ Options) Verdict {
-	var lacking []string
-	for _, hook := range c.Webhooks {
-		if lacksCABundle(hook.ClientConfig, hook.FailurePolicy) {
-			lacking = append(lacking, hook.Name)
-		}
-	}
-	return webhooks(lacking)
+	return webhooks(serving.BlockingWebhooks(c), c.Annotations)
 }
 
 func validatingWebhooks(c *admissionv1.ValidatingWebhookConfiguration, _ Options) Verdict {
+	return webhooks(serving.BlockingWebhooks(c), c.Annotations)
+}
+
+// caInjectionKeys are the annotations by which cert-manager and OpenShift are asked to inject a CA.
+var caInjectionKeys = []string{
+	"cert-manager.io/inject-ca-from", "cert-manager.io/inject-ca-from-secret", "cert-manager.io/inject-apiserver-ca",
+	"service.beta.openshift.io/inject-cabundle", "service.alpha.openshift.io/inject-cabundle",
+}
+
+func webhooks(blocking []serving.Webhook, annotations map[string]string) Verdict {
+	const shown = 3
+	injection := slices.IndexFunc(caInjectionKeys, func(key string) bool {
+		return annotations[key] != "" && annotations[key] != "false"
+	})
 	var lacking []string
-	for _, hook := range c.Webhooks {
-		if lacksCABundle(hook.ClientConfig, hook.FailurePolicy) {
+	for _, hook := range blocking {
+		// A server at a URL commonly has a publicly trusted certificate.
+		if !hook.HasCABundle && (hook.Service.Name != "" || injection >= 0) {
 			lacking = append(lacking, hook.Name)
 		}
 	}
-	return webhooks(lacking)
-}
-
-// lacksCABundle tells whether a webhook refuses every request until a CA is injected.
-// Generated manifests hold a newline ("Cg==") in its place.
-func lacksCABundle(client admissionv1.WebhookClientConfig, policy *admissionv1.FailurePolicyType) bool {
-	return client.Service != nil && ptr.Deref(policy, admissionv1.Fail) == admissionv1.Fail && len(bytes.TrimSpace(client.CABundle)) == 0
-}
-
-func webhooks(lacking []string) Verdict {
-	const shown = 3
 	if len(lacking) == 0 {
 		return current(reason.Ready, "no webhook is waiting for a caBundle")
 	}
-	message := "no caBundle yet in " + plural(len(lacking), "webhook") + " " + strings.Join(lacking[:min(shown, len(lacking))], ", ")
+	names := strings.Join(lacking[:min(shown, len(lacking))], ", ")
+	message := "no caBundle yet in " + plural(len(lacking), "webhook") + " " + names
 	if len(lacking) > shown {
 		message += " and others"
+	}
+	if injection >= 0 {
+		return waiting(reason.CANotInjected, message+", though "+caInjectionKeys[injection]+" asks for one")
 	}
 	return waiting(reason.NoCABundle, message)
 }

@@ -1,18 +1,23 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/revision"
 )
 
 func pod(p *corev1.Pod, _ Options) Verdict {
 	// The two last phases are final, whatever the generation.
 	switch p.Status.Phase {
 	case corev1.PodSucceeded:
+		if mustKeepRunning(&p.Spec) {
+			return failed(cmp.Or(p.Status.Reason, reason.Stopped), withDetail("stopped by its node", disruption(p)))
+		}
 		return current(reason.Completed, "completed")
 	case corev1.PodFailed:
 		return failed(p.Status.Reason, withDetail("failed", podFailure(&p.Status)))
@@ -39,7 +44,39 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 	if ready.Status != corev1.ConditionTrue {
 		return waiting(reason.NotReady, withDetail("running, not ready", ready.Message))
 	}
+	if old := oldContainer(p); old != "" {
+		return waiting(reason.Updating, old)
+	}
 	return current(reason.Ready, "ready")
+}
+
+// mustKeepRunning holds for a pod that ends only when its node stops it. Its
+// phase is then Succeeded if the containers exit with 0 on SIGTERM.
+func mustKeepRunning(spec *corev1.PodSpec) bool {
+	mayEnd := func(c corev1.Container) bool {
+		return c.RestartPolicy != nil && *c.RestartPolicy != corev1.ContainerRestartPolicyAlways
+	}
+	return spec.RestartPolicy == corev1.RestartPolicyAlways && !slices.ContainsFunc(spec.Containers, mayEnd)
+}
+
+func disruption(p *corev1.Pod) string {
+	return cmp.Or(p.Status.Message, podCondition(p, corev1.DisruptionTarget).Message)
+}
+
+// oldContainer describes a container that was started before its image was changed, or is empty.
+// The kubelet reports the new generation at once, and the pod stays Ready until the container stops.
+func oldContainer(p *corev1.Pod) string {
+	if p.Generation == 1 {
+		return ""
+	}
+	statuses := slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)
+	for _, container := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
+		i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name })
+		if i >= 0 && revision.RunsOldImage(p, &container, &statuses[i]) {
+			return fmt.Sprintf("container %s still runs %s, not %s", container.Name, statuses[i].Image, container.Image)
+		}
+	}
+	return ""
 }
 
 // podCondition gives the zero condition if there is none of that type.

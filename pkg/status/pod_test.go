@@ -1,5 +1,14 @@
 package status
 
+import (
+	"cmp"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
 func podStates() []state {
 	const (
 		ready   = `phase: Running, conditions: [{type: Ready, status: "True"}]`
@@ -14,6 +23,11 @@ func podStates() []state {
 		{name: "ready but runs until it succeeds", body: `spec: {restartPolicy: OnFailure}, status: {` + ready + `}`, want: "InProgress/Running: running, not yet finished"},
 		{name: "succeeded", body: `status: {phase: Succeeded, conditions: [{type: Ready, status: "False"}]}`, want: "Current/Completed: completed"},
 		{name: "succeeded and changed since", body: `metadata: {generation: 2}, status: {phase: Succeeded, observedGeneration: 1}`, want: "Current/Completed: completed"},
+		{name: "stopped by its node", want: "Failed/Terminated: stopped by its node: node shutdown",
+			body: `spec: {restartPolicy: Always}, status: {phase: Succeeded, reason: Terminated, message: node shutdown}`},
+		{name: "stopped with only a condition to tell why", want: "Failed/Stopped: stopped by its node: low on memory",
+			body: `spec: {restartPolicy: Always}, status: {phase: Succeeded,
+				conditions: [{type: DisruptionTarget, status: "True", message: low on memory}]}`},
 		{name: "failed", body: `status: {phase: Failed, containerStatuses: [{name: app, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}`,
 			want: "Failed/Failed: failed: container app exited with code 137 (OOMKilled)"},
 		{name: "failed in an init container", body: `status: {phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2, reason: Error}}}]}`,
@@ -35,5 +49,52 @@ func podStates() []state {
 			want: "InProgress/NotReady: not ready: container app is waiting (CrashLoopBackOff)"},
 		{name: "running but not ready", body: `status: {` + unready + `}`, want: "InProgress/NotReady: running, not ready: gate closed"},
 		{name: "ready while it shuts down", body: `metadata: {deletionTimestamp: "2030-01-01T00:00:00Z"}, status: {` + ready + `}`, want: "Terminating/Deleting: being deleted"},
+	}
+}
+
+func TestAPodIsNotReadyOnItsOldContainer(t *testing.T) {
+	const old = "container app still runs docker.io/library/web:1, not web:2"
+	written := metav1.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for name, test := range map[string]struct {
+		generation    int64
+		image         string
+		startedAfter  time.Duration
+		restarts      int32
+		managersShown bool
+		want          string
+	}{
+		"changed":                    {generation: 2, startedAfter: -time.Hour, restarts: 1, managersShown: true, want: old},
+		"changed in the same second": {generation: 2, managersShown: true, want: old},
+		"saved with no managers":     {generation: 2, want: old},
+		"server with no generations": {startedAfter: -time.Hour, managersShown: true, want: old},
+		"something else changed":     {generation: 2, image: "web:1", startedAfter: -time.Hour, managersShown: true},
+		"runs that digest":           {generation: 2, image: "web@sha256:aa", startedAfter: -time.Hour, managersShown: true},
+		"another name, unchanged":    {generation: 1, startedAfter: -time.Hour, managersShown: true},
+		"another name, restarted":    {generation: 2, restarts: 1, managersShown: true},
+		"another name, ungated":      {generation: 2, startedAfter: time.Minute, managersShown: true},
+		"another name, old server":   {managersShown: true},
+	} {
+		p := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Generation: test.generation},
+			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: cmp.Or(test.image, "web:2")}}},
+			Status: corev1.PodStatus{
+				Phase:      corev1.PodRunning,
+				Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+				ContainerStatuses: []corev1.ContainerStatus{{
+					Name: "app", Image: "docker.io/library/web:1", ImageID: "web@sha256:aa", RestartCount: test.restarts,
+					State: corev1.ContainerState{
+						Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(written.Add(test.startedAfter))},
+					},
+				}},
+			},
+		}
+		if test.managersShown {
+			fields := metav1.NewFieldsV1(`{"f:spec":{"f:containers":{"k:{\"name\":\"app\"}":{"f:image":{}}}}}`)
+			p.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl-set", Time: &written, FieldsV1: fields}}
+		}
+		got, err := Compute(p, Options{})
+		if err != nil || got.Message != cmp.Or(test.want, "ready") || (got.Status == Current) != (test.want == "") {
+			t.Errorf("%s: %+v, error %v", name, got, err)
+		}
 	}
 }
