@@ -37,9 +37,5 @@ func (p *plan) targets(input *manifest.Input, catalog argument.Catalog, namespac
 }
 
 func manifestTargets(input *manifest.Input) []target.Target {
-	targets := make([]target.Target, len(input.Objects))
-	for i, object := range input.Objects {
-		targets[i] = object.Target
-	}
-	return targets
+	return input.Targets()
 }

@@ -8,15 +8,14 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// BenchmarkRead reads 10,000 Deployments of 3 KB with each of the three parsers.
+// BenchmarkRead reads 10,000 Deployments of 3 KB as YAML and as JSON.
 func BenchmarkRead(b *testing.B) {
 	const count = 10_000
-	simple := strings.Replace(sampleDeployment(b), "name: web", "name: NAME", 1)
-	asJSON, err := yaml.YAMLToJSON([]byte(simple))
+	asYAML := strings.Replace(sampleDeployment(b), "name: web", "name: NAME", 1)
+	asJSON, err := yaml.YAMLToJSON([]byte(asYAML))
 	must(b, err)
 	for _, form := range []struct{ name, text string }{
-		{"simple", simple + "---\n"},
-		{"anchors", strings.Replace(simple, "spec:", "spec: &anchor", 1) + "---\n"},
+		{"YAML", asYAML + "---\n"},
 		{"JSON", string(asJSON) + "\n"},
 	} {
 		b.Run(form.name, func(b *testing.B) {

@@ -11,7 +11,11 @@ import (
 	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
+
+const maxDocumentBytes = 16 << 20
 
 type badInput struct {
 	name, text string
@@ -155,6 +159,10 @@ func TestEndlessInputIsRefused(t *testing.T) {
 		"lines":       {"", "a: " + filler + "\n", "larger than 16 MiB"},
 		"comments":    {"", "#" + filler + "\n", "larger than 16 MiB"},
 		"JSON":        {`{"a":"`, filler, "larger than 16 MiB"},
+		"a YAML item": {"items:\n- a: b\n", "  a: " + filler + "\n", ":2: this item of a List is larger than 16 MiB"},
+		"a JSON item": {"{\"items\": [\n{\"a\":\"", filler, ":2: this item of a List is larger than 16 MiB"},
+		"YAML items":  {"items:\n", "- a\n", "more than 200,000 objects"},
+		"JSON items":  {`{"items": [`, "{},", "more than 200,000 objects"},
 		"the objects": {"", configMap("a") + "---\n", "more than 200,000 objects"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -175,16 +183,8 @@ func TestADocumentOfExactlyTheLimit(t *testing.T) {
 
 func TestFilesOverTheLimitAreRefusedUnread(t *testing.T) {
 	writeFiles(t, map[string]string{"a.yaml": "", "b.yaml": ""})
-	must(t, os.Truncate("a.yaml", maxInputBytes/2))
-	must(t, os.Truncate("b.yaml", maxInputBytes/2+1))
+	must(t, os.Truncate("a.yaml", decode.MaxInputBytes/2))
+	must(t, os.Truncate("b.yaml", decode.MaxInputBytes/2+1))
 	_, err := Read(t.Context(), Options{Filenames: []string{"."}})
 	wantError(t, err, "b.yaml: the input is larger than 1 GiB")
-}
-
-func TestAStreamCountsTowardsTheLimit(t *testing.T) {
-	p := producer{pending: newBatch(), bytesRead: maxInputBytes - 10}
-	err := p.read(t.Context(), source{name: "late", open: func(context.Context) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader(configMap("a"))), nil
-	}})
-	wantError(t, err, "cannot read late: the input is larger than 1 GiB")
 }

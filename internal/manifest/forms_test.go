@@ -14,6 +14,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
+const byteOrderMark = "\ufeff"
+
 func utf16(order unicode.Endianness, text string) string {
 	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 	return encoded
@@ -55,6 +57,13 @@ func fileForms() []fileForm {
 		{"what kubectl tolerates", a + "data:\n  x: \"it\\'s\"# note\n  x: [\n1]\n", "a@1"},
 		{"name that looks like a number", configMap("007"), "007@1"},
 		{"List", "apiVersion: v1\nkind: List\nitems:\n- " + aJSON + "\n- " + bJSON + "\n", "a@4 b@5"},
+		{"indented items", "kind: List\nitems: # all\n\n  - " + aJSON + "\n# b\n  -\n    " + bJSON + "\nmetadata: {}\n---\n" + configMap("c"), "a@4 b@7 c@10"},
+		{"sequence", "- " + aJSON + "\n- " + bJSON, "a@1 b@2"},
+		{"dash in an item's quoted text", "kind: List\nitems:\n- " + aJSON + "\n- data: {x: 'one\n- two'}\n  <<: " + bJSON + "\n", "a@3 b@4"},
+		{"items in quoted text", a + "data: 'one\nitems:\n- " + bJSON + "\n'\n", "a@1"},
+		{"items of an object that is no List", a + "items:\n- " + bJSON + "\n", "a@1"},
+		{"typed list with its kind last", "items:\n- metadata: {name: a}\napiVersion: v1\nkind: ConfigMapList\n", "a@2"},
+		{"JSON List with a null", `{"kind":"List","items":[null,` + aJSON + `],"other":[` + bJSON + "]}", "a@1"},
 		{"List in a List", "kind: List\nitems:\n- kind: List\n  items:\n  - " + aJSON + "\n", "a@5"},
 		{"empty List beside an object", "kind: List\nitems: []\n---\n" + a, "a@4"},
 		{"typed list", "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}\n- metadata: {name: b}\n", "a@4 b@5"},
@@ -102,9 +111,9 @@ func TestManyDocumentsKeepTheirOrder(t *testing.T) {
 	wantError(t, err, "<stdin>:50001: broken YAML")
 }
 
-func TestEveryParserGivesTheSameTarget(t *testing.T) {
-	simple := sampleDeployment(t)
-	asJSON, err := yaml.YAMLToJSON([]byte(simple))
+func TestYAMLAndJSONGiveTheSameTarget(t *testing.T) {
+	asYAML := sampleDeployment(t)
+	asJSON, err := yaml.YAMLToJSON([]byte(asYAML))
 	must(t, err)
 	want := target.Target{
 		ID:      target.ID{GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Namespace: "shop", Name: "web"},
@@ -121,7 +130,7 @@ func TestEveryParserGivesTheSameTarget(t *testing.T) {
 	var whole unstructured.Unstructured
 	must(t, whole.UnmarshalJSON(asJSON))
 
-	for name, text := range map[string]string{"simple": simple, "full": strings.Replace(simple, "spec:", "spec: &anchor", 1), "JSON": string(asJSON)} {
+	for name, text := range map[string]string{"YAML": asYAML, "JSON": string(asJSON)} {
 		t.Run(name, func(t *testing.T) {
 			options := Options{Namespace: "other", CheckImages: true, Match: []string{"app.kubernetes.io/version", "example.com/owner"}}
 			wantEqual(t, mustRead(t, text, options).Objects, []Object{{Target: want}})
@@ -132,7 +141,9 @@ func TestEveryParserGivesTheSameTarget(t *testing.T) {
 }
 
 func TestScalarsHaveTheTypesThatKubectlSends(t *testing.T) {
-	text := configMap("a") + `values: [yes, "yes", Off, 0644, 0x1f, 1_000, 3.0, 1.5, -2, 1e3, 1.2.3, 100m, ~, 2026-01-02T03:04:05Z, !!str 1, ""]` + "\n"
+	text := configMap("a") + `values: [yes, "yes", Off, 0644, 0x1f, 1_000, 3.0, 1.5, -2, 1e3, 1.2.3, 100m, ~, 2026-01-02T03:04:05Z, !!str 1, ""]
+more: [!!binary aGk=, !!bool yes, !!float 1, 0o17, 089, +1, .5, 1e-3, 9007199254740993, 12:30, <<, {on: a, 0x10: b, "no": c}]
+`
 	asJSON, err := yaml.YAMLToJSON([]byte(text))
 	must(t, err)
 	var want unstructured.Unstructured

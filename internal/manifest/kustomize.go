@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,44 +14,58 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
-// kustomizeSource names the source after the kustomization file, since a built
-// object has no one place of its own.
-func kustomizeSource(directory string) (source, error) {
-	if directory == "" {
-		return source{}, errors.New("-k has an empty path; check the variable that should hold it")
+// kustomizeStream names the stream after the kustomization file. That is the source of an object
+// whose own file is not on this machine.
+func kustomizeStream(directory string) (decode.Stream, error) {
+	name, err := findKustomization(directory)
+	open := func(context.Context) (io.ReadCloser, error) {
+		built, err := kustomize(directory)
+		return io.NopCloser(bytes.NewReader(built)), err
 	}
-	built := source{name: displayName(directory), generated: true, open: func(context.Context) (io.ReadCloser, error) {
-		text, err := kustomize(directory)
-		return io.NopCloser(bytes.NewReader(text)), err
-	}}
+	return decode.Stream{Name: name, Open: open, Rendered: true}, err
+}
+
+// findKustomization gives the path of a directory's kustomization file, or a repository's address.
+func findKustomization(directory string) (string, error) {
+	if directory == "" {
+		return "", errors.New("-k has an empty path; check the variable that should hold it")
+	}
 	info, err := os.Stat(directory)
 	if err != nil && isRepository(directory) {
-		return built, nil
+		return displayName(directory), nil
 	}
 	if err != nil {
-		return source{}, unreadable(directory, err)
+		return "", unreadable(directory, err)
 	}
 	if !info.IsDir() {
-		return source{}, fmt.Errorf("-k takes a directory, and %s is a file; use -k %s, or -f for a manifest", directory, filepath.Dir(directory))
+		return "", fmt.Errorf("-k takes a directory, and %s is a file; use -k %s, or -f for a manifest",
+			directory, filepath.Dir(directory))
 	}
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		built.name = filepath.Join(directory, name)
-		if _, err := os.Stat(built.name); err == nil {
-			return built, nil
+		path := filepath.Join(directory, name)
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
 		}
 	}
-	return source{}, fmt.Errorf("%s has no kustomization.yaml; use -f for plain manifests", directory)
+	return "", fmt.Errorf("%s has no kustomization.yaml; use -f for plain manifests", directory)
 }
 
 // isRepository spots the addresses that kustomize clones with git.
 func isRepository(argument string) bool {
-	return strings.Contains(argument, "://") || strings.Contains(argument, "@") || strings.HasPrefix(argument, "github.com")
+	return strings.Contains(argument, "://") || strings.Contains(argument, "@") ||
+		strings.HasPrefix(argument, "github.com")
 }
 
-func kustomize(directory string) (text []byte, err error) {
+// kustomize builds a directory, and puts a "# Source:" comment before each object.
+func kustomize(directory string) (built []byte, err error) {
 	// kustomize panics on some malformed resources and patches.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -58,9 +74,65 @@ func kustomize(directory string) (text []byte, err error) {
 	}()
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // The order of kubectl kustomize.
-	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), directory)
+	resources, err := krusty.MakeKustomizer(options).Run(&originTracker{FileSystem: filesys.MakeFsOnDisk()}, directory)
 	if err != nil {
 		return nil, fmt.Errorf("kustomize failed: %w", err)
 	}
-	return resources.AsYaml()
+	for _, object := range resources.Resources() {
+		file := originFile(object, directory)
+		if err := object.SetOrigin(nil); err != nil {
+			return nil, fmt.Errorf("kustomize failed: %w", err)
+		}
+		document, err := object.AsYAML()
+		if err != nil {
+			return nil, fmt.Errorf("kustomize failed: %s: %w", object.CurId(), err)
+		}
+		built = fmt.Appendf(built, "---\n# Source: %s\n%s", file, document)
+	}
+	return built, nil
+}
+
+// originFile gives the local file that holds an object or its generator, or "".
+func originFile(object *resource.Resource, directory string) string {
+	origin, err := object.GetOrigin()
+	if err != nil || origin == nil || origin.Repo != "" {
+		return ""
+	}
+	path := filepath.Join(directory, cmp.Or(origin.Path, origin.ConfiguredIn))
+	// The path of a download is its URL, which may hold a credential.
+	if _, err := os.Stat(path); err != nil || strings.ContainsAny(path, "\r\n") {
+		return ""
+	}
+	return path
+}
+
+// originTracker makes kustomize record where each object came from. The only switch for that is the
+// buildMetadata field of the top kustomization, which is the first that kustomize reads.
+type originTracker struct {
+	filesys.FileSystem
+	topRead bool
+}
+
+func (t *originTracker) ReadFile(path string) ([]byte, error) {
+	content, err := t.FileSystem.ReadFile(path)
+	if err != nil || t.topRead || !isKustomizationFile(filepath.Base(path)) {
+		return content, err
+	}
+	t.topRead = true
+	return withOriginAnnotations(content), nil
+}
+
+// withOriginAnnotations leaves a kustomization that it cannot parse as it is, for kustomize to report.
+func withOriginAnnotations(content []byte) []byte {
+	var kustomization types.Kustomization
+	var fields map[string]json.RawMessage
+	if kustomization.Unmarshal(content) != nil || yaml.Unmarshal(content, &fields) != nil || len(fields) == 0 {
+		return content
+	}
+	fields["buildMetadata"], _ = json.Marshal(append(kustomization.BuildMetadata, types.OriginAnnotations))
+	changed, err := yaml.Marshal(fields)
+	if err != nil {
+		return content
+	}
+	return changed
 }

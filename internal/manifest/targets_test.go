@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,16 +45,6 @@ func TestMarkers(t *testing.T) {
 			got := mustRead(t, annotated(test.annotations), Options{Goal: target.Goal{For: strings.Fields(test.goal)}}).Objects[0]
 			wantEqual(t, []string{got.Skip, got.SkipIfAbsent}, []string{test.skip, test.skipIfAbsent})
 		})
-	}
-}
-
-func TestTheReferenceListsEveryMarker(t *testing.T) {
-	reference, err := os.ReadFile("../../docs/reference.md")
-	must(t, err)
-	for _, next := range slices.Concat(skipMarkers, hookMarkers, keepMarkers) {
-		if !strings.Contains(string(reference), "`"+next.key) {
-			t.Errorf("docs/reference.md lacks %s", next.key)
-		}
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
 const downloadTimeout = time.Minute
@@ -29,10 +31,11 @@ func displayName(argument string) string {
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }
 
-func urlSource(address string) source {
-	return source{name: displayName(address), named: true, open: func(ctx context.Context) (io.ReadCloser, error) {
+func urlStream(address string) decode.Stream {
+	open := func(ctx context.Context) (io.ReadCloser, error) {
 		return download(ctx, &http.Client{Timeout: downloadTimeout}, address)
-	}}
+	}
+	return decode.Stream{Name: displayName(address), Open: open, Required: true}
 }
 
 func download(ctx context.Context, client *http.Client, address string) (io.ReadCloser, error) {
@@ -48,8 +51,8 @@ func download(ctx context.Context, client *http.Client, address string) (io.Read
 	switch {
 	case response.StatusCode != http.StatusOK:
 		err = fmt.Errorf("the server answered %s; check the address", response.Status)
-	case response.ContentLength > maxInputBytes:
-		err = errInputTooLarge
+	case response.ContentLength > decode.MaxInputBytes:
+		err = decode.ErrInputTooLarge
 	default:
 		return response.Body, nil
 	}

@@ -9,6 +9,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
 func writeTree(t *testing.T) {
@@ -89,7 +94,7 @@ func TestKustomize(t *testing.T) {
 	writeTree(t)
 	input, err := Read(t.Context(), Options{Kustomizations: []string{"overlay"}, Filenames: []string{"app/a.yaml"}, CheckImages: true})
 	must(t, err)
-	wantEqual(t, places(input), "a@app/a.yaml:1 eu-web@overlay/kustomization.yaml")
+	wantEqual(t, places(input), "a@app/a.yaml:1 eu-web@base/web.yaml")
 	wantEqual(t, input.Objects[1].ID.Namespace, "shop")
 	wantEqual(t, input.Objects[1].Manifest.Images[0].Reference, "app:v2")
 
@@ -105,6 +110,46 @@ func TestKustomize(t *testing.T) {
 	}
 }
 
+func TestUnderKustomizeASourceIsTheFileThatHoldsTheObject(t *testing.T) {
+	writeFiles(t, map[string]string{
+		"base/kustomization.yml": "resources: [two.yaml]\nconfigMapGenerator: [{name: made, literals: [a=b]}]\n",
+		"base/two.yaml":          configMap("a") + "---\n" + configMap("b"),
+		"part/Kustomization":     "kind: Component\nresources: [c.json]\n",
+		"part/c.json":            configMapJSON("c"),
+		"overlay/more/d.yaml":    configMap("d") + "  annotations: {on: 'yes'}\n",
+		"overlay/kustomization.yaml": `
+resources: [../base, more/d.yaml]
+components: [../part]
+buildMetadata: [managedByLabel]
+patches: [{target: {name: b}, patch: '- {op: add, path: /data, value: {x: z}}'}]
+`,
+	})
+	input, err := Read(t.Context(), Options{Kustomizations: []string{"overlay"}, Whole: true})
+	must(t, err)
+	wantEqual(t, places(input),
+		"a@base/two.yaml b@base/two.yaml c@part/c.json d@overlay/more/d.yaml made-4h2mbtbbt6@base/kustomization.yml")
+
+	// Tracking the files changes nothing in what is built.
+	plain, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), "overlay")
+	must(t, err)
+	built, err := plain.AsYaml()
+	must(t, err)
+	want, got := map[string]any{}, map[string]any{}
+	for i, object := range mustRead(t, string(built), Options{Whole: true}).Objects {
+		want[object.ID.Name], got[input.Objects[i].ID.Name] = object.Content, input.Objects[i].Content
+	}
+	wantEqual(t, got, want)
+}
+
+func TestADownloadInAKustomizationIsNotNamed(t *testing.T) {
+	address := serveManifests(t) + "/a.yaml?token=hunter2"
+	writeFiles(t, map[string]string{"app/kustomization.yaml": "resources: ['" + address + "']\n"})
+	t.Cleanup(http.DefaultClient.CloseIdleConnections)
+	input, err := Read(t.Context(), Options{Kustomizations: []string{"app"}})
+	must(t, err)
+	wantEqual(t, places(input), "a@app/kustomization.yaml")
+}
+
 func serveManifests(t *testing.T) string {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -117,7 +162,7 @@ func serveManifests(t *testing.T) string {
 			w.Header().Set("Content-Length", "1000")
 			_, _ = io.WriteString(w, configMap("a"))
 		case "/huge":
-			w.Header().Set("Content-Length", fmt.Sprint(maxInputBytes+1))
+			w.Header().Set("Content-Length", fmt.Sprint(decode.MaxInputBytes+1))
 		case "/silent":
 			<-request.Context().Done()
 		default:

@@ -1,4 +1,4 @@
-package manifest
+package decode
 
 import (
 	"bytes"
@@ -23,19 +23,16 @@ const (
 	maxSearchedBytes = 1 << 20
 )
 
-// parse takes the fastest route that understands the document.
-func parse(from document, keep shape) ([]node, error) {
+// parse gives the values at the top of a document. There is nearly always one.
+func parse(from document) ([]node, error) {
 	if !from.maybeJSON {
-		if root, understood := parseSimple(from.text, keep); understood {
-			return []node{root}, nil
-		}
-		return parseYAML(from, keep)
+		return parseYAML(from)
 	}
-	root, jsonError := parseJSON(from.text, keep)
+	root, jsonError := parseJSON(from.text)
 	if jsonError == nil {
-		return []node{root}, nil
+		return []node{newNode(root)}, nil
 	}
-	if roots, err := parseYAML(from, keep); err == nil {
+	if roots, err := parseYAML(from); err == nil {
 		return roots, nil
 	}
 	return nil, explainJSONError(from, jsonError)
@@ -49,11 +46,12 @@ func explainJSONError(from document, err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, err = min(offset, int(syntax.ByteOffset)), syntax.Err
 	}
+	place := from.at(lineOf(from.text, offset))
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errorAt(from.at(lineOf(from.text, offset)), "broken JSON: the input ends inside the value that starts on line %d; "+
+		return errorAt(place, "broken JSON: the input ends inside the value that starts on line %d; "+
 			"check that the file is complete", from.line)
 	}
-	return errorAt(from.at(lineOf(from.text, offset)), "broken JSON: %v; check the commas, quotes and brackets here", err)
+	return errorAt(place, "broken JSON: %v; check the commas, quotes and brackets here", err)
 }
 
 // explainSyntaxError never quotes the document, which may be a Secret.
@@ -74,7 +72,8 @@ func explainSyntaxError(from document, err error) error {
 	}
 	line = min(max(line, 1), len(lines))
 	if strings.HasPrefix(parts[2], "unknown anchor") { // The name may be a password that starts with *.
-		return errorAt(from.at(line), "broken YAML: unknown anchor; check its name, or put quotes around a value that starts with *")
+		return errorAt(from.at(line),
+			"broken YAML: unknown anchor; check its name, or put quotes around a value that starts with *")
 	}
 	return errorAt(from.at(line), "broken YAML: %s; %s", parts[2], syntaxAdvice(from.text, lines[line-1]))
 }
@@ -125,14 +124,16 @@ func explainEncoding(from document) error {
 		_, size := utf8.DecodeRune(from.text[offset:])
 		switch {
 		case char == 0 || char == utf8.RuneError && size == 1:
-			return errorAt(from.at(lineOf(from.text, offset)), "this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte order mark")
+			return errorAt(from.at(lineOf(from.text, offset)),
+				"this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte order mark")
 		case char < ' ' && char != '\n' && char != '\t', char >= 0x7f && char < 0xa0 && char != 0x85:
-			return errorAt(from.at(lineOf(from.text, offset)), "the control character %U is not allowed; remove it, or turn off the colours of the program that wrote this", char)
+			return errorAt(from.at(lineOf(from.text, offset)),
+				"the control character %U is not allowed; remove it, or turn off the colours of the program that wrote this", char)
 		}
 	}
 	return nil
 }
 
 func lineOf(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:offset], []byte("\n"))
+	return 1 + bytes.Count(text[:offset], newline)
 }

@@ -1,4 +1,4 @@
-package manifest
+package decode
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -26,12 +27,19 @@ type decoder struct {
 // typeMeta is an object's own, or what the items of a typed list inherit.
 type typeMeta struct{ apiVersion, kind string }
 
-func (d decoder) decode() error {
-	keep := targetShape
-	if d.options.Whole {
-		keep = nil
+// ofItems gives what the items of a list of this type inherit.
+func (m typeMeta) ofItems() typeMeta {
+	if m.kind == "List" {
+		return typeMeta{}
 	}
-	roots, err := parse(d.document, keep)
+	return typeMeta{apiVersion: m.apiVersion, kind: strings.TrimSuffix(m.kind, "List")}
+}
+
+func (d decoder) decode(inherited typeMeta) error {
+	if len(d.document.items) > 0 {
+		return d.decodeList()
+	}
+	roots, err := parse(d.document)
 	if err != nil {
 		return err
 	}
@@ -39,7 +47,7 @@ func (d decoder) decode() error {
 		if d.isHelmPullNote(root) {
 			continue
 		}
-		if err := d.decodeValue(root, typeMeta{}); err != nil {
+		if err := d.decodeValue(root, inherited); err != nil {
 			return err
 		}
 	}
@@ -47,7 +55,7 @@ func (d decoder) decode() error {
 }
 
 func (d decoder) isHelmPullNote(root node) bool {
-	if root.lookup(helmPulled) == nil {
+	if !root.has(helmPulled) {
 		return false
 	}
 	for line := range strings.Lines(strings.TrimSpace(string(d.document.text))) {
@@ -66,13 +74,10 @@ func (d decoder) decodeValue(value node, inherited typeMeta) error {
 	switch {
 	case value.isNull():
 		return nil
-	case value.kind == sequenceNode:
+	case value.Kind == yaml.SequenceNode:
 		return d.decodeItems(value, inherited)
-	case value.kind != mappingNode:
+	case value.Kind != yaml.MappingNode:
 		return d.errorAt(value, "this is text, not a Kubernetes object; %s", textAdvice(d.document.text))
-	}
-	if err := d.checkRepeats(value); err != nil {
-		return err
 	}
 	meta, err := d.readTypeMeta(value, inherited)
 	if err != nil {
@@ -81,18 +86,15 @@ func (d decoder) decodeValue(value node, inherited typeMeta) error {
 	if !isList(value, meta.kind) {
 		return d.decodeObject(value, meta)
 	}
-	items := value.lookup("items")
-	if items == nil || items.kind != sequenceNode && !items.isNull() {
+	items, found := value.lookup("items")
+	if !found || items.Kind != yaml.SequenceNode && !items.isNull() {
 		return d.errorAt(value, "%s has no list of items and no metadata.name; put its objects under items", meta.kind)
 	}
-	if meta.kind == "List" {
-		return d.decodeItems(*items, typeMeta{})
-	}
-	return d.decodeItems(*items, typeMeta{apiVersion: meta.apiVersion, kind: strings.TrimSuffix(meta.kind, "List")})
+	return d.decodeItems(items, meta.ofItems())
 }
 
 func (d decoder) decodeItems(items node, inherited typeMeta) error {
-	for _, item := range items.children {
+	for _, item := range items.items() {
 		if err := d.decodeValue(item, inherited); err != nil {
 			return err
 		}
@@ -105,56 +107,65 @@ func isList(value node, kind string) bool {
 	if !strings.HasSuffix(kind, "List") {
 		return false
 	}
-	hasMetadata := func(item node) bool { return item.lookup("metadata") != nil }
-	return kind == "List" || value.get("metadata").lookup("name") == nil || slices.ContainsFunc(value.get("items").children, hasMetadata)
+	if kind == "List" || !value.get("metadata").has("name") {
+		return true
+	}
+	return slices.ContainsFunc(value.get("items").items(), func(item node) bool { return item.has("metadata") })
 }
 
 // checkRepeats finds two objects run together, of which kubectl keeps the last.
 // Other repeated keys are common in charts and do no harm.
 func (d decoder) checkRepeats(object node) error {
-	if repeat := firstRepeat(object, "apiVersion", "kind", "metadata", "items"); repeat != nil {
-		return d.errorAt(*repeat, "the key %s appears twice in one document; put a line with --- between two objects", repeat.key)
+	if key, repeat := firstRepeat(object, "apiVersion", "kind", "metadata", "items"); key != "" {
+		return d.errorAt(repeat, "the key %s appears twice in one document; put a line with --- between two objects", key)
 	}
-	if repeat := firstRepeat(object.get("metadata"), "name", "namespace"); repeat != nil {
-		return d.errorAt(*repeat, "metadata.%s appears twice, with different values; keep one", repeat.key)
+	if key, repeat := firstRepeat(object.get("metadata"), "name", "namespace"); key != "" {
+		return d.errorAt(repeat, "metadata.%s appears twice, with different values; keep one", key)
 	}
 	return nil
 }
 
-// firstRepeat lets a scalar pass that repeats with the same value.
-func firstRepeat(mapping node, keys ...string) *node {
-	first := make([]*node, len(keys))
-	for i := range mapping.children {
-		field := &mapping.children[i]
-		switch at := slices.Index(keys, field.key); {
-		case at < 0:
-		case first[at] == nil:
-			first[at] = field
-		case !field.isScalar() || !first[at].isScalar() || field.text != first[at].text:
-			return field
+// firstRepeat gives the first of the keys to appear again, or "". A scalar may repeat with the same value.
+func firstRepeat(mapping node, keys ...string) (string, node) {
+	earlier := map[string]node{}
+	for key, field := range mapping.fields() {
+		if !slices.Contains(keys, key) {
+			continue
 		}
+		first, repeated := earlier[key]
+		if repeated && (!first.isScalar() || !field.isScalar() || first.Value != field.Value) {
+			return key, field
+		}
+		earlier[key] = field
 	}
-	return nil
+	return "", node{}
 }
 
 func (d decoder) readTypeMeta(object node, inherited typeMeta) (typeMeta, error) {
-	kind, err := d.word(object.get("kind"), "kind")
+	if err := d.checkRepeats(object); err != nil {
+		return typeMeta{}, err
+	}
+	kind, err := d.identifier(object.get("kind"), "kind")
 	if err != nil {
 		return typeMeta{}, err
 	}
-	apiVersion, err := d.word(object.get("apiVersion"), "apiVersion")
+	apiVersion, err := d.identifier(object.get("apiVersion"),
+		"apiVersion")
 	if err != nil {
 		return typeMeta{}, err
 	}
 	meta := typeMeta{apiVersion: cmp.Or(apiVersion, inherited.apiVersion), kind: cmp.Or(kind, inherited.kind)}
 	switch {
 	case meta.kind == "" && strings.Contains(string(d.document.text), "\nREVISION: "):
-		return meta, d.errorAt(object, "no kind: this is Helm's report on a release, not only its manifests; %s", helmManifest)
+		return meta, d.errorAt(object,
+			"no kind: this is Helm's report on a release, not only its manifests; %s", helmManifest)
 	case meta.kind == "":
 		return meta, d.errorAt(object, "this object has no kind; add one, or leave the file out if it is not a manifest")
 	case strings.ContainsFunc(meta.kind, notInKind):
-		return meta, d.errorAt(object.get("kind"), "kind %+q has a character that no kind may have; write it in ASCII letters and digits, like Deployment", meta.kind)
-	case strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/"), meta.kind == "Kustomization" && meta.apiVersion == "":
+		return meta, d.errorAt(object.get("kind"),
+			"kind %+q has a character that no kind may have; write it in ASCII letters and digits, like Deployment", meta.kind)
+	case strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/"),
+		meta.kind == "Kustomization" && meta.apiVersion == "":
 		return meta, d.errorAt(object, "this is a kustomization, not a manifest; build its directory with -k")
 	}
 	return meta, nil
@@ -164,27 +175,29 @@ func notInKind(char rune) bool {
 	return char > unicode.MaxASCII || !unicode.IsLetter(char) && !unicode.IsDigit(char) && char != '-'
 }
 
-// word reads a field that identifies an object, and gives "" when it is absent.
-func (d decoder) word(field node, path string) (string, error) {
+// identifier reads a field that identifies an object, and gives "" when it is absent.
+func (d decoder) identifier(field node, path string) (string, error) {
 	text := field.String()
 	// With no quotes, {{ .Name }} is valid YAML: a mapping whose key is a mapping.
-	unquotedTemplate := field.kind == mappingNode && len(field.children) > 0 && field.children[0].key == ""
+	unquotedTemplate := field.Kind == yaml.MappingNode && field.has("")
 	switch {
 	case unquotedTemplate || strings.Contains(text, "{{") || strings.Contains(text, "$"):
 		return "", d.errorAt(field, "%s holds an unrendered template; %s", path, renderFirst)
 	case !field.isScalar():
 		return "", d.errorAt(field, "%s must be text; check the indentation and the brackets", path)
 	case strings.ContainsFunc(text, unicode.IsControl) || strings.TrimSpace(text) != text:
-		return "", d.errorAt(field, "%s %q has a line break, a control character or a space at one end; remove it", path, text)
+		return "", d.errorAt(field,
+			"%s %q has a line break, a control character or a space at one end; remove it", path, text)
 	}
 	return text, nil
 }
 
 func (d decoder) decodeObject(value node, meta typeMeta) error {
 	object := Object{Target: target.Target{Source: d.document.at(value.line), Goal: d.options.Goal}}
-	d.batch.seen, d.batch.last = d.batch.seen+1, object.Source
-	if name := d.document.source.name; !slices.Contains(d.batch.filled, name) {
-		d.batch.filled = append(d.batch.filled, name)
+	d.batch.total++
+	d.batch.lastSource = object.Source
+	if !slices.Contains(d.batch.nonEmpty, d.document.stream) {
+		d.batch.nonEmpty = append(d.batch.nonEmpty, d.document.stream)
 	}
 
 	metadata := value.get("metadata")
@@ -197,7 +210,7 @@ func (d decoder) decodeObject(value node, meta typeMeta) error {
 	if err := d.identify(&object.Target, value, meta); err != nil {
 		return err
 	}
-	content := &unstructured.Unstructured{Object: value.fields()}
+	content := &unstructured.Unstructured{Object: value.object()}
 	content.SetAPIVersion(meta.apiVersion)
 	content.SetKind(meta.kind)
 	object.Manifest = d.expectations(object.ID.GroupKind, value, content)
@@ -210,9 +223,9 @@ func (d decoder) decodeObject(value node, meta typeMeta) error {
 }
 
 func labelSet(mapping node) labels.Set {
-	set := make(labels.Set, len(mapping.children))
-	for _, label := range mapping.children {
-		set[label.key] = label.String()
+	set := labels.Set{}
+	for key, label := range mapping.fields() {
+		set[key] = label.String()
 	}
 	return set
 }
@@ -223,7 +236,8 @@ func (d decoder) identify(to *target.Target, object node, meta typeMeta) error {
 	}
 	version, err := schema.ParseGroupVersion(meta.apiVersion)
 	if err != nil || version.Version == "" {
-		return d.errorAt(object.get("apiVersion"), "apiVersion %q is not of the form group/version; write it like apps/v1", meta.apiVersion)
+		return d.errorAt(object.get("apiVersion"),
+			"apiVersion %q is not of the form group/version; write it like apps/v1", meta.apiVersion)
 	}
 	to.ID.GroupKind, to.Version = schema.GroupKind{Group: version.Group, Kind: meta.kind}, version.Version
 
@@ -237,8 +251,11 @@ func (d decoder) identify(to *target.Target, object node, meta typeMeta) error {
 	if to.Skip != "" {
 		return nil // What is never looked up needs no usable name.
 	}
-	if err := cmp.Or(nameError, namespaceError); err != nil || name != "" {
+	if err := cmp.Or(nameError, namespaceError); err != nil {
 		return err
+	}
+	if name != "" {
+		return nil
 	}
 
 	generated := metadata.get("generateName")
@@ -255,7 +272,7 @@ func (d decoder) identify(to *target.Target, object node, meta typeMeta) error {
 }
 
 func (d decoder) pathSegment(field node, path string) (string, error) {
-	text, err := d.word(field, path)
+	text, err := d.identifier(field, path)
 	if err == nil && (strings.ContainsAny(text, "/%") || text == "." || text == "..") {
 		return "", d.errorAt(field, "%s %q is not a name that Kubernetes allows; remove any / and %%", path, text)
 	}

@@ -12,6 +12,9 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
+	"github.com/kwait/kwait/internal/text"
 )
 
 const (
@@ -19,50 +22,55 @@ const (
 	stdinName     = "<stdin>"
 )
 
-// source is one stream of documents.
-type source struct {
-	name string
-	// generated tells that lines of the stream are not lines of the file.
-	generated bool
-	// named tells that an argument stands for this source alone.
-	named bool
-	open  func(context.Context) (io.ReadCloser, error)
-}
-
-// lister turns arguments into sources.
+// lister turns arguments into streams.
 type lister struct {
 	options Options
-	sources []source
+	streams []decode.Stream
 	listed  map[string]bool
 	// leftOut holds the subfolders with manifests that need -R.
 	leftOut []string
 	size    int64
 }
 
-func listSources(options Options) (sources []source, notices []string, err error) {
+// listStreams returns when ctx ends, even if the file system hangs.
+func listStreams(ctx context.Context, options Options) (streams []decode.Stream, notices []string, err error) {
 	l := lister{options: options, listed: map[string]bool{}}
-	for _, argument := range options.Filenames {
-		if err := l.addArgument(argument); err != nil {
-			return nil, nil, err
-		}
+	done := make(chan error, 1)
+	go func() { done <- l.addAll() }()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
 	}
-	for _, directory := range options.Kustomizations {
-		built, err := kustomizeSource(directory)
-		if err != nil {
-			return nil, nil, err
-		}
-		l.add(built)
+	if err != nil {
+		return nil, nil, err
 	}
 	// A subfolder may have been named in an argument of its own.
 	leftOut := slices.DeleteFunc(l.leftOut, func(folder string) bool { return l.listed[folder] })
 	if len(leftOut) > 0 {
-		notices = append(notices, "left out the manifests in "+firstFew(leftOut)+"; add -R to read subfolders")
+		notices = append(notices, "left out the manifests in "+text.List(leftOut)+"; add -R to read subfolders")
 	}
-	return l.sources, notices, nil
+	return l.streams, notices, nil
 }
 
-func (l *lister) add(next source) {
-	l.sources = append(l.sources, next)
+func (l *lister) addAll() error {
+	for _, argument := range l.options.Filenames {
+		if err := l.addArgument(argument); err != nil {
+			return err
+		}
+	}
+	for _, directory := range l.options.Kustomizations {
+		built, err := kustomizeStream(directory)
+		if err != nil {
+			return err
+		}
+		l.add(built)
+	}
+	return nil
+}
+
+func (l *lister) add(next decode.Stream) {
+	l.streams = append(l.streams, next)
 }
 
 func (l *lister) addArgument(argument string) error {
@@ -72,13 +80,13 @@ func (l *lister) addArgument(argument string) error {
 	case argument == stdinArgument:
 		if !l.listed[stdinName] {
 			l.listed[stdinName] = true
-			l.add(source{name: stdinName, open: func(context.Context) (io.ReadCloser, error) {
+			l.add(decode.Stream{Name: stdinName, Open: func(context.Context) (io.ReadCloser, error) {
 				return io.NopCloser(l.options.Stdin), nil
 			}})
 		}
 		return nil
 	case isURL(argument):
-		l.add(urlSource(argument))
+		l.add(urlStream(argument))
 		return nil
 	}
 
@@ -100,6 +108,7 @@ func (l *lister) addArgument(argument string) error {
 	return nil
 }
 
+// addPath adds a file or a directory. One that an argument names, unlike a match of a glob, must not be empty.
 func (l *lister) addPath(path string, named bool) error {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -121,18 +130,19 @@ func (l *lister) addPath(path string, named bool) error {
 
 func (l *lister) addFile(path string, info fs.FileInfo, named bool) error {
 	if isKustomizationFile(info.Name()) {
-		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it with -k %s", path, filepath.Dir(path))
+		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it with -k %s",
+			path, filepath.Dir(path))
 	}
 	if l.listed[filepath.Clean(path)] {
 		return nil
 	}
 	l.listed[filepath.Clean(path)] = true
-	if l.size += info.Size(); l.size > maxInputBytes {
-		return fmt.Errorf("%s: %w", path, errInputTooLarge)
+	l.size += info.Size()
+	if l.size > decode.MaxInputBytes {
+		return fmt.Errorf("%s: %w", path, decode.ErrInputTooLarge)
 	}
-	l.add(source{name: path, named: named, open: func(context.Context) (io.ReadCloser, error) {
-		file, err := os.Open(path)
-		return file, withoutPath(err)
+	l.add(decode.Stream{Name: path, Required: named, Open: func(context.Context) (io.ReadCloser, error) {
+		return os.Open(path)
 	}})
 	return nil
 }
@@ -225,12 +235,4 @@ func withoutPath(err error) error {
 		return pathError.Err
 	}
 	return err
-}
-
-func firstFew(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

@@ -1,4 +1,4 @@
-package manifest
+package decode
 
 import (
 	"fmt"
@@ -53,11 +53,11 @@ func is(wanted string) func(string) bool {
 func findMarker(markers []marker, metadata node) string {
 	annotations := metadata.get("annotations")
 	for _, next := range markers {
-		entry := annotations.lookup(next.key)
-		if entry == nil && next.alsoLabel {
-			entry = metadata.get("labels").lookup(next.key)
+		entry, found := annotations.lookup(next.key)
+		if !found && next.alsoLabel {
+			entry, found = metadata.get("labels").lookup(next.key)
 		}
-		if entry != nil && next.applies(entry.String()) {
+		if found && next.applies(entry.String()) {
 			return strings.TrimSuffix(next.key+": "+entry.String(), ": ")
 		}
 	}
@@ -71,21 +71,22 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 		to.Skip = findMarker(keepMarkers, metadata)
 	}
 	// kwait's own annotations come second, so that they have the last word.
-	for _, annotation := range metadata.get("annotations").children {
+	for key, annotation := range metadata.get("annotations").fields() {
 		var err error
 		switch {
-		case annotation.key == skipAnnotation:
+		case key == skipAnnotation:
 			err = d.applySkip(to, annotation)
-		case annotation.key == timeoutAnnotation:
+		case key == timeoutAnnotation:
 			err = d.applyTimeout(to, annotation)
-		case annotation.key == forAnnotation:
+		case key == forAnnotation:
 			// It says what a deploy achieves, and would keep a teardown waiting.
 			if !deleting {
 				err = d.applyGoal(to, annotation)
 			}
-		case strings.HasPrefix(annotation.key, "kwait/"):
-			d.batch.notices = append(d.batch.notices, fmt.Sprintf("%s: ignored the annotation %s; kwait knows %s, %s and %s",
-				d.document.at(annotation.line), annotation.key, skipAnnotation, forAnnotation, timeoutAnnotation))
+		case strings.HasPrefix(key, "kwait/"):
+			d.batch.notices = append(d.batch.notices, fmt.Sprintf(
+				"%s: ignored the annotation %s; kwait knows %s, %s and %s",
+				d.document.at(annotation.line), key, skipAnnotation, forAnnotation, timeoutAnnotation))
 		}
 		if err != nil {
 			return err
@@ -111,7 +112,8 @@ func (d decoder) applySkip(to *target.Target, annotation node) error {
 func (d decoder) applyTimeout(to *target.Target, annotation node) error {
 	timeout, err := time.ParseDuration(annotation.String())
 	if err != nil || timeout <= 0 {
-		return d.errorAt(annotation, "%s is %q; write a time above zero with its unit, such as 90s or 10m", timeoutAnnotation, annotation.String())
+		return d.errorAt(annotation, "%s is %q; write a time above zero with its unit, such as 90s or 10m",
+			timeoutAnnotation, annotation.String())
 	}
 	to.Timeout = timeout
 	return nil
@@ -124,7 +126,8 @@ func (d decoder) applyGoal(to *target.Target, annotation node) error {
 	for line := range strings.Lines(strings.TrimSpace(annotation.String())) {
 		line = strings.TrimSpace(line)
 		form, _, _ := strings.Cut(line, "=")
-		if len(goals) == 0 || slices.Contains([]string{"ready", "create", "delete", "condition", "jsonpath", "cel"}, form) {
+		startsGoal := slices.Contains([]string{"ready", "create", "delete", "condition", "jsonpath", "cel"}, form)
+		if len(goals) == 0 || startsGoal {
 			goals = append(goals, line)
 		} else {
 			goals[len(goals)-1] = strings.TrimSpace(goals[len(goals)-1] + " " + line)

@@ -1,4 +1,4 @@
-package manifest
+package decode
 
 import (
 	"strconv"
@@ -11,7 +11,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// expectations keeps the little of a manifest that bears on the verdict.
+// expectations keeps the parts of a manifest that bear on the verdict. Content is the whole object as kubectl
+// would send it, and is dropped afterwards.
 func (d decoder) expectations(kind schema.GroupKind, object node, content *unstructured.Unstructured) *target.Manifest {
 	metadata, spec := object.get("metadata"), object.get("spec")
 	expected := &target.Manifest{
@@ -39,7 +40,7 @@ func (d decoder) expectations(kind schema.GroupKind, object node, content *unstr
 func pick(mapping node, keys []string) map[string]string {
 	var picked map[string]string
 	for _, key := range keys {
-		if entry := mapping.lookup(key); entry != nil {
+		if entry, found := mapping.lookup(key); found {
 			if picked == nil {
 				picked = map[string]string{}
 			}

@@ -1,37 +1,42 @@
-package manifest
+package decode
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime"
 
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// batchBytes is large enough to hide the cost of a hand-over, and small enough
-// that a hundred objects already use several cores.
-const batchBytes = 64 << 10
+// batchBytes is large enough to hide the cost of passing a batch between goroutines, and small
+// enough that a hundred objects already use several cores.
+const batchBytes = 16 << 10
 
 // batch is a run of documents and, once done is closed, what they hold.
 type batch struct {
 	documents []document
 	size      int
 	done      chan struct{}
-
-	objects []Object
-	notices []string
-	seen    int
-	// opened and filled name the sources that were opened, and those that held an object.
-	opened, filled []string
-	last           target.Source
+	decoded
 	// err comes after the objects in the input.
 	err error
 }
 
+// decoded is what documents hold.
+type decoded struct {
+	objects []Object
+	notices []string
+	// total and lastSource include the objects that the selector leaves out.
+	total      int
+	lastSource target.Source
+	nonEmpty   []*Stream
+}
+
 // startPipeline gives the batches in input order. Its small buffer bounds memory.
-func startPipeline(ctx context.Context, options Options) <-chan *batch {
+func startPipeline(ctx context.Context, streams []Stream, options Options) <-chan *batch {
 	workers := runtime.GOMAXPROCS(0)
 	ordered := make(chan *batch, 2*workers)
 	work := make(chan *batch, 2*workers)
@@ -47,7 +52,7 @@ func startPipeline(ctx context.Context, options Options) <-chan *batch {
 		defer close(ordered)
 		defer close(work)
 		p := producer{ordered: ordered, work: work, pending: newBatch()}
-		err := p.readAll(ctx, options)
+		err := p.readAll(ctx, streams)
 		p.pending.err = err
 		_ = p.flush(ctx) // Fails only when nobody is listening any more.
 	}()
@@ -77,7 +82,7 @@ func newBatch() *batch {
 
 func (b *batch) decode(options *Options) {
 	for _, next := range b.documents {
-		if err := (decoder{options: options, document: next, batch: b}).decode(); err != nil {
+		if err := (decoder{options: options, document: next, batch: b}).decode(typeMeta{}); err != nil {
 			b.err = err
 			break
 		}
@@ -85,7 +90,7 @@ func (b *batch) decode(options *Options) {
 	b.documents = nil
 }
 
-// producer cuts the sources into batches.
+// producer cuts the streams into batches.
 type producer struct {
 	ordered, work chan<- *batch
 	pending       *batch
@@ -93,36 +98,30 @@ type producer struct {
 	bytesRead     int64
 }
 
-func (p *producer) readAll(ctx context.Context, options Options) error {
-	sources, notices, err := listSources(options)
-	if err != nil {
-		return err
-	}
-	p.pending.notices = notices
-	for _, next := range sources {
-		if err := p.read(ctx, next); err != nil {
+func (p *producer) readAll(ctx context.Context, streams []Stream) error {
+	for i := range streams {
+		if err := p.read(ctx, &streams[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *producer) read(ctx context.Context, from source) error {
-	stream, err := from.open(ctx)
+func (p *producer) read(ctx context.Context, stream *Stream) error {
+	reader, err := stream.Open(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", from.name, err)
+		return cannotRead(stream, err)
 	}
-	defer func() { _ = stream.Close() }()
+	defer func() { _ = reader.Close() }()
 
-	p.pending.opened = append(p.pending.opened, from.name)
 	readBefore := p.bytesRead
-	p.splitter.reset(&from, &meter{stream: stream, total: &p.bytesRead})
+	p.splitter.reset(stream, &limitedReader{reader: reader, total: &p.bytesRead})
 	for {
 		next, err := p.splitter.next()
 		if errors.Is(err, io.EOF) {
-			// No bytes at all is what a shell's > leaves of a renderer that failed.
-			if from.named && p.bytesRead == readBefore {
-				return fmt.Errorf("no objects in %s: it is empty; check the step that writes it", from.name)
+			// A failed `helm template > FILE` leaves a file of zero bytes.
+			if stream.Required && p.bytesRead == readBefore {
+				return fmt.Errorf("no objects in %s: it is empty; check the step that writes it", stream.Name)
 			}
 			return nil
 		}
@@ -130,7 +129,8 @@ func (p *producer) read(ctx context.Context, from source) error {
 			return err
 		}
 		p.pending.documents = append(p.pending.documents, next)
-		if p.pending.size += len(next.text); p.pending.size >= batchBytes {
+		p.pending.size += next.size()
+		if p.pending.size >= batchBytes {
 			if err := p.flush(ctx); err != nil {
 				return err
 			}
@@ -151,18 +151,24 @@ func (p *producer) flush(ctx context.Context) error {
 	return nil
 }
 
-var errInputTooLarge = errors.New("the input is larger than 1 GiB in all; wait for it in several runs")
+func cannotRead(stream *Stream, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok && pathError.Path == stream.Name {
+		err = pathError.Err // The message names the path already.
+	}
+	return fmt.Errorf("cannot read %s: %w", stream.Name, err)
+}
 
-// meter enforces the limit on the whole input, where sizes are not known in advance.
-type meter struct {
-	stream io.Reader
+// limitedReader enforces the limit on the whole input, whose size may not be known in advance.
+type limitedReader struct {
+	reader io.Reader
 	total  *int64
 }
 
-func (m *meter) Read(buffer []byte) (int, error) {
-	n, err := m.stream.Read(buffer)
-	if *m.total += int64(n); *m.total > maxInputBytes {
-		return 0, errInputTooLarge
+func (l *limitedReader) Read(buffer []byte) (int, error) {
+	n, err := l.reader.Read(buffer)
+	*l.total += int64(n)
+	if *l.total > MaxInputBytes {
+		return 0, ErrInputTooLarge
 	}
 	return n, err
 }
