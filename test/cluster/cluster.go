@@ -92,6 +92,18 @@ func (c *Cluster) Dir() string { return c.group.dir }
 // Adopt makes a command that has not started yet end with the cluster at the latest.
 func (c *Cluster) Adopt(cmd *exec.Cmd) { c.group.adopt(cmd) }
 
+// StartProgram runs a pinned program, such as an operator, until the cluster stops. Its KUBECONFIG is an
+// administrator's, and its output goes to NAME.log in Dir.
+func (c *Cluster) StartProgram(ctx context.Context, name string, args ...string) error {
+	_, err := c.group.start(ctx, name, args...)
+	return err
+}
+
+// Await repeats check until it passes. It gives up after three minutes, or when a program of the cluster crashes.
+func (c *Cluster) Await(ctx context.Context, what string, check func(context.Context) error) error {
+	return c.group.await(ctx, what, check)
+}
+
 func (c *Cluster) path(name string) string { return filepath.Join(c.Dir(), name) }
 
 func (c *Cluster) start(ctx context.Context) error {
@@ -101,7 +113,7 @@ func (c *Cluster) start(ctx context.Context) error {
 			return err
 		}
 	}
-	ports, err := freePorts(3)
+	ports, err := FreePorts(3)
 	if err != nil {
 		return err
 	}
@@ -150,7 +162,8 @@ func (c *Cluster) StartAPIServer(ctx context.Context, flags ...string) (err erro
 		"--service-account-key-file=" + c.path(keyFile), "--service-account-signing-key-file=" + c.path(keyFile),
 		"--service-account-issuer=https://localhost",
 		"--token-auth-file=" + c.path(tokenFile), "--authorization-mode=RBAC",
-		"--audit-policy-file=" + c.path(auditPolicyFile), "--audit-log-path=" + c.path(auditLogFile), "--audit-log-maxsize=0",
+		"--audit-policy-file=" + c.path(auditPolicyFile),
+		"--audit-log-path=" + c.path(auditLogFile), "--audit-log-maxsize=0",
 		// Otherwise the first pods of a new namespace race with its default account, and are refused.
 		"--disable-admission-plugins=ServiceAccount",
 		"--allow-privileged",

@@ -77,14 +77,17 @@ func (g *processGroup) start(ctx context.Context, name string, args ...string) (
 	if err != nil {
 		return nil, err
 	}
-	p := &process{name: name, log: filepath.Join(g.dir, name+".log"), cmd: exec.Command(path, args...), exited: make(chan struct{})}
+	p := &process{
+		name: name, log: filepath.Join(g.dir, name+".log"), cmd: exec.Command(path, args...), exited: make(chan struct{}),
+	}
 	log, err := os.OpenFile(p.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = g.dir, log, log
-	p.cmd.Env = []string{"HOME=" + g.dir, "TMPDIR=" + g.dir} // no kubeconfig, proxy or ETCD_* setting of the user's
+	// No kubeconfig, proxy or ETCD_* setting of the user's.
+	p.cmd.Env = []string{"HOME=" + g.dir, "TMPDIR=" + g.dir, "KUBECONFIG=" + filepath.Join(g.dir, kubeconfigFile)}
 	g.adopt(p.cmd)
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
@@ -122,7 +125,8 @@ func (p *process) crashed() error {
 	}
 	const tail = 4000
 	log, err := os.ReadFile(p.log)
-	return errors.Join(fmt.Errorf("%s ended with %s:\n%s", p.name, p.cmd.ProcessState, log[max(0, len(log)-tail):]), err)
+	log = log[max(0, len(log)-tail):]
+	return errors.Join(fmt.Errorf("%s ended with %s:\n%s", p.name, p.cmd.ProcessState, log), err)
 }
 
 // await repeats check until it passes, and gives up as soon as a program of the group crashes.
@@ -147,9 +151,9 @@ func (g *processGroup) await(ctx context.Context, what string, check func(contex
 	}
 }
 
-// freePorts picks below the range that kernels hand to outgoing connections, one of which could otherwise take
-// the API server's port during a restart.
-func freePorts(count int) ([]int, error) {
+// FreePorts returns unused ports of 127.0.0.1. They are below the range that kernels hand to outgoing connections,
+// one of which could otherwise take the API server's port during a restart.
+func FreePorts(count int) ([]int, error) {
 	const first, last = 20000, 32767
 	var ports []int
 	for range 1000 {

@@ -24,6 +24,7 @@ const (
 	certFile        = "server.crt"
 	keyFile         = "server.key"
 	tokenFile       = "tokens.csv"
+	kubeconfigFile  = "kubeconfig"
 	auditPolicyFile = "audit-policy.yaml"
 	auditLogFile    = "audit.log"
 
@@ -78,7 +79,7 @@ func (c *Cluster) Config() *rest.Config { return c.configFor(c.credentials.admin
 func (c *Cluster) MeasuredConfig() *rest.Config { return c.configFor(c.credentials.measuredToken) }
 
 // Kubeconfig is the path of an administrator's kubeconfig.
-func (c *Cluster) Kubeconfig() string { return c.path("kubeconfig") }
+func (c *Cluster) Kubeconfig() string { return c.path(kubeconfigFile) }
 
 // WriteKubeconfig saves a config that uses a bearer token as the context "test". The namespace may be empty.
 func WriteKubeconfig(path string, config *rest.Config, namespace string) error {

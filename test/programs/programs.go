@@ -10,15 +10,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
 const (
-	// KubernetesDirEnv names a folder that holds the Kubernetes programs, which are then used as they are.
-	KubernetesDirEnv = "KWAIT_TEST_KUBERNETES"
+	// KubernetesEnv chooses the Kubernetes programs: a version on conda-forge, such as 1.29, or a folder that holds them.
+	KubernetesEnv = "KWAIT_TEST_KUBERNETES"
 	// FromSourceEnv builds the Kubernetes programs from source even where conda is installed, when it is not empty.
 	FromSourceEnv = "KWAIT_TEST_FROM_SOURCE"
 )
@@ -39,7 +41,7 @@ var bundles = []bundle{
 		programs: []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"},
 		conda:    condaSource{version: "1.34.3", packages: []string{"kubernetes-server", "kubernetes-client"}},
 		source: goSource{
-			module: "k8s.io/kubernetes", version: "v1.37.2", commands: "cmd", stagingVersion: "v0.37.2",
+			module: "k8s.io/kubernetes", version: "v1.37.2", main: "cmd/NAME", stagingVersion: "v0.37.2",
 			takes: "eight to ten minutes on two cores",
 		},
 	},
@@ -50,40 +52,56 @@ var bundles = []bundle{
 	},
 	{
 		name: "kwok", programs: []string{"kwok"},
-		source: goSource{module: "sigs.k8s.io/kwok", version: "v0.8.0", commands: "cmd", takes: "a few minutes"},
+		source: goSource{module: "sigs.k8s.io/kwok", version: "v0.8.0", main: "cmd/NAME", takes: "a few minutes"},
 	},
 	{
 		name: "helm", programs: []string{"helm"},
 		conda:  condaSource{version: "4.2.0", packages: []string{"kubernetes-helm"}},
-		source: goSource{module: "helm.sh/helm/v4", version: "v4.3.2", commands: "cmd", takes: "a few minutes"},
+		source: goSource{module: "helm.sh/helm/v4", version: "v4.3.2", main: "cmd/NAME", takes: "a few minutes"},
 	},
 	{
 		name: "golangci-lint", programs: []string{"golangci-lint"},
 		conda: condaSource{version: "2.12.2", packages: []string{"golangci-lint"}},
 		source: goSource{
-			module: "github.com/golangci/golangci-lint/v2", version: "v2.12.2", commands: "cmd", takes: "a few minutes",
+			module: "github.com/golangci/golangci-lint/v2", version: "v2.12.2", main: "cmd/NAME", takes: "a few minutes",
 		},
 	},
 	{
 		name: "actionlint", programs: []string{"actionlint"},
 		conda:  condaSource{version: "1.7.12", packages: []string{"actionlint"}},
-		source: goSource{module: "github.com/rhysd/actionlint", version: "v1.7.12", commands: "cmd", takes: "a minute"},
+		source: goSource{module: "github.com/rhysd/actionlint", version: "v1.7.12", main: "cmd/NAME", takes: "a minute"},
 	},
 	{
 		name: "goreleaser", programs: []string{"goreleaser"},
 		conda:  condaSource{version: "2.11.2", packages: []string{"goreleaser"}},
 		source: goSource{module: "github.com/goreleaser/goreleaser/v2", version: "v2.15.1", takes: "several minutes"},
 	},
+	{
+		name: "govulncheck", programs: []string{"govulncheck"},
+		source: goSource{module: "golang.org/x/vuln", version: "v1.11.0", main: "cmd/NAME", takes: "a minute"},
+	},
+	operator("prometheus-operator", "github.com/prometheus-operator/prometheus-operator", "v0.93.0", "cmd/operator"),
+	operator("rollouts-controller", "github.com/argoproj/argo-rollouts", "v1.10.0", "cmd/NAME"),
+	operator("source-controller", "github.com/fluxcd/source-controller", "v1.9.0", ""),
+	operator("kustomize-controller", "github.com/fluxcd/kustomize-controller", "v1.9.0", ""),
+}
+
+// operator is built without inlining or debug data: the compiler's time matters here, and the program's does not.
+func operator(name, module, version, main string) bundle {
+	return bundle{name: name, programs: []string{name}, source: goSource{
+		module: module, version: version, main: main, buildFlags: []string{"-gcflags=all=-l -dwarf=false"},
+		takes: "several minutes",
+	}}
 }
 
 // Path returns the absolute path of a pinned program, and installs it first if need be, saying so on standard
 // error. Several processes may ask at once.
 func Path(ctx context.Context, program string) (string, error) {
-	i := slices.IndexFunc(bundles, func(b bundle) bool { return slices.Contains(b.programs, program) })
-	if i < 0 {
-		return "", fmt.Errorf("%s is not a pinned program: add it to test/programs", program)
+	b, err := bundleOf(program)
+	if err != nil {
+		return "", err
 	}
-	dir, err := bundles[i].binDir(ctx)
+	dir, err := b.binDir(ctx)
 	if err != nil {
 		return "", fmt.Errorf("installing %s: %w", program, err)
 	}
@@ -94,15 +112,53 @@ func Path(ctx context.Context, program string) (string, error) {
 	return path, nil
 }
 
+// SourceDir returns the folder of a pinned program's Go module, and downloads it first if need be.
+func SourceDir(ctx context.Context, program string) (string, error) {
+	b, err := bundleOf(program)
+	if err != nil {
+		return "", err
+	}
+	module, err := b.source.download(ctx)
+	return module.Dir, err
+}
+
+func bundleOf(program string) (bundle, error) {
+	i := slices.IndexFunc(bundles, func(b bundle) bool { return slices.Contains(b.programs, program) })
+	if i < 0 {
+		return bundle{}, fmt.Errorf("%s is not a pinned program: add it to test/programs", program)
+	}
+	return bundles[i], nil
+}
+
+var versionPattern = regexp.MustCompile(`^\d+\.\d+(\.\d+)?$`)
+
+// chosenBinDir has no fallback, which would test another version than the one that was asked for.
+func (b bundle) chosenBinDir(ctx context.Context, choice string) (string, error) {
+	version := strings.TrimPrefix(choice, "v")
+	if !versionPattern.MatchString(version) {
+		return filepath.Abs(choice)
+	}
+	client := condaClient()
+	if client == "" {
+		return "", fmt.Errorf("version %s comes from conda-forge: install micromamba, or name a folder of programs", version)
+	}
+	b.conda.version = version
+	return b.condaBinDir(ctx, client)
+}
+
+func (b bundle) condaBinDir(ctx context.Context, client string) (string, error) {
+	return cached(ctx, b.name+"-conda-"+b.conda.version, func(prefix string) error {
+		return b.conda.install(ctx, client, prefix)
+	})
+}
+
 func (b bundle) binDir(ctx context.Context) (string, error) {
-	if dir := os.Getenv(KubernetesDirEnv); dir != "" && b.name == kubernetes {
-		return filepath.Abs(dir)
+	if choice := os.Getenv(KubernetesEnv); choice != "" && b.name == kubernetes {
+		return b.chosenBinDir(ctx, choice)
 	}
 	sourceOnly := b.conda.version == "" || b.name == kubernetes && os.Getenv(FromSourceEnv) != ""
 	if client := condaClient(); client != "" && !sourceOnly {
-		dir, err := cached(ctx, b.name+"-conda-"+b.conda.version, func(prefix string) error {
-			return b.conda.install(ctx, client, prefix)
-		})
+		dir, err := b.condaBinDir(ctx, client)
 		if err == nil {
 			return dir, nil
 		}

@@ -35,7 +35,7 @@ func TestAnInterruptedInstallIsRedoneAndAWholeOneKept(t *testing.T) {
 
 func TestTheUsersFolderIsTheOnlySourceOfKubernetes(t *testing.T) {
 	dir := t.TempDir()
-	t.Setenv(KubernetesDirEnv, dir)
+	t.Setenv(KubernetesEnv, dir)
 	want := filepath.Join(dir, "kubectl")
 	if err := os.WriteFile(want, nil, 0o700); err != nil {
 		t.Fatal(err)
@@ -45,5 +45,15 @@ func TestTheUsersFolderIsTheOnlySourceOfKubernetes(t *testing.T) {
 	}
 	if _, err := Path(t.Context(), "kube-scheduler"); err == nil || !strings.Contains(err.Error(), dir) {
 		t.Errorf("got %v, want an error that names %s", err, dir)
+	}
+}
+
+func TestAChosenVersionIsNeverReplacedByAnother(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	for _, version := range []string{"1.29", "v1.29.4"} {
+		t.Setenv(KubernetesEnv, version)
+		if got, err := Path(t.Context(), "kubectl"); err == nil || !strings.Contains(err.Error(), "install micromamba") {
+			t.Errorf("%s with no conda client: got %q, %v; want an error that names the way out", version, got, err)
+		}
 	}
 }
