@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "6"); err != nil {
 		log.Fatal(err)
 	}
+	commands["json"] = usage("json PATTERN", 1, jsonLine)
 	m.Run()
 }
 
