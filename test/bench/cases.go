@@ -5,85 +5,118 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 )
 
-// A situation is the state in which a tool finds its Deployments.
+// A situation is the state in which a tool finds its targets.
 type situation int
 
 const (
 	allReady situation = iota
 	lastOneLate
+	podsChanging
 	rollingOut
 )
 
 // A benchCase waits for some targets out of a fleet.
 type benchCase struct {
-	name                      string
+	name, title               string
 	situation                 situation
+	kinds                     []kind
 	targets, size, namespaces int
+	// roundTrip is the delay between the tool and the server and back.
+	roundTrip time.Duration
+	// pods and changes are for podsChanging.
+	pods, changes int
 }
+
+const far = 100 * time.Millisecond
 
 // The order keeps the small cases off a server that the large ones have filled. Those that roll out come last.
 var cases = []benchCase{
-	{"1", allReady, 1, 1, 1},
-	{"latency", lastOneLate, 5, 5, 1},
-	{"100", allReady, 100, 100, 1},
-	{"spread-100", allReady, 100, 100, 20},
-	{"1000", allReady, 1000, 1000, 1},
-	{"spread-1000", allReady, 1000, 1000, 200},
-	{"10000", allReady, 10000, 10000, 1},
-	{"among", allReady, 10, 10000, 1},
-	{"rollout-100", rollingOut, 100, 100, 1},
-	{"rollout-1000", rollingOut, 1000, 1000, 1},
+	{name: "1", title: "1", targets: 1},
+	{name: "latency", title: "From the last one ready to exit", situation: lastOneLate, targets: 5},
+	{
+		name: "far", title: "30 objects of three kinds, 100 ms away",
+		kinds: []kind{deployment, service, configMap}, targets: 30, roundTrip: far,
+	},
+	{
+		name: "far-latency", title: "The same, from the last one ready to exit", situation: lastOneLate,
+		kinds: []kind{deployment, service, configMap}, targets: 30, roundTrip: far,
+	},
+	{name: "100", title: "100", targets: 100},
+	{name: "spread-100", title: "100 in 20 namespaces", targets: 100, namespaces: 20},
+	{name: "pods-500", title: "500 pods", situation: podsChanging, targets: 1, pods: 500, changes: 500},
+	{name: "1000", title: "1,000", targets: 1000},
+	{name: "spread-1000", title: "1,000 in 200 namespaces", targets: 1000, namespaces: 200},
+	{name: "pods-5000", title: "5,000 pods", situation: podsChanging, targets: 1, pods: 5000, changes: 500},
+	{name: "10000", title: "10,000", targets: 10000},
+	{name: "among", title: "10 among 10,000", targets: 10, size: 10000},
+	{name: "custom-10000", title: "10,000 custom resources", kinds: []kind{database}, targets: 10000},
+	{name: "rollout-100", title: "100 rolling out", situation: rollingOut, targets: 100},
+	{name: "rollout-1000", title: "1,000 rolling out", situation: rollingOut, targets: 1000},
+}
+
+// withDefaults makes the targets Deployments, alone in one namespace, unless the case says otherwise.
+func (c benchCase) withDefaults() benchCase {
+	if c.kinds == nil {
+		c.kinds = []kind{deployment}
+	}
+	c.size, c.namespaces = max(c.size, c.targets), max(c.namespaces, 1)
+	return c
 }
 
 // shrunk is the same case at a size that only shows that it runs.
 func (c benchCase) shrunk() benchCase {
 	others := min(c.size-c.targets, 8)
-	c.targets, c.namespaces = min(c.targets, max(c.targets/1000, 2)), min(c.namespaces, 2)
+	c.targets, c.namespaces = min(c.targets, max(c.targets/1000, 3)), min(c.namespaces, 2)
 	c.size = c.targets + others
+	c.pods, c.changes = min(c.pods, 3), min(c.changes, 4)
+	c.title = c.name + ", shrunk"
 	return c
 }
 
-func (c benchCase) title() string {
+func (c benchCase) fits(t tool) bool {
 	switch {
-	case c.situation == lastOneLate:
-		return "From the last one ready to exit"
-	case c.situation == rollingOut:
-		return thousands(c.targets) + " rolling out"
-	case c.namespaces > 1:
-		return fmt.Sprintf("%s in %d namespaces", thousands(c.targets), c.namespaces)
-	case c.targets < c.size:
-		return fmt.Sprintf("%s among %s", thousands(c.targets), thousands(c.size))
+	case c.situation == podsChanging: // no other tool watches pods
+		return t.name == subject
+	case t.name == floor: // a list does not wait
+		return c.situation == allReady
+	case t.name == kubectl: // a Service or a ConfigMap has no condition to wait for
+		return len(c.kinds) == 1
 	default:
-		return thousands(c.targets)
+		return true
 	}
 }
 
-// fits leaves the floor out where a list would not wait.
-func (c benchCase) fits(t tool) bool { return t.name != floor || c.situation == allReady }
-
-// A stage is a case with its Deployments in the cluster and their manifests in a file.
+// A stage is a case with its objects in the cluster and their manifests in a file.
 type stage struct {
 	benchCase
 	lab
 	fleet     *fleet
+	podList   []*corev1.Pod
 	manifests string
 }
 
-// prepare creates the Deployments, unless those of the stage before will do.
+// prepare creates the objects, unless those of the stage before will do.
 func (c benchCase) prepare(ctx context.Context, l lab, before *stage) (s *stage, err error) {
 	s = &stage{benchCase: c, lab: l}
-	if before != nil && c.situation == allReady && before.situation == allReady && before.size == c.size && before.namespaces == c.namespaces {
+	if before != nil && c.sharesFleetWith(before.benchCase) {
 		s.fleet = before.fleet
 	} else {
-		if s.fleet, err = newFleet(ctx, l.Cluster, c.size, c.namespaces); err != nil {
+		if s.fleet, err = newFleet(ctx, l.Cluster, c.kinds, c.size, c.namespaces); err != nil {
 			return nil, err
 		}
 		if err := s.fleet.create(ctx, c.situation != rollingOut); err != nil {
+			return nil, err
+		}
+	}
+	if c.situation == podsChanging {
+		if s.podList, err = s.fleet.createPods(ctx, c.pods); err != nil {
 			return nil, err
 		}
 	}
@@ -91,53 +124,89 @@ func (c benchCase) prepare(ctx context.Context, l lab, before *stage) (s *stage,
 	return s, err
 }
 
+func (c benchCase) sharesFleetWith(other benchCase) bool {
+	bothReady := c.situation == allReady && other.situation == allReady
+	return bothReady && c.size == other.size && c.namespaces == other.namespaces && slices.Equal(c.kinds, other.kinds)
+}
+
+type runFunc func(context.Context) (sample, error)
+
 func (s *stage) measure(ctx context.Context, t tool, limit time.Duration) (sample, error) {
-	run := func(ctx context.Context) (sample, error) {
-		return s.run(ctx, t.name, t.args(s.manifests, s.fleet), limit)
+	runAt := func(roundTrip time.Duration) runFunc {
+		return func(ctx context.Context) (sample, error) {
+			return s.run(ctx, t.name, t.args(s.manifests, s.fleet), roundTrip, limit)
+		}
 	}
-	switch s.situation {
-	case lastOneLate:
+	run := runAt(s.roundTrip)
+	switch {
+	case s.situation == lastOneLate:
 		return s.measureLatency(ctx, run)
-	case rollingOut:
+	case s.situation == rollingOut:
 		return s.measureRollout(ctx, run)
+	case s.situation == podsChanging:
+		return withBaseline(ctx,
+			func(ctx context.Context) (sample, error) { return s.measurePodChanges(ctx, run, s.changes) },
+			func(ctx context.Context) (sample, error) { return s.measurePodChanges(ctx, run, 0) })
+	case s.roundTrip > 0:
+		return withBaseline(ctx, run, runAt(0))
 	default:
 		return run(ctx)
 	}
 }
 
-// measureLatency counts from just before the last Deployment's status is written.
-func (s *stage) measureLatency(ctx context.Context, run func(context.Context) (sample, error)) (result sample, err error) {
-	late, err := s.fleet.last(ctx)
+func withBaseline(ctx context.Context, run, baseline runFunc) (sample, error) {
+	result, err := run(ctx)
 	if err != nil {
 		return result, err
 	}
-	if late, err = s.fleet.setReady(ctx, late, false); err != nil {
-		return result, err
+	base, err := baseline(ctx)
+	result.baseline, result.Cut = &base, result.Cut || base.Cut
+	return result, err
+}
+
+// measureLatency counts from just before the last Deployment's status is written.
+func (s *stage) measureLatency(ctx context.Context, run runFunc) (sample, error) {
+	result, readyAt, err := s.holdLastBack(ctx, run, func(context.Context) error {
+		// Long enough for every tool to settle, and at any point of the poller's interval.
+		time.Sleep(2*time.Second + 10*s.roundTrip + rand.N(time.Second))
+		return nil
+	})
+	result.Start = readyAt
+	return result, err
+}
+
+// holdLastBack runs a tool, and keeps the last Deployment from being ready until meanwhile returns.
+func (s *stage) holdLastBack(
+	ctx context.Context, run runFunc, meanwhile func(context.Context) error,
+) (result sample, readyAt time.Time, err error) {
+	late, err := s.fleet.last(ctx)
+	if err != nil {
+		return result, readyAt, err
 	}
-	var readyAt time.Time
+	if late, err = s.fleet.setReady(ctx, late, false); err != nil {
+		return result, readyAt, err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		result, err = run(ctx)
 		return err
 	})
 	group.Go(func() error {
-		// Long enough for every tool to settle, and at any point of the poller's interval.
-		time.Sleep(2*time.Second + rand.N(time.Second))
+		if err := meanwhile(ctx); err != nil {
+			return err
+		}
 		readyAt = time.Now()
 		_, err := s.fleet.setReady(ctx, late, true)
 		return err
 	})
-	if err := group.Wait(); err != nil {
-		return result, err
+	if err = group.Wait(); err == nil && result.End.Before(readyAt) {
+		err = errors.New("it ended before the last Deployment was ready")
 	}
-	if result.Start = readyAt; result.elapsed() < 0 {
-		return result, errors.New("it passed before the last Deployment was ready")
-	}
-	return result, nil
+	return result, readyAt, err
 }
 
 // measureRollout returns with the rollout over, so that it does not slow the next.
-func (s *stage) measureRollout(ctx context.Context, run func(context.Context) (sample, error)) (sample, error) {
+func (s *stage) measureRollout(ctx context.Context, run runFunc) (sample, error) {
 	result, err := run(ctx)
 	if err != nil {
 		return result, err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,18 +18,21 @@ import (
 	"github.com/kwait/kwait/test/cluster"
 )
 
-//go:embed deployment.yaml
-var manifestTemplate string
-
-// A fleet is a number of like Deployments, dealt out over namespaces of their own.
+// A fleet is a number of objects, dealt out over namespaces of their own.
 type fleet struct {
 	cluster    *cluster.Cluster
+	kinds      []kind
 	size       int
 	namespaces []string
 }
 
-func newFleet(ctx context.Context, c *cluster.Cluster, size, namespaces int) (*fleet, error) {
-	f := &fleet{cluster: c, size: size}
+func newFleet(ctx context.Context, c *cluster.Cluster, kinds []kind, size, namespaces int) (*fleet, error) {
+	f := &fleet{cluster: c, kinds: kinds, size: size}
+	for _, k := range kinds {
+		if err := k.define(ctx, c); err != nil {
+			return nil, err
+		}
+	}
 	for range namespaces {
 		name, err := c.CreateNamespace(ctx, "bench")
 		if err != nil {
@@ -45,9 +47,12 @@ func (f *fleet) member(i int) (namespace, name string) {
 	return f.namespaces[i%len(f.namespaces)], fmt.Sprintf("web-%05d", i)
 }
 
+// kindOf lets the kinds take turns, so that the last member is of the first kind.
+func (f *fleet) kindOf(i int) kind { return f.kinds[(f.size-1-i)%len(f.kinds)] }
+
 func (f *fleet) manifest(i int) string {
 	namespace, name := f.member(i)
-	return strings.NewReplacer("NAME", name, "SPACE", namespace, "SET", f.namespaces[0]).Replace(manifestTemplate)
+	return strings.NewReplacer("NAME", name, "SPACE", namespace, "SET", f.namespaces[0]).Replace(f.kindOf(i).manifest)
 }
 
 // writeManifests saves count members, evenly spaced and the last among them, and returns the path.
@@ -60,12 +65,13 @@ func (f *fleet) writeManifests(count int) (string, error) {
 	return path, os.WriteFile(path, []byte(strings.Join(documents, "---\n")), 0o600)
 }
 
-// listPath is the one request that returns the whole fleet.
+// listPath is the one request that returns all members of the first kind.
 func (f *fleet) listPath() string {
+	k := f.kinds[0]
 	if len(f.namespaces) > 1 {
-		return "/apis/apps/v1/deployments?labelSelector=set%3D" + f.namespaces[0]
+		return k.api + "/" + k.plural + "?labelSelector=set%3D" + f.namespaces[0]
 	}
-	return "/apis/apps/v1/namespaces/" + f.namespaces[0] + "/deployments"
+	return k.path(f.namespaces[0])
 }
 
 // create applies the fleet. With ready, it also stands in for the controllers.
@@ -74,15 +80,19 @@ func (f *fleet) create(ctx context.Context, ready bool) error {
 	group.SetLimit(16)
 	for i := range f.size {
 		group.Go(func() error {
-			deployment := &appsv1.Deployment{}
-			if err := yaml.UnmarshalStrict([]byte(f.manifest(i)), deployment); err != nil {
+			namespace, _ := f.member(i)
+			if k := f.kindOf(i); k != deployment {
+				return post(ctx, f.cluster, k.path(namespace), f.manifest(i)+k.status)
+			}
+			object := &appsv1.Deployment{}
+			if err := yaml.UnmarshalStrict([]byte(f.manifest(i)), object); err != nil {
 				return err
 			}
-			deployment, err := f.cluster.Client.AppsV1().Deployments(deployment.Namespace).Create(ctx, deployment, metav1.CreateOptions{})
+			object, err := f.cluster.Client.AppsV1().Deployments(namespace).Create(ctx, object, metav1.CreateOptions{})
 			if err != nil || !ready {
 				return err
 			}
-			_, err = f.setReady(ctx, deployment, true)
+			_, err = f.setReady(ctx, object, true)
 			return err
 		})
 	}
@@ -94,7 +104,7 @@ func (f *fleet) last(ctx context.Context) (*appsv1.Deployment, error) {
 	return f.cluster.Client.AppsV1().Deployments(namespace).Get(ctx, name, metav1.GetOptions{})
 }
 
-func (f *fleet) setReady(ctx context.Context, deployment *appsv1.Deployment, ready bool) (*appsv1.Deployment, error) {
+func (f *fleet) setReady(ctx context.Context, d *appsv1.Deployment, ready bool) (*appsv1.Deployment, error) {
 	now := metav1.Now()
 	available := appsv1.DeploymentCondition{
 		Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue, LastUpdateTime: now, LastTransitionTime: now,
@@ -104,19 +114,23 @@ func (f *fleet) setReady(ctx context.Context, deployment *appsv1.Deployment, rea
 		Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, LastUpdateTime: now, LastTransitionTime: now,
 		Reason: "NewReplicaSetAvailable", Message: "The ReplicaSet has successfully progressed.",
 	}
-	status := appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1, AvailableReplicas: 1}
+	n := *d.Spec.Replicas
+	status := appsv1.DeploymentStatus{
+		ObservedGeneration: d.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n, AvailableReplicas: n,
+	}
 	if !ready {
-		status.ReadyReplicas, status.AvailableReplicas, status.UnavailableReplicas = 0, 0, 1
+		status.ReadyReplicas, status.AvailableReplicas, status.UnavailableReplicas = n-1, n-1, 1
 		available.Status, available.Reason, available.Message = corev1.ConditionFalse, "MinimumReplicasUnavailable", ""
 		progressing.Reason, progressing.Message = "ReplicaSetUpdated", ""
 	}
 	status.Conditions = []appsv1.DeploymentCondition{available, progressing}
-	deployment.Status = status
-	return f.cluster.Client.AppsV1().Deployments(deployment.Namespace).UpdateStatus(ctx, deployment, metav1.UpdateOptions{})
+	d.Status = status
+	return f.cluster.Client.AppsV1().Deployments(d.Namespace).UpdateStatus(ctx, d, metav1.UpdateOptions{})
 }
 
 func (f *fleet) countReady(ctx context.Context) (int, error) {
-	list, err := f.cluster.Client.AppsV1().Deployments("").List(ctx, metav1.ListOptions{LabelSelector: "set=" + f.namespaces[0]})
+	options := metav1.ListOptions{LabelSelector: "set=" + f.namespaces[0]}
+	list, err := f.cluster.Client.AppsV1().Deployments("").List(ctx, options)
 	if err != nil {
 		return 0, err
 	}

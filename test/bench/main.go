@@ -27,6 +27,7 @@ type settings struct {
 	runs  int
 	limit time.Duration
 	keep  bool
+	smoke bool
 }
 
 func main() {
@@ -43,7 +44,7 @@ func main() {
 func parseFlags() (s settings, err error) {
 	caseNames := flag.String("case", "", "run only these `cases`, with commas")
 	toolNames := flag.String("tool", "", "run only these `tools`, with commas")
-	smoke := flag.Bool("smoke", false, "run once and at tiny sizes, to check the benchmark itself")
+	flag.BoolVar(&s.smoke, "smoke", false, "run once and at tiny sizes, to check the benchmark itself")
 	flag.IntVar(&s.runs, "runs", 9, "the number of runs of which the median is shown")
 	flag.DurationVar(&s.limit, "limit", time.Minute, "when a tool is killed; three times as long in a rollout")
 	flag.BoolVar(&s.keep, "keep", false, "keep the last cluster up until Ctrl-C, and print the commands of each case")
@@ -57,11 +58,15 @@ func parseFlags() (s settings, err error) {
 	if s.tools, err = choose(tools, *toolNames, func(t tool) string { return t.name }); err != nil {
 		return s, fmt.Errorf("-tool: %w", err)
 	}
-	if *smoke {
-		s.runs = 1
-		for i, c := range s.cases {
-			s.cases[i] = c.shrunk()
+	for i, c := range s.cases {
+		s.cases[i] = c.withDefaults()
+		if s.smoke {
+			s.cases[i] = s.cases[i].shrunk()
 		}
+	}
+	s.cases = slices.DeleteFunc(s.cases, func(c benchCase) bool { return !slices.ContainsFunc(s.tools, c.fits) })
+	if len(s.cases) == 0 {
+		return s, errors.New("none of these tools can run these cases; change -case or -tool")
 	}
 	return s, nil
 }
@@ -126,8 +131,9 @@ func (s settings) benchOnOneCluster(ctx context.Context, group []benchCase, r *r
 			return err
 		}
 		for _, t := range s.tools {
-			if s.keep {
-				log.Printf("  KUBECONFIG=%s %s %s", l.path("measured"), l.path(t.name), strings.Join(t.args(current.manifests, current.fleet), " "))
+			if s.keep && one.fits(t) {
+				args := strings.Join(t.args(current.manifests, current.fleet), " ")
+				log.Printf("  KUBECONFIG=%s %s %s", l.path("measured"), l.path(t.name), args)
 			}
 		}
 	}
@@ -148,6 +154,9 @@ func (s settings) benchCase(ctx context.Context, l lab, c benchCase, before *sta
 	if c.situation == rollingOut {
 		rounds, limit = 1, 3*s.limit
 	}
+	if s.smoke {
+		rounds = 1
+	}
 	samples = map[string][]sample{}
 	for round := range rounds {
 		for _, t := range s.tools {
@@ -165,9 +174,6 @@ func (s settings) benchCase(ctx context.Context, l lab, c benchCase, before *sta
 			}
 			samples[t.name] = append(samples[t.name], result)
 		}
-	}
-	if current == nil {
-		return nil, nil, errors.New("the raw list does not wait, so it cannot run this case alone")
 	}
 	for name, all := range samples {
 		if len(all) > 1 {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/kwait/kwait/test/bench/usage"
@@ -23,6 +24,7 @@ type tool struct {
 
 const (
 	subject = "kwait"
+	kubectl = "kubectl"
 	floor   = "list"
 )
 
@@ -30,7 +32,7 @@ func justManifests(manifests string, _ *fleet) []string { return []string{manife
 
 var tools = []tool{
 	{subject, "kwait", func(manifests string, _ *fleet) []string { return []string{"-f", manifests, "--timeout=1h"} }},
-	{"kubectl", "kubectl wait", func(manifests string, _ *fleet) []string {
+	{kubectl, "kubectl wait", func(manifests string, _ *fleet) []string {
 		return []string{"wait", "-f", manifests, "--for=condition=Available", "--timeout=1h"}
 	}},
 	{"watcher", "kstatus watcher", justManifests},
@@ -57,7 +59,7 @@ func (l lab) install(ctx context.Context, chosen []tool) error {
 		switch t.name {
 		case subject:
 			path, err = programs.Kwait(ctx, l.Dir())
-		case "kubectl":
+		case kubectl:
 			path, err = programs.Path(ctx, t.name)
 		default:
 			build.Args = append(build.Args, "./peers/"+t.name)
@@ -80,19 +82,34 @@ func (l lab) install(ctx context.Context, chosen []tool) error {
 type sample struct {
 	usage.Usage
 	requests int
+	// baseline is the same run without what the case is about: the distance, or the changes.
+	baseline *sample
 }
 
 func (s sample) elapsed() time.Duration { return s.End.Sub(s.Start) }
 
 // run measures a tool, which must succeed or reach the limit.
-func (l lab) run(ctx context.Context, name string, args []string, limit time.Duration) (sample, error) {
+func (l lab) run(ctx context.Context, name string, args []string, roundTrip, limit time.Duration) (sample, error) {
+	kubeconfig := l.path("measured")
+	if roundTrip > 0 {
+		config := l.MeasuredConfig()
+		relay, err := startRelay(strings.TrimPrefix(config.Host, "https://"), roundTrip)
+		if err != nil {
+			return sample{}, err
+		}
+		defer relay.Close()
+		config.Host, kubeconfig = "https://"+relay.Addr().String(), l.path("distant")
+		if err := cluster.WriteKubeconfig(kubeconfig, config, ""); err != nil {
+			return sample{}, err
+		}
+	}
 	before, err := l.Requests(cluster.MeasuredUser)
 	if err != nil {
 		return sample{}, err
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, l.path("meter"), append([]string{limit.String(), l.path(name)}, args...)...)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = []string{"HOME=" + l.Dir(), "KUBECONFIG=" + l.path("measured")}, &stderr, time.Second
+	cmd.Env, cmd.Stderr, cmd.WaitDelay = []string{"HOME=" + l.Dir(), "KUBECONFIG=" + kubeconfig}, &stderr, time.Second
 	l.Adopt(cmd)
 	report, err := cmd.Output()
 	if err != nil {

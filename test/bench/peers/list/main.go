@@ -1,4 +1,4 @@
-// Command list downloads one API path as protobuf, and decodes nothing. It is the floor for any waiter.
+// Command list downloads one API path as protobuf if it can, and decodes nothing. It is the floor for any waiter.
 package main
 
 import (
@@ -33,7 +33,7 @@ func download(path string) error {
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Accept", runtime.ContentTypeProtobuf)
+	request.Header.Set("Accept", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON)
 	response, err := client.Do(request)
 	if err != nil {
 		return err

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: NAME
+  namespace: SPACE
+spec:
+  selector:
+    app: NAME
+  ports:
+  - port: 8080
