@@ -3,21 +3,43 @@
 # For example: make test TESTFLAGS=-race, or make bench BENCHFLAGS=-case=1000
 TESTFLAGS ?=
 BENCHFLAGS ?=
+# The parts of make test.
+SUITES ?= unit cluster scripts
+# KUBERNETES is a version on conda-forge, such as 1.29, or a folder of programs.
+ifdef KUBERNETES
+export KWAIT_TEST_KUBERNETES := $(or $(abspath $(wildcard $(KUBERNETES))),$(KUBERNETES))
+endif
 
 PROGRAM := go -C test run ./cmd/program
+# The results cannot be cached, since go test does not see that they depend on the kwait binary.
+# One package at a time, since each runs a control plane.
+CLUSTER_TEST := go -C test test -count=1 -p=1 -timeout=30m
 
-.PHONY: build test demo bench lint docs accuracy
+.PHONY: build test test-unit test-cluster test-scripts test-operators programs demo bench lint vulncheck docs accuracy
+.NOTPARALLEL:
 
 build:
 	go build -o bin/kwait ./cmd/kwait
 
-# The programs come first, since go test would hide the news of a long build and count it against the timeout.
-# The results cannot be cached, since go test does not see that they depend on the kwait binary.
-# One package at a time, since each runs a control plane.
-test:
-	@$(PROGRAM) etcd kube-apiserver kwok helm >/dev/null
+test: $(SUITES:%=test-%)
+
+test-unit:
 	go test $(TESTFLAGS) ./...
-	go -C test test -count=1 -p=1 -timeout=30m $(TESTFLAGS) ./...
+
+test-cluster: programs
+	packages=$$(go -C test list ./...) && \
+	$(CLUSTER_TEST) $(TESTFLAGS) $$(echo "$$packages" | grep -Ev '/test/(e2e|operators)$$')
+
+test-scripts: programs
+	$(CLUSTER_TEST) ./e2e $(TESTFLAGS)
+
+test-operators: programs
+	@$(PROGRAM) prometheus-operator rollouts-controller source-controller kustomize-controller >/dev/null
+	$(CLUSTER_TEST) ./operators -timeout=90m $(TESTFLAGS)
+
+# Ahead of the tests, since go test would hide the news of a long build and count it against the timeout.
+programs:
+	@$(PROGRAM) etcd kube-apiserver kwok helm >/dev/null
 
 demo:
 	@go -C test run ./cmd/demo
@@ -32,6 +54,10 @@ lint:
 	go vet ./...
 	go -C test vet ./...
 	lint=$$($(PROGRAM) golangci-lint) && "$$lint" run && cd test && "$$lint" run
+
+# It asks the Go vulnerability database, so its result can change with no commit. Hence it is no part of .ci/run.
+vulncheck:
+	check=$$($(PROGRAM) govulncheck) && "$$check" ./...
 
 docs:
 	go generate ./...

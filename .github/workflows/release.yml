@@ -27,7 +27,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The newest patch: go.mod names the oldest, whose standard library lacks later security fixes.
+          go-version: 1.26.x
+          check-latest: true
           cache: false
       - name: Log in to the image's registry
         if: env.KWAIT_IMAGE != ''

@@ -11,6 +11,18 @@ permissions:
 
 jobs:
   test:
+    name: ${{ matrix.name }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {name: lint, command: .ci/run lint}
+          - {name: unit, command: .ci/run unit}
+          - {name: cluster, command: .ci/run cluster}
+          - {name: scripts, command: .ci/run scripts}
+          - {name: demo, command: .ci/run demo}
+          - {name: operators, command: make test-operators}
+          - {name: vulnerabilities, command: make vulncheck}
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -19,14 +31,21 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
-          cache-dependency-path: "**/go.sum"
-      - name: Cache the control plane and the linters
+          # The newest patch: go.mod names the oldest, whose standard library lacks later security fixes.
+          go-version: 1.26.x
+          check-latest: true
+          # Its one cache would hold only what the quickest job compiles.
+          cache: false
+      - name: Cache the pinned programs and Go's builds
         uses: actions/cache@v4
         with:
-          path: ~/.cache/kwait-test
-          key: programs-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('test/programs/*.go') }}
-      - run: .ci/run
+          path: |
+            ~/.cache/kwait-test
+            ~/.cache/go-build
+            ~/go/pkg/mod
+          key: ${{ matrix.name }}-${{ runner.arch }}-${{ hashFiles('**/go.sum', 'test/programs/*.go') }}
+          restore-keys: ${{ matrix.name }}-${{ runner.arch }}-
+      - run: ${{ matrix.command }}
 
   action:
     strategy:
