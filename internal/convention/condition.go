@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,9 +12,11 @@ import (
 type condition struct {
 	kind, reason, message string
 	// status is "True", "False" or "Unknown".
-	status     string
-	generation int64
-	changed    time.Time
+	status string
+	// otherStatus is the operator's word where it is none of those three, such as "Degraded".
+	otherStatus string
+	generation  int64
+	changed     time.Time
 }
 
 const (
@@ -89,6 +92,8 @@ func parseCondition(kind string, entry map[string]any) condition {
 	} else if entry["status"] == nil && toneOfName(kind) == bad {
 		// Some operators list a problem, with no status, for as long as it lasts.
 		c.status = isTrue
+	} else {
+		c.otherStatus = firstText(entry, "status")
 	}
 	c.generation, _ = number(entry["observedGeneration"])
 	c.changed, _ = time.Parse(time.RFC3339, firstText(entry, "lastUpdateTime", "lastTransitionTime"))
@@ -99,17 +104,25 @@ func parseCondition(kind string, entry map[string]any) condition {
 // as the statuses of its conditions. It copies what it changes.
 func WithTextStatuses(object map[string]any) map[string]any {
 	list := entries(child(object, "status")["conditions"])
-	if !slices.ContainsFunc(list, func(entry map[string]any) bool { _, isBool := entry["status"].(bool); return isBool }) {
+	if !slices.ContainsFunc(list, hasBooleanStatus) {
 		return object
 	}
 	fixed := make([]any, len(list))
 	for i, entry := range list {
-		entry = maps.Clone(entry)
-		entry["status"], fixed[i] = parseCondition("", entry).status, entry
+		if hasBooleanStatus(entry) {
+			entry = maps.Clone(entry)
+			entry["status"] = parseCondition("", entry).status
+		}
+		fixed[i] = entry
 	}
 	object, status := maps.Clone(object), maps.Clone(child(object, "status"))
 	object["status"], status["conditions"] = status, fixed
 	return object
+}
+
+func hasBooleanStatus(entry map[string]any) bool {
+	_, isBool := entry["status"].(bool)
+	return isBool
 }
 
 func (all conditions) find(kind string) (condition, bool) {
@@ -120,9 +133,14 @@ func (all conditions) find(kind string) (condition, bool) {
 	return all[i], true
 }
 
+// brief gives the form "Ready=False".
+func (c condition) brief() string {
+	return c.kind + "=" + cmp.Or(c.otherStatus, c.status)
+}
+
 // String gives the form "Ready=False (Reason): message".
 func (c condition) String() string {
-	result := c.kind + "=" + c.status
+	result := c.brief()
 	if c.reason != "" && c.reason != c.kind && c.reason != c.message {
 		result += " (" + c.reason + ")"
 	}

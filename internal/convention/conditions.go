@@ -31,7 +31,7 @@ func (s *subject) readReady(ready condition) Reading {
 		return s.staleCondition(ready)
 	}
 	result := Reading{Ready, "Ready condition", ready.String()}
-	if ready.status != isTrue {
+	if ready.status != isTrue || isDeniedByReason(ready) {
 		result.State = Waiting
 	}
 	if ready.status == isFalse && isTerminal(ready.reason) {
@@ -111,7 +111,7 @@ func (s *subject) readCondition(c condition) Reading {
 		if c.status != isUnknown && !isRemark(wordsOfName(c.kind)) && toneOfValue(c.reason) == bad && hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted") {
 			reading.State = Waiting
 		}
-	case c.status != isTrue, s.isMidTask(c.kind):
+	case c.status != isTrue, s.isMidTask(c.kind), isDeniedByReason(c):
 		reading.State = Waiting
 	case c.kind == "Running" && c.reason == "Running":
 		// In the Operator SDK's idiom it is the reconciler that is running.
@@ -140,6 +140,15 @@ func readHint(c condition) Reading {
 	default:
 		return Reading{}
 	}
+}
+
+// isDeniedByReason tells a true condition whose reason says that the work failed or was left undone, as in
+// Ready=True (SecretMissing).
+func isDeniedByReason(c condition) bool {
+	failed := toneOfName(c.reason) == bad && hasWord(c.reason, failureWords...)
+	undone := c.reason == "Skipped" || c.reason == "Ignored"
+	// A part of the work, such as a test, may be skipped on purpose.
+	return failed || (undone && (c.kind == "Ready" || isGeneral(c)))
 }
 
 // isTerminal tells a type or reason by which an operator says that it will not retry.

@@ -76,6 +76,9 @@ func Read(object map[string]any, options Options) Reading {
 	if reading := s.readAbnormal(); reading.State != Unrecognised {
 		return reading
 	}
+	if reading := s.readOff(); reading.State != Unrecognised {
+		return reading
+	}
 	return s.explain(s.readAll())
 }
 

@@ -39,16 +39,42 @@ func (s *subject) readRoles() Reading {
 	return result
 }
 
-// readShortfall objects, beside a Ready condition, to fewer ready than the spec
-// asks for. Many operators call an object Ready once one replica is.
+// readShortfall objects, beside a Ready condition, to fewer ready or updated than the spec asks for. Many operators
+// call an object Ready once one replica is, of any revision.
 func (s *subject) readShortfall() Reading {
 	for _, unit := range units {
 		want, hasWant := s.wanted(unit)
-		if _, counted := firstNumber(s.status, readyKeys(unit)...); hasWant && counted {
-			return objection(s.compare(want, strings.ToLower(unit), readyKeys(unit), nil))
+		_, counted := firstNumber(s.status, readyKeys(unit)...)
+		if !hasWant || !counted {
+			continue
 		}
+		updated := updatedKeys(unit)
+		if s.keepsOldReplicas() {
+			updated = nil
+		}
+		return objection(s.compare(want, strings.ToLower(unit), readyKeys(unit), updated))
 	}
 	return Reading{}
+}
+
+// keepsOldReplicas tells whether the update strategy leaves some replicas as they are.
+func (s *subject) keepsOldReplicas() bool {
+	strategies := []map[string]any{
+		child(s.spec, "updateStrategy"), child(s.spec, "strategy"), child(child(s.spec, "rollout"), "strategy"),
+	}
+	return slices.ContainsFunc(strategies, func(strategy map[string]any) bool {
+		return text(strategy, "type") == "OnDelete" || hasPartition(strategy) || hasPartition(child(strategy, "rollingUpdate"))
+	})
+}
+
+func hasPartition(strategy map[string]any) bool {
+	count, _ := number(strategy["partition"])
+	percentage := text(strategy, "partition")
+	return count > 0 || (percentage != "" && percentage != "0%")
+}
+
+func updatedKeys(unit string) []string {
+	return []string{"updated" + unit, "upToDate" + unit}
 }
 
 func readyKeys(unit string) []string {
@@ -60,7 +86,7 @@ func readyKeys(unit string) []string {
 func (s *subject) wanted(unit string) (int64, bool) {
 	plain := strings.ToLower(unit)
 	if want, ok := number(s.spec[plain]); ok {
-		return want, true
+		return want * s.shardsCounted(), true
 	}
 	if want, ok := firstNumber(s.status, "desired"+unit, "expected"+unit); ok {
 		return want, true
@@ -76,9 +102,18 @@ func (s *subject) wanted(unit string) (int64, bool) {
 	return sum, sum > 0
 }
 
+// shardsCounted is the number of shards if the status adds their replicas up, and otherwise 1.
+func (s *subject) shardsCounted() int64 {
+	if s.status["shards"] == nil && s.status["shardStatuses"] == nil {
+		return 1
+	}
+	shards, _ := number(s.spec["shards"])
+	return max(shards, 1)
+}
+
 func (s *subject) readUnit(unit string) Reading {
 	plain, ready := strings.ToLower(unit), readyKeys(unit)
-	updated := []string{"updated" + unit, "upToDate" + unit}
+	updated := updatedKeys(unit)
 	if missing, _ := number(s.status["unavailable"+unit]); missing > 0 {
 		return Reading{Waiting, "counters", fmt.Sprintf("%s unavailable: %d", plain, missing)}
 	}

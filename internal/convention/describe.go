@@ -45,7 +45,7 @@ func Describe(object map[string]any, by Expression, state State) string {
 		return ""
 	}
 	for _, c := range s.conditions {
-		fields = append(fields, c.kind+"="+c.status)
+		fields = append(fields, c.brief())
 	}
 	if len(fields) == 0 {
 		return noteIn(s.status)

@@ -52,24 +52,26 @@ func (s *subject) readRoute() Reading {
 	if len(parents) == 0 {
 		return Reading{Ready, gatewayConvention, "it names no parent to attach to"}
 	}
-	reports := map[parent][]conditions{}
-	for _, entry := range entries(s.status["parents"]) {
-		key := s.parent(child(entry, "parentRef"))
-		reports[key] = append(reports[key], parseConditions(entry["conditions"]))
-	}
 	var result Reading
 	for _, reference := range parents {
-		key := s.parent(reference)
-		where := key.String() + ": "
-		found := reports[key]
-		if len(found) == 0 {
-			// Some controllers leave the port out when they copy the reference.
-			key.port = 0
-			found = reports[key]
+		wanted := s.parent(reference)
+		reports := s.reportsFor(func(reported parent) bool { return reported == wanted })
+		if len(reports) == 0 {
+			reports = s.reportsFor(wanted.isRestatedAs)
 		}
-		result = worst(result, s.readParent(where, found))
+		result = worst(result, s.readParent(wanted.String()+": ", reports))
 	}
 	return result
+}
+
+func (s *subject) reportsFor(matches func(parent) bool) []conditions {
+	var reports []conditions
+	for _, entry := range entries(s.status["parents"]) {
+		if matches(s.parent(child(entry, "parentRef"))) {
+			reports = append(reports, parseConditions(entry["conditions"]))
+		}
+	}
+	return reports
 }
 
 // readParent reads one entry for each controller. A stale entry beside a fresh
@@ -103,6 +105,17 @@ func (s *subject) parent(reference map[string]any) parent {
 		section:   text(reference, "sectionName"),
 		port:      port,
 	}
+}
+
+// isRestatedAs allows for controllers that leave the port out of the status, or add the listener that they chose.
+func (p parent) isRestatedAs(reported parent) bool {
+	if reported.port == 0 {
+		reported.port = p.port
+	}
+	if p.section == "" {
+		reported.section = ""
+	}
+	return reported == p
 }
 
 func (p parent) String() string {

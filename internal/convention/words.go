@@ -53,10 +53,12 @@ var tones = func() map[string]tone {
 
 var (
 	negations = []string{"not", "no", "non", "partially", "partial", "cannot", "without"}
-	// What follows these is the aim, not the state: WaitingForReady, FailedToApply.
-	prepositions = []string{"for", "to", "until"}
+	// What follows these is not the present state: WaitingForReady, RecoveredFromError.
+	prepositions = []string{"for", "to", "until", "from", "after"}
 	// specActions are what an operator does with a spec. Their trouble is the whole object's.
 	specActions = []string{"reconcile", "reconciliation", "sync", "apply", "update", "upgrade", "install", "deploy", "deployment", "rollout", "validation", "spec", "config", "configuration"}
+	// failureWords are those bad words that leave no doubt in the reason of a true condition.
+	failureWords = []string{"error", "errors", "failed", "failure", "missing", "notfound", "invalid", "denied", "rejected"}
 	// endings close an activity: ProvisioningSucceeded.
 	endings = []string{"succeeded", "successful", "complete", "completed", "done", "finished"}
 	// activities name a phase of work without an "-ing".
@@ -154,7 +156,7 @@ func isRemark(words []string) bool {
 		return false
 	}
 	switch words[len(words)-1] {
-	case "enabled", "disabled", "allowed", "supported", "limited", "mode", "warning", "warnings":
+	case "enabled", "disabled", "allowed", "supported", "limited", "mode", "warning", "warnings", "drifted":
 		return true
 	case "available":
 		return len(words) > 1 && slices.Contains([]string{"update", "updates", "upgrade", "version"}, words[len(words)-2])

@@ -35,3 +35,20 @@ example.com/v1 TrainingJob:
   - {want: Waiting, status: {conditions: [Failed=True]}}
   - {want: Failed, status: {completionTime: now, conditions: [Failed=True]}}
   - {want: Failed, status: {completionTime: now, conditions: [Succeeded=False]}}
+example.com/v1 Cache:
+  - {want: Waiting, says: Available=Degraded (SomePodsNotReady), status: {conditions: [Available=Degraded SomePodsNotReady]}}
+  - {want: Waiting, says: Available=Degraded, status: {conditions: [Available=Degraded, {type: Reconciled, status: true}]}}
+  # A reason can take back what its condition says.
+  - {want: Waiting, says: SecretMissing, status: {conditions: [Ready=True SecretMissing]}}
+  - {want: Waiting, status: {conditions: [Ready=True, Synced=True ApplyFailed]}}
+  - {want: Waiting, status: {conditions: [Completed=True CompletedWithErrors]}}
+  - {want: Waiting, status: {conditions: [Ready=True Skipped]}}
+  - {want: Ready, status: {conditions: [Ready=True NoErrors]}}
+  - {want: Ready, status: {conditions: [Ready=True RecoveredFromError]}}
+  - {want: Ready, status: {conditions: [Ready=True FailureDomainsReady]}}
+  - {want: Ready, status: {conditions: [Ready=True ValidationUnknown, BackupReady=True BucketMissing]}}
+  - {want: Ready, status: {conditions: [Available=True, Reconciled=True NoSelectedResources, TestsPassed=True Skipped]}}
+  # Drift only informs.
+  - {want: Ready, status: {conditions: [Ready=True, Drifted=True DriftDetected]}}
+  - {want: Ready, status: {conditions: [Available=True, ConfigDrifted=True]}}
+  - {want: Waiting, status: {phase: Drifted}}

@@ -18,3 +18,7 @@ example.com/v1 Database:
   - {want: Waiting, status: {tasksReady: 0/1, state: Running}}
   # A total alone is left to the scale subresource.
   - {want: Unrecognised, spec: {replicas: 3}, status: {replicas: 3, selector: app=db}}
+  # The replicas in the spec are those of each shard.
+  - {want: Ready, says: "4 of 4", spec: &shards {replicas: 2, shards: 2}, status: {shards: 2, replicas: 4, availableReplicas: 4}}
+  - {want: Waiting, says: "2 replicas, 4 wanted", spec: *shards, status: {shardStatuses: [{}], replicas: 2, availableReplicas: 2}}
+  - {want: Ready, says: "2 of 2", spec: *shards, status: {replicas: 2, availableReplicas: 2}}

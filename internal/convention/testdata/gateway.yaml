@@ -20,3 +20,9 @@ gateway.networking.k8s.io/v1 HTTPRoute:
   # Entries of a former parent, or of a former controller, do not count.
   - {want: Ready, spec: *edge, status: {parents: [{parentRef: {name: old}, conditions: [Accepted=False]}, *accepted]}}
   - {want: Ready, spec: *edge, status: {parents: [*stale, *accepted]}}
+  # A controller may name the listener that it chose, or leave the port out.
+  - {want: Ready, spec: *edge, status: {parents: [&http {parentRef: {name: edge, sectionName: http}, conditions: [Accepted=True @2]}]}}
+  - {want: Ready, spec: {parentRefs: [{name: edge, port: 80}]}, status: {parents: [*http]}}
+  - {want: Waiting, spec: {parentRefs: [{name: edge, sectionName: https}]}, status: {parents: [*http]}}
+  - {want: Waiting, spec: {parentRefs: [{name: edge, port: 80}]}, status: {parents: [{parentRef: {name: edge, port: 81}, conditions: [Accepted=True]}]}}
+  - {want: Stale, spec: *edge, status: {parents: [{parentRef: {name: edge, sectionName: http}, conditions: [Accepted=True @1]}]}}

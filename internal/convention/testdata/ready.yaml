@@ -28,3 +28,8 @@ example.com/v1 Database:
   - {want: Ready, status: {conditions: [Ready=True, LastBackupSucceeded=False, Active=False, UpgradeAvailable=True]}}
   - {want: Ready, status: {phase: Mirroring, backupStatus: Failed, conditions: [Ready=True]}}
   - {want: Ready, spec: {replicas: 3}, status: {conditions: [Ready=True]}}
+  # Old replicas can keep an object Ready through a rollout, unless they are meant to stay.
+  - {want: Waiting, says: 0 of 3 replicas updated, spec: {replicas: 3}, status: &old {readyReplicas: 3, updatedReplicas: 0, conditions: [Ready=True]}}
+  - {want: Ready, spec: {replicas: 3, strategy: {type: OnDelete}}, status: *old}
+  - {want: Ready, spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 3}}}, status: *old}
+  - {want: Waiting, spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 0}}}, status: *old}
