@@ -55,15 +55,16 @@ func allRules(files []string) (*rulebook.Book, []*rulebook.Rule, error) {
 
 func listRules(w io.Writer, all []*rulebook.Rule) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "FROM\tKIND\tGROUP\tRULE")
+	_, _ = fmt.Fprintln(table, "FROM\tKIND\tGROUP\tRULE\tCHECKED")
 	for _, rule := range all {
 		from := safetext.Line(cmp.Or(rule.Project, fmt.Sprintf("%s:%d", rule.File, rule.Line)))
 		kinds := rule.Kinds
 		if len(kinds) == 0 {
 			kinds = []string{"*"}
 		}
+		group, checked := cmp.Or(rule.Group, "core"), safetext.Line(cmp.Or(rule.Checked, "-"))
 		for _, kind := range kinds {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", from, kind, cmp.Or(rule.Group, "core"), outline(rule))
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", from, kind, group, outline(rule), checked)
 		}
 	}
 	_, _ = fmt.Fprintln(table, "\nKubernetes's own kinds are built in. Conventions judge every other kind, and what a rule leaves open.")
@@ -80,6 +81,12 @@ func outline(rule *rulebook.Rule) string {
 		if e != rule.Message {
 			parts = append(parts, e.Key)
 		}
+	}
+	if rule.HasPods() {
+		parts = append(parts, "pods")
+	}
+	if len(rule.ExplainedBy) > 0 {
+		parts = append(parts, "explainedBy")
 	}
 	return cmp.Or(strings.Join(parts, ", "), "needs a status")
 }

@@ -10,7 +10,12 @@ import (
 func TestRulesLists(t *testing.T) {
 	isolate(t, map[string]string{"own.yaml": "- {apiVersion: example.com/v1, kind: Database, failed: status.bad}"})
 	got := run(t, "kwait rules --rules own.yaml")
-	for _, line := range []string{`\AFROM .*\nown.yaml:1 +Database +example.com +failed$`, `^traefik +\* +traefik.io +needs no status$`, `^flux +HelmRelease .* needs a status$`} {
+	for _, line := range []string{
+		`\AFROM .*\nown.yaml:1 +Database +example.com +failed +-$`,
+		`^traefik +\* +traefik.io +needs no status +v3\.\S+$`,
+		`^knative +Configuration .* retrying, pods, explainedBy `,
+		`^cert-manager +Issuer .* needs a status `,
+	} {
 		if !regexp.MustCompile("(?m)" + line).MatchString(got.out) {
 			t.Errorf("no line %s in %+v", line, got)
 		}

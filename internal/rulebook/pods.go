@@ -27,7 +27,7 @@ type Pods struct {
 	RevisionLabels map[string]string
 	// Image, if set, is that of one container in each pod of the current revision.
 	Image string
-	// Replicas is how many pods are wanted, or nil.
+	// Replicas is how many pods of the current revision a ready object has, or nil.
 	Replicas *int
 }
 

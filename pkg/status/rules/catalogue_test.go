@@ -45,6 +45,14 @@ func judge(t *testing.T, c fixture.Case, set *rules.Set) status.Verdict {
 	return verdict
 }
 
+// outcome is the status, except that a failure which the operator retries is "Retrying".
+func outcome(verdict status.Verdict) string {
+	if verdict.Reason == reason.Retrying {
+		return reason.Retrying
+	}
+	return string(verdict.Status)
+}
+
 func TestCatalogueVerdicts(t *testing.T) {
 	set := rules.Catalogue()
 	for project, cases := range catalogueCases(t) {
@@ -52,8 +60,8 @@ func TestCatalogueVerdicts(t *testing.T) {
 			t.Run(project+"/"+c.Name, func(t *testing.T) {
 				before := c.Object.DeepCopy()
 				got := judge(t, c, set)
-				if string(got.Status) != c.Want || !strings.Contains(got.Message, c.Says) {
-					t.Errorf("%s: %q, want %s with %q", got.Status, got.Message, c.Want, c.Says)
+				if outcome(got) != c.Want || !strings.Contains(got.Message, c.Says) {
+					t.Errorf("%s: %q, want %s with %q", outcome(got), got.Message, c.Want, c.Says)
 				}
 				if got.Reason == reason.NoStatus {
 					t.Error("a wait would assume that it is ready")
@@ -72,23 +80,24 @@ func TestCatalogueVerdicts(t *testing.T) {
 // A rule must have a fixture for each status that it can give, and one that the conventions alone get wrong.
 func TestEveryRuleHasFixturesAndIsNeeded(t *testing.T) {
 	set := rules.Catalogue()
-	given, needed := map[*rulebook.Rule]map[status.Status]bool{}, map[*rulebook.Rule]bool{}
+	given, needed := map[*rulebook.Rule]map[string]bool{}, map[*rulebook.Rule]bool{}
 	for _, cases := range catalogueCases(t) {
 		for _, c := range cases {
 			rule, _ := (*rulebook.Book)(set).Find(c.Object.GroupVersionKind().GroupKind())
 			with, without := judge(t, c, set), judge(t, c, nil)
 			if given[rule] == nil {
-				given[rule] = map[status.Status]bool{}
+				given[rule] = map[string]bool{}
 			}
-			given[rule][with.Status] = true
-			needed[rule] = needed[rule] || with.Status != without.Status || without.Reason == reason.NoStatus
+			given[rule][outcome(with)] = true
+			needed[rule] = needed[rule] || outcome(with) != outcome(without) || without.Reason == reason.NoStatus
 		}
 	}
 	for _, rule := range catalogueRules(t, set) {
-		for want, applies := range map[status.Status]bool{
-			status.Current:    true,
-			status.InProgress: !rule.NoStatus || rule.Current != nil || rule.InProgress != nil,
-			status.Failed:     rule.Failed != nil,
+		for want, applies := range map[string]bool{
+			"Current":    true,
+			"InProgress": (!rule.NoStatus && rule.Retrying == nil) || rule.Current != nil || rule.InProgress != nil,
+			"Failed":     rule.Failed != nil,
+			"Retrying":   rule.Retrying != nil,
 		} {
 			if applies && !given[rule][want] {
 				t.Errorf("%s:%d has no fixture that is %s", rule.File, rule.Line, want)
@@ -112,7 +121,7 @@ func TestPrintedCatalogueJudgesAlike(t *testing.T) {
 	}
 	for project, cases := range catalogueCases(t) {
 		for _, c := range cases {
-			if got := judge(t, c, copied); string(got.Status) != c.Want {
+			if got := judge(t, c, copied); outcome(got) != c.Want {
 				t.Errorf("%s/%s: %s (%s), want %s", project, c.Name, got.Status, got.Message, c.Want)
 			}
 		}

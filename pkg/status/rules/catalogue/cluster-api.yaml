@@ -1,10 +1,33 @@
+# What is said of v1beta1 was checked against v1.10.0.
 # By the v1beta1 contract, failureReason and failureMessage are set only for what needs a person.
 - apiVersion: cluster.x-k8s.io/v1beta1
-  kinds: [Cluster, Machine, MachineSet, MachineDeployment, MachinePool]
-  failed: status.?phase.orValue('') == 'Failed' || has(status.failureReason) || has(status.failureMessage)
+  kinds: [Machine, MachineSet, MachinePool]
+  checked: v1.14.0
+  failed: &failure status.?phase.orValue('') == 'Failed' || has(status.failureReason) || has(status.failureMessage)
+
+# In v1beta1, Ready leaves out a topology that is yet to be rolled out.
+- apiVersion: cluster.x-k8s.io/v1beta1
+  kind: Cluster
+  checked: v1.14.0
+  inProgress: |-
+    status.?phase.orValue('') != 'Failed' && !has(status.failureReason) && !has(status.failureMessage) &&
+    status.?conditions.orValue([]).exists(c, c.type == 'TopologyReconciled' && c.status != 'True')
+  failed: *failure
+
+# In v1beta1, Ready means only that enough machines are available, of any revision.
+- apiVersion: cluster.x-k8s.io/v1beta1
+  kind: MachineDeployment
+  checked: v1.14.0
+  inProgress: |-
+    status.?phase.orValue('') != 'Failed' && has(spec.replicas) && status.?replicas.orValue(0) > spec.replicas
+  failed: *failure
+  message: |-
+    status.phase != 'Failed' && status.replicas > spec.replicas
+      ? '%d machines, %d wanted'.format([status.replicas, spec.replicas]) : ''
 
 - apiVersion: cluster.x-k8s.io/v1beta1
   kind: MachineHealthCheck
+  checked: v1.14.0
   current: |-
     has(status.observedGeneration) &&
     status.?currentHealthy.orValue(0) == status.?expectedMachines.orValue(0)
@@ -14,6 +37,7 @@
 # status.version is that of the oldest machine.
 - apiVersion: controlplane.cluster.x-k8s.io/v1beta1
   kind: KubeadmControlPlane
+  checked: v1.14.0
   inProgress: |-
     !has(status.failureReason) && !has(status.failureMessage) &&
     (status.?version.orValue(spec.version) != spec.version ||
@@ -27,12 +51,14 @@
 # The controller leaves the condition out while no cluster matches.
 - apiVersion: addons.cluster.x-k8s.io/v1beta1
   kind: ClusterResourceSet
+  checked: v1.14.0
   current: |-
     (has(status.observedGeneration) || has(status.conditions)) &&
     !status.?conditions.orValue([]).exists(c, c.type == 'ResourcesApplied' && c.status != 'True')
 
 - apiVersion: controlplane.cluster.x-k8s.io/v1beta1
   kind: KubeadmControlPlaneTemplate
+  checked: v1.14.0
   noStatus: true
 - apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
   kinds: [KubeadmConfigTemplate, EKSConfigTemplate]

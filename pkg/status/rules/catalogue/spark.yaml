@@ -2,9 +2,11 @@
 # wait for its end, use --for=jsonpath={.status.applicationState.state}=COMPLETED.
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: SparkApplication
+  checked: v2.5.2
   failed: status.applicationState.state == 'FAILED'
   current: |-
     status.applicationState.state == 'COMPLETED' ||
+    status.applicationState.state == 'SUSPENDED' && spec.?suspend.orValue(false) ||
     status.applicationState.state == 'RUNNING' &&
     status.?executorState.orValue({}).filter(pod, status.executorState[pod] == 'RUNNING').size() >=
       (spec.?dynamicAllocation.?enabled.orValue(false) ||
@@ -17,5 +19,6 @@
 
 - apiVersion: sparkoperator.k8s.io/v1beta2
   kind: ScheduledSparkApplication
+  checked: v2.5.2
   failed: status.scheduleState == 'FailedValidation'
   current: status.scheduleState == 'Scheduled'

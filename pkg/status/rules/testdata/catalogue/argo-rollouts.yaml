@@ -50,7 +50,7 @@ argoproj.io/v1alpha1 Rollout:
     says: before the last change
     spec: *canary
     status: {observedGeneration: "2", phase: Progressing, abort: true, replicas: 4, conditions: [Progressing=True NewReplicaSetCreated]}
-  - {want: InProgress, spec: *canary, status: {phase: Degraded, abort: true, replicas: 6, conditions: [Progressing=False RolloutAborted]}}
+  - {want: Retrying, spec: *canary, status: {phase: Degraded, abort: true, replicas: 6, conditions: [Progressing=False RolloutAborted]}}
   - {want: InProgress, spec: *canary, status: {phase: Degraded, replicas: 4, conditions: [Progressing=False RolloutAborted]}}
   # A new template together with fewer replicas.
   - {want: InProgress, says: before the last change, spec: *canary, status: {observedGeneration: "2", phase: Healthy, updatedReplicas: 5}}

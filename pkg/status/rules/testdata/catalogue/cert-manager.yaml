@@ -5,6 +5,9 @@ cert-manager.io/v1 Certificate:
   - {want: Failed, says: rate limit, status: {conditions: [Ready=False DoesNotExist @2, Issuing=False Failed @2 rate limit]}}
   - {want: InProgress, status: {conditions: [Ready=False @2, Issuing=False Failed @1]}}
   - {want: Current, status: {conditions: [Ready=True @2, Issuing=False Failed @2]}}
+  - {want: Failed, says: not approved, status: {conditions: [Ready=False @2, {type: Issuing, status: "False", reason: policy.example.com, message: not approved}]}}
+  - {want: Failed, says: InvalidCertificate, status: {conditions: [Ready=False @2, Issuing=False InvalidCertificate @2]}}
+  - {want: InProgress, status: {conditions: [Ready=False DoesNotExist @2, Issuing=False Issued @2]}}
 cert-manager.io/v1 CertificateRequest:
   - {want: InProgress, status: {conditions: [Approved=True]}}
   - {want: InProgress, status: {conditions: [Ready=False Pending]}}

@@ -10,3 +10,6 @@ postgresql.cnpg.io/v1 Cluster:
   - {want: InProgress, says: Switchover, spec: {instances: 3}, status: {phase: Switchover in progress, readyInstances: 3, conditions: [Ready=True]}}
   - {want: Failed, spec: {instances: 3}, status: {phase: Cluster is unrecoverable and needs manual intervention}}
   - {want: Current, metadata: {annotations: {cnpg.io/hibernation: "on"}}, spec: {}, status: {phase: Cluster in healthy state, conditions: [cnpg.io/hibernation=True]}}
+  - {want: InProgress, says: "still pg:1", spec: {imageName: "pg:2"}, status: {phase: Cluster in healthy state, readyInstances: 1, image: "pg:1"}}
+  - {want: Current, spec: {imageName: "pg:2"}, status: {phase: Cluster in healthy state, readyInstances: 1, image: "pg:2"}}
+  - {want: Retrying, spec: {}, status: {phase: Cluster is unrecoverable and needs manual intervention, phaseReason: No pods are active}}

@@ -22,3 +22,11 @@ bootstrap.cluster.x-k8s.io/v1beta1 KubeadmConfigTemplate:
   - {want: Current}
 infrastructure.cluster.x-k8s.io/v1beta2 AWSMachineTemplate:
   - {want: Current, status: {capacity: {cpu: "2"}}}
+cluster.x-k8s.io/v1beta1 Cluster:
+  - {want: InProgress, says: UpgradePending, status: {phase: Provisioned, conditions: [Ready=True, TopologyReconciled=False UpgradePending]}}
+  - {want: Failed, status: {phase: Failed, conditions: [TopologyReconciled=False]}}
+cluster.x-k8s.io/v1beta1 MachineDeployment:
+  - {want: Current, spec: {replicas: 2}, status: {phase: Running, replicas: 2, readyReplicas: 2, updatedReplicas: 2, conditions: [Ready=True]}}
+  - {want: InProgress, says: 0 of 2 replicas updated, spec: {replicas: 2}, status: {phase: Running, replicas: 2, readyReplicas: 2, updatedReplicas: 0, conditions: [Ready=True]}}
+  - {want: InProgress, says: "3 machines, 2 wanted", spec: {replicas: 2}, status: {phase: Running, replicas: 3, readyReplicas: 2, updatedReplicas: 2, conditions: [Ready=True]}}
+  - {want: Failed, spec: {replicas: 2}, status: {phase: Failed, replicas: 3}}

@@ -9,6 +9,7 @@ templates.gatekeeper.sh/v1 ConstraintTemplate:
 constraints.gatekeeper.sh/v1beta1 RequiredLabels:
   - {want: InProgress}
   - {want: Current, status: {byPod: [{observedGeneration: 2, enforced: true}]}}
+  - {want: InProgress, says: bad match, status: {byPod: [{observedGeneration: 2, enforced: true, errors: [{message: bad match}]}]}}
 mutations.gatekeeper.sh/v1 Assign:
   - {want: InProgress, status: {byPod: [{observedGeneration: 1, enforced: true}]}}
   - {want: Current, status: {byPod: [{observedGeneration: 2, enforced: true}]}}

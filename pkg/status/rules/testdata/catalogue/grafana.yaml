@@ -7,3 +7,8 @@ grafana.integreatly.org/v1beta1 GrafanaDatasource:
 grafana.integreatly.org/v1beta1 Grafana:
   - {want: Current, status: {stage: complete, stageStatus: success}}
   - {want: InProgress, status: {stage: deployment, stageStatus: success}}
+  - {want: Current, status: {stage: complete, stageStatus: success, conditions: [GrafanaReady=True @2]}}
+  - {want: InProgress, says: generation 2, status: {stage: complete, stageStatus: success, conditions: [GrafanaReady=True @1]}}
+  - {want: InProgress, says: Suspended, status: {stage: complete, stageStatus: success, conditions: [Suspended=True @2]}}
+grafana.integreatly.org/v1beta1 GrafanaContactPoint:
+  - {want: InProgress, says: NoMatchingInstance, status: {conditions: [NoMatchingInstance=True EmptyAPIReply @2]}}

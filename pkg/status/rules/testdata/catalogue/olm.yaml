@@ -10,6 +10,7 @@ operators.coreos.com/v1alpha1 Subscription:
   - {want: InProgress, says: ResolutionFailed, status: {state: AtLatestKnown, installedCSV: v1, conditions: [ResolutionFailed=True]}}
   - {want: Failed, status: {state: AtLatestKnown, installedCSV: v1, conditions: [InstallPlanFailed=True]}}
 operators.coreos.com/v1alpha1 InstallPlan:
+  - {want: Retrying, status: {phase: Failed, attenuatedServiceAccountRef: {name: installer}}}
   - {want: Current, status: {phase: Complete}}
   - {want: InProgress, says: RequiresApproval, status: {phase: RequiresApproval}}
   - {want: Failed, status: {phase: Failed}}

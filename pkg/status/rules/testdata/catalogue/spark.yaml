@@ -1,4 +1,6 @@
 sparkoperator.k8s.io/v1beta2 SparkApplication:
+  - {want: Current, spec: {suspend: true}, status: {applicationState: {state: SUSPENDED}}}
+  - {want: InProgress, spec: {}, status: {applicationState: {state: SUSPENDED}}}
   - {want: Current, spec: {}, status: {applicationState: {state: COMPLETED}}}
   - {want: Current, spec: {executor: {instances: 1}}, status: &running {applicationState: {state: RUNNING}, executorState: {a: RUNNING, b: PENDING}}}
   - {want: InProgress, says: "1 executors", spec: {executor: {instances: 2}}, status: *running}
