@@ -20,7 +20,7 @@
 //
 // # Inside
 //
-// One goroutine, the loop, owns all state and does no I/O. Feeds and other reads
-// run beside it and post steps to its inbox. A step marks entries dirty; the loop
-// then judges each dirty entry, queues what changed, and asks whether it is done.
+// One goroutine, the loop, owns all state and does no I/O. Each turn it applies
+// what has been read, evaluates the resources that this concerns, starts the reads
+// that they need, publishes what has changed, and asks whether it is done.
 package resolver

@@ -238,7 +238,7 @@ func TestAssumptions(t *testing.T) {
 	})
 	scenario(t, "a webhook with no caBundle passes after the grace", func(t *testing.T) {
 		hooks := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "hooks"}, Webhooks: []admissionv1.ValidatingWebhook{{
-			Name: "check", FailurePolicy: new(admissionv1.Fail), ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{}},
+			Name: "check", FailurePolicy: new(admissionv1.Fail), ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Namespace: "shop", Name: "hooks"}},
 		}}}
 		expect(t, "the basis", newWorld(hooks).waitFor(t, defaults, hooks).ends(resolver.OutcomeMet, 30).Resources[0].Basis, status.BasisAssumed)
 	})

@@ -1,141 +1,95 @@
 package resolver
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
-	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/cluster"
+	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/internal/workload"
-	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/target"
 )
 
-const (
-	inboxSize   = 256
-	choresEvery = 500 * time.Millisecond
-	// A single look is a poll that never comes round again.
-	pollOnce = time.Hour
-)
+const tickEvery = 500 * time.Millisecond
 
-// loop is the state of one wait. Only its own goroutine touches it, but for
-// what is set before it starts, and work and inbox.
+// loop is one wait. Only its own goroutine touches it.
 type loop struct {
 	options Options
-	mapper  meta.RESTMapper
-	source  *feed.Source
-	polls   bool
-	// extras is nil for a plain reader.
-	extras extras
+	client  kube.Interface
+	policy  *evaluate.Policy
+	set     *targetset.Set
+	cache   *cluster.Cache
+	peers   evaluate.Peers[*targetset.Resource]
+	requeue requeueHeap
+	events  *eventQueue
+	clock
+	progress
+}
 
-	// work outlives the deadline, for the last read.
-	work       context.Context
-	inbox      chan func()
+// clock is where a wait is in time.
+type clock struct {
 	start, now time.Time
-
-	wants     []*want
-	selectors []*want
-	named     map[target.ID]*want
-	entries   map[target.ID]*entry
-	dirty     []*entry
-	counts    aggregate.Counts
-	// overdue counts the entries that have outlasted a timeout of their own.
-	overdue int
-
-	discovery discovery
-	// streams are those of the targets, not of the side reads.
-	streams  map[*stream]struct{}
-	sides    sides
-	requests requests
-	patience patience
-	queue    *eventQueue
-	notices  []string
-	noticed  [topics]bool
-	// namespaces are those of the targets, with "" for all. Once made, it is only read.
-	namespaces map[string]bool
-
-	// fatal ends the wait with no verdict.
-	fatal error
-	// metSince is when all entries last became Current together.
-	metSince time.Time
-	// lastPending is the last want to be judged again after it was found not to be Current.
-	lastPending *want
-	// lastReadAt is when the read at the deadline began.
-	lastReadAt time.Time
-	// lastLook is set when no more time will be given, and ending when the outcome stands.
-	lastLook, ending bool
+	phase      evaluate.Phase
+	// lookBegan is when the reads for the last look did.
+	lookBegan time.Time
 }
 
 // newLoop keeps nothing of the slice.
-func newLoop(r *Resolver, targets []target.Target, queue *eventQueue) *loop {
-	poll, now := r.options.PollInterval, time.Now()
-	if r.options.Once {
-		poll = pollOnce
-	}
+func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
+	now := time.Now()
 	l := &loop{
-		options: r.options, mapper: r.mapper, source: feed.NewSource(kube.Adapt(r.reader, r.mapper), poll),
-		inbox: make(chan func(), inboxSize), start: now, now: now, lastLook: r.options.Once,
-		named: make(map[target.ID]*want, len(targets)), entries: make(map[target.ID]*entry, len(targets)),
-		streams: map[*stream]struct{}{}, sides: newSides(), requests: newRequests(), patience: newPatience(),
-		queue: queue,
+		options: r.options, client: r.client, policy: r.options.policy(), set: targetset.New(targets),
+		events: events, clock: clock{start: now, now: now, lookBegan: now},
 	}
-	l.extras, _ = r.reader.(extras)
-	l.polls = l.source.Polls()
-	l.addTargets(targets)
+	if r.options.Once {
+		l.phase = evaluate.LastLook
+	}
 	return l
 }
 
 func (l *loop) run(ctx context.Context) *Summary {
-	work, stop := context.WithCancel(context.WithoutCancel(ctx))
-	l.work, l.discovery.within = work, work
+	// Reading outlives the deadline, for the last look.
+	reading, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	config := cluster.Config{
+		Client: l.client, Policy: l.policy, Set: l.set, Start: l.start,
+		PollInterval: l.options.pollInterval(), LogLines: l.options.LogLines,
+	}
 	if deadline, limited := ctx.Deadline(); limited {
-		var cancel context.CancelFunc
-		l.discovery.within, cancel = context.WithDeadline(work, workload.Latest(deadline, l.start).Add(lastReadWithin-oneMoment))
-		defer cancel()
+		config.DiscoverBy = workload.Latest(deadline, l.start).Add(lastDiscoveryWithin)
 	}
-	summary := l.summarize(l.wait(ctx))
-	stop()
-	for e := range l.rows() {
-		e.wakeAt(l, time.Time{})
-	}
-	return summary
+	l.cache = cluster.New(reading, config)
+	return l.wait(ctx)
 }
 
-// post runs a step in the loop. It is for other goroutines.
-func (l *loop) post(step func()) {
-	select {
-	case l.inbox <- step:
-	case <-l.work.Done():
-	}
-}
-
-// pump runs the loop until done, which it reports, or until the context ends.
-func (l *loop) pump(ctx context.Context, done func() bool) bool {
-	chores := time.NewTicker(choresEvery)
-	defer chores.Stop()
+// runUntil runs the loop until done, which it reports, or until the context ends.
+func (l *loop) runUntil(ctx context.Context, done func() bool) bool {
+	ticker, timer := time.NewTicker(tickEvery), time.NewTimer(tickEvery)
+	defer ticker.Stop()
+	defer timer.Stop()
 	for {
-		if l.settle(); done() {
+		l.processQueue()
+		if done() {
 			return true
 		}
-		events, event := l.queue.offer(l.now, l.synced())
+		timer.Stop()
+		if next := l.requeue.next(); !next.IsZero() {
+			timer.Reset(time.Until(next))
+		}
+		receiver, event := l.events.offer(l.now, l.cache.TargetsSynced())
 		select {
-		case step := <-l.inbox:
+		case update := <-l.cache.Updates():
 			l.now = time.Now()
-			step()
-			// What has already arrived is applied before anything is decided.
-			for range len(l.inbox) {
-				(<-l.inbox)()
-			}
-		case events <- event:
-			l.queue.accepted()
-		case <-chores.C:
+			l.cache.Apply(update, l.now)
+		case receiver <- event:
+			l.events.accepted()
+		case <-timer.C:
 			l.now = time.Now()
-			l.tendStreams()
-			l.tendDiscovery()
+		case <-ticker.C:
+			l.now = time.Now()
+			l.cache.Tick(l.now)
 		case <-ctx.Done():
 			l.now = time.Now()
 			return false
@@ -143,50 +97,74 @@ func (l *loop) pump(ctx context.Context, done func() bool) bool {
 	}
 }
 
-func (l *loop) synced() bool {
-	if l.counts.Current < l.counts.Total {
-		return false
+// processQueue evaluates all that has changed or is due, and starts the reads that this calls for.
+func (l *loop) processQueue() {
+	l.cache.SetTime(l.now)
+	for r := range l.requeue.popDue(l.now) {
+		l.set.Enqueue(r)
 	}
-	for s := range l.streams {
-		if s.state == broken || s.state == opening {
-			return false
+	for again := true; again; again = l.set.HasQueued() {
+		l.set.ProcessQueue(l.process)
+		l.cache.Flush()
+	}
+	l.passOnNotices()
+}
+
+func (l *loop) process(r *targetset.Resource) {
+	before := r.Result
+	var needs evaluate.Needs
+	if r.Dropped || l.set.IsSkipped(r) {
+		r.Result = evaluate.Dropped(before.Verdict)
+	} else {
+		r.Result, needs = r.State.Evaluate(l.input(r))
+	}
+	if r.Result.Verdict.Status != before.Verdict.Status {
+		r.ChangedAt = l.now
+	}
+
+	l.cache.Ensure(r, &needs)
+	l.cache.Add(l.set.SetChildren(r, needs.Children))
+	if !r.Result.RequeueAt.Equal(before.RequeueAt) {
+		l.requeue.push(r)
+	}
+	for _, affected := range l.peers.Update(r, &before, &r.Result, l.now) {
+		l.set.Enqueue(affected)
+	}
+
+	if r.Parent != nil {
+		l.set.Enqueue(r.Parent)
+	} else {
+		l.count(r, &before)
+		l.publish(r)
+	}
+	if r.Dropped {
+		l.cache.Release(r)
+		l.set.Forget(r)
+	}
+	l.set.DropIfPassedThrough(r, l.now)
+}
+
+func (l *loop) input(r *targetset.Resource) evaluate.Input {
+	return evaluate.Input{
+		Policy: l.policy, Spec: &r.Target.Spec, ID: r.ID,
+		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lookBegan,
+		Source: l.cache.Source(r.Target), Related: l.cache, Scale: l.cache.Scale(r), Matches: r.Matches(l.cache.Source),
+		Family: r, Peers: l.peers.View(r), Previous: &r.Result,
+	}
+}
+
+func (l *loop) publish(r *targetset.Resource) {
+	if l.events.events != nil {
+		l.events.publish(new(l.resultOf(r)))
+	}
+}
+
+func (l *loop) passOnNotices() {
+	notices := l.cache.Notices()
+	for _, notice := range notices[l.noticesSent:] {
+		if l.options.NoticeEvents {
+			l.events.notify(notice)
 		}
 	}
-	return true
-}
-
-func (l *loop) touch(e *entry) {
-	if !e.dirty {
-		e.dirty = true
-		l.dirty = append(l.dirty, e)
-	}
-}
-
-// settle judges until nothing is dirty, since one entry's verdict can bear on another's.
-func (l *loop) settle() {
-	for len(l.dirty) > 0 {
-		batch := l.dirty
-		l.dirty = nil
-		slices.SortFunc(batch, inInputOrder)
-		for _, e := range batch {
-			e.dirty = false
-			l.evaluate(e)
-		}
-	}
-	l.openSides()
-}
-
-func inInputOrder(a, b *entry) int {
-	if a.want != b.want {
-		return cmp.Compare(a.want.order, b.want.order)
-	}
-	return cmp.Or(cmp.Compare(a.id.Namespace, b.id.Namespace), cmp.Compare(a.id.Name, b.id.Name))
-}
-
-// skew may be called from any goroutine.
-func (l *loop) skew() workload.Skew {
-	if l.extras == nil {
-		return 0
-	}
-	return workload.Skew(l.extras.Skew())
+	l.noticesSent = len(notices)
 }

@@ -3,6 +3,7 @@ package resolver
 import (
 	"time"
 
+	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
 )
@@ -11,10 +12,7 @@ import (
 // zero means the default.
 const Off = -1
 
-const (
-	defaultGrace    = 30 * time.Second
-	defaultLogLines = 20
-)
+const defaultLogLines = 20
 
 // Options adjusts a Resolver. The zero value has the command's defaults, but
 // for the deadline, which is that of the context.
@@ -31,6 +29,9 @@ type Options struct {
 	StableFor time.Duration
 	// Drain also waits until the pods of older revisions are gone.
 	Drain bool
+	// IgnoreChildren judges a parent, such as an operator's resource, by its own status alone. By default the
+	// workloads beneath it hold it, fail it and explain it.
+	IgnoreChildren bool
 	// IgnoreNotFound counts a missing object as Current.
 	IgnoreNotFound bool
 	// Strict never passes on an assumption.
@@ -54,12 +55,28 @@ type Options struct {
 
 // withDefaults gives options in which zero means none, except for StableFor.
 func (o Options) withDefaults() Options {
-	o.Grace = orDefault(o.Grace, defaultGrace)
+	o.Grace = orDefault(o.Grace, evaluate.DefaultTiming().Grace)
 	o.LogLines = orDefault(o.LogLines, defaultLogLines)
 	if o.Rules == nil {
 		o.Rules = rules.Catalogue()
 	}
 	return o
+}
+
+func (o Options) policy() *evaluate.Policy {
+	timing := evaluate.DefaultTiming()
+	timing.Grace, timing.StableFor = o.Grace, o.StableFor
+	return &evaluate.Policy{
+		Timing: timing, Once: o.Once, Drain: o.Drain, IgnoreNotFound: o.IgnoreNotFound, Strict: o.Strict,
+		Children: !o.IgnoreChildren, Rules: o.Rules, StatusFunc: o.StatusFunc, ContextName: o.ContextName,
+	}
+}
+
+func (o Options) pollInterval() time.Duration {
+	if o.Once {
+		return time.Hour // A single look is a poll that never comes round again.
+	}
+	return o.PollInterval
 }
 
 func orDefault[T int | time.Duration](value, fallback T) T {

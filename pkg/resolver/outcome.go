@@ -1,151 +1,160 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/kwait/kwait/internal/cluster"
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/targetset"
+	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 const (
-	// Of the overtime after the outcome or the deadline, logs get what reading leaves.
-	overtime        = 1900 * time.Millisecond
-	lastReadWithin  = 1500 * time.Millisecond
-	sideReadsWithin = time.Second
-	// A watch that spoke this recently is not suspected of silence.
-	watchFreshFor = 2 * time.Second
+	// overtime follows the outcome or the deadline. Logs get what the other reads leave of it.
+	overtime            = 1900 * time.Millisecond
+	lastReadWithin      = 1500 * time.Millisecond
+	lastDiscoveryWithin = 1250 * time.Millisecond
+	explainWithin       = time.Second
+	// No read covers several kinds at one instant. First reads that begin within this time, and find all ready, count
+	// as one look.
+	oneLook = 2 * time.Second
 )
 
-var errUnconfirmed = errors.New("the cluster did not answer the last read in time")
+// progress is how the requested resources stand together.
+type progress struct {
+	counts aggregate.Counts
+	// overdue counts those that have outlasted a timeout of their own.
+	overdue int
+	// lastReady is the last to have turned Current. sawPending tells that any was seen short of that.
+	lastReady  *targetset.Resource
+	sawPending bool
+	// confirmSince is zero unless all are Current. A success takes reads that began since then.
+	confirmSince time.Time
+	noticesSent  int
+}
 
-// wait runs the phases of a wait: until an outcome or the deadline, the last read, the diagnosis.
-func (l *loop) wait(ctx context.Context) (Outcome, error) {
-	l.discover()
+func (p *progress) count(r *targetset.Resource, before *evaluate.Result) {
+	if !before.Hidden {
+		p.counts.Remove(before.Verdict.Status)
+	}
+	if !r.Result.Hidden {
+		p.counts.Add(r.Result.Verdict.Status)
+	}
+	if before.Overdue {
+		p.overdue--
+	}
+	if r.Result.Overdue {
+		p.overdue++
+	}
+	if r.IsPending() {
+		p.confirmSince = time.Time{}
+		p.sawPending = p.sawPending || !r.Result.IsUnread()
+	} else if !before.Hidden && before.Verdict.Status != status.Current {
+		p.lastReady = r
+	}
+}
+
+// wait runs the phases of a wait: until an outcome or the deadline, the last look, the diagnosis.
+func (l *loop) wait(ctx context.Context) *Summary {
 	var outcome Outcome
 	var cause error
-	decided := func() bool {
+	decide := func() bool {
 		outcome, cause = l.decide()
 		return outcome != ""
 	}
-	inTime := l.pump(ctx, decided)
+	inTime := l.runUntil(ctx, decide)
 	if !inTime && !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return OutcomeInterrupted, ctx.Err()
+		return l.summarize(OutcomeInterrupted, ctx.Err(), nil)
 	}
 	if !inTime {
-		ctx = l.work
+		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, overtime)
 	defer cancel()
+
 	if !inTime {
-		l.readLast()
-		l.pumpFor(ctx, lastReadWithin, func() bool { return decided() || l.answered() })
+		l.lookBegan = l.now
+		l.cache.SyncPending(l.now)
+		l.readLogs(OutcomeTimeout)
+		l.runFor(ctx, lastReadWithin, func() bool { return decide() || l.cache.HasAnswersToDecide() })
 		if outcome == "" {
 			outcome, cause = l.decideLast(context.DeadlineExceeded)
 		}
 	}
-	if outcome == OutcomeFailed || outcome == OutcomeTimeout {
-		l.ending = true
-		if inTime {
-			l.pumpFor(ctx, sideReadsWithin, l.answered)
-		}
-		l.readLogs(outcome)
-		l.pump(ctx, l.logsAnswered)
-		l.noticeWhatIsMissing()
+	if outcome != OutcomeFailed && outcome != OutcomeTimeout {
+		return l.summarize(outcome, cause, nil)
 	}
-	return outcome, cause
+
+	l.phase, l.set.KeepFailures = evaluate.Ending, true
+	if inTime {
+		l.runFor(ctx, explainWithin, l.cache.HasAnswersToExplain)
+	}
+	problems := l.readLogs(outcome)
+	l.runUntil(ctx, l.cache.HasLogs)
+	return l.summarize(outcome, cause, problems)
 }
 
-func (l *loop) pumpFor(ctx context.Context, limit time.Duration, done func() bool) {
+func (l *loop) runFor(ctx context.Context, limit time.Duration, done func() bool) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	l.pump(ctx, done)
+	l.runUntil(ctx, done)
 }
 
 // decide gives no outcome while the wait is to go on.
 func (l *loop) decide() (Outcome, error) {
 	if l.options.Once {
-		if !l.answered() || l.worthRetrying() {
+		if !l.cache.HasAnswersToDecide() || l.cache.HasBlip() {
 			return "", nil
 		}
 		return l.decideLast(nil)
 	}
+	fatal := cmp.Or(l.set.Invalid, l.cache.Fatal())
 	left := l.counts.Total - l.counts.Current
-	if left > 0 {
-		l.metSince = time.Time{}
-	}
-	stops := !l.options.KeepGoing || l.fatal != nil || left == l.counts.Failed+l.overdue
+	stops := !l.options.KeepGoing || fatal != nil || left == l.counts.Failed+l.overdue
 	switch {
-	case l.fatal != nil && l.counts.Failed == 0:
-		return OutcomeError, l.fatal
+	case fatal != nil && l.counts.Failed == 0:
+		return OutcomeError, fatal
 	case l.counts.Failed > 0 && stops:
 		return OutcomeFailed, nil
 	case l.overdue > 0 && stops:
 		return OutcomeTimeout, context.DeadlineExceeded
-	case left == 0 && l.confirmMet():
+	case left == 0 && l.confirmSuccess():
 		return OutcomeMet, nil
+	default:
+		return "", nil
 	}
-	return "", nil
 }
 
-// confirmMet reads again all but the watch that brought the good news. A dead
-// watch looks like an idle one, and one that lags like one that is up to date.
-func (l *loop) confirmMet() bool {
-	justMet := l.metSince.IsZero()
-	if justMet {
-		l.metSince = l.now
-	}
-	confirmed := true
-	for s := range l.streams {
-		since := l.metSince
-		switch {
-		case s.polling:
-			since = since.Add(-oneMoment - s.took)
-		case l.lastPending == nil:
-			since = since.Add(-watchFreshFor) // First reads that found all ready are one look.
-		case justMet && s != l.lastPending.stream:
-			s.behind = true
+// confirmSuccess is for a wait whose resources are all Current. It asks for new reads of all but the watch that
+// brought the last good news, and tells whether they have come.
+func (l *loop) confirmSuccess() bool {
+	if l.confirmSince.IsZero() {
+		l.confirmSince = l.now
+		if !l.sawPending {
+			l.confirmSince = l.now.Add(-oneLook)
 		}
-		if s.state != refused && !l.confirm(s, since) {
-			confirmed = false
+		if l.lastReady != nil {
+			l.cache.AcceptLastChange(l.lastReady.Target)
 		}
 	}
-	return confirmed
-}
-
-// readLast reads once more all that a timeout would rest on.
-func (l *loop) readLast() {
-	l.lastReadAt = l.now
-	for s := range l.allStreams() {
-		if s.state == broken || s.state == live && l.bearsOnPending(s) {
-			s.suspected = s.state == live && !s.polling && !s.behind && l.now.Sub(s.heard) > watchFreshFor
-			l.reread(s)
-		}
-	}
-	l.readLogs(OutcomeTimeout)
+	l.cache.SyncSince(l.confirmSince)
+	return l.cache.SyncedSince(l.confirmSince)
 }
 
 // decideLast gives the outcome when there is no more time.
 func (l *loop) decideLast(timeout error) (Outcome, error) {
-	l.lastLook = true
-	unreadable := l.fatal
-	for s := range l.streams {
-		// A big list cannot be read again in the time; its watch has to do.
-		if s.state == opening || s.state == live && s.asked && s.took < lastReadWithin/3 {
-			s.fail(broken, errUnconfirmed, l.now)
-		}
-		if s.state == broken || s.state == refused && !s.mayBeAssumed() {
-			s.lasting = true
-			unreadable = firstError(unreadable, s.err)
-			l.touchReaders(s)
+	l.phase = evaluate.LastLook
+	unreadable := cmp.Or(l.set.Invalid, l.cache.GiveUp(lastReadWithin/3))
+	for r := range l.set.All() {
+		if r.IsPending() {
+			l.set.Enqueue(r)
 		}
 	}
-	for e := range l.rows() {
-		if e.result.Status != status.Current {
-			l.touch(e)
-		}
-	}
-	l.settle()
+	l.processQueue()
 	switch {
 	case l.counts.Failed > 0:
 		return OutcomeFailed, nil
@@ -153,37 +162,9 @@ func (l *loop) decideLast(timeout error) (Outcome, error) {
 		return OutcomeError, unreadable
 	case l.counts.Current < l.counts.Total:
 		return OutcomeTimeout, timeout
-	case l.options.Once || l.confirmMet():
+	case l.options.Once || l.confirmSuccess():
 		return OutcomeMet, nil
 	default:
-		return OutcomeError, errUnconfirmed
+		return OutcomeError, cluster.ErrUnconfirmed
 	}
-}
-
-// firstError is the first that is not nil.
-func firstError(first, second error) error {
-	if first != nil {
-		return first
-	}
-	return second
-}
-
-// answered tells that no read is under way.
-func (l *loop) answered() bool {
-	for s := range l.allStreams() {
-		if s.state == opening || s.asked && s.state != refused {
-			return false
-		}
-	}
-	return l.requests.scales == 0 && !l.sides.requested
-}
-
-// worthRetrying tells that a single look has met trouble which may pass in a moment.
-func (l *loop) worthRetrying() bool {
-	for s := range l.streams {
-		if s.state != live && !s.lasting && l.fatal == nil {
-			return true
-		}
-	}
-	return false
 }

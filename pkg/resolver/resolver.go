@@ -15,15 +15,14 @@ import (
 
 // Resolver reads one cluster. It is safe for concurrent use, and each call is independent.
 type Resolver struct {
-	reader  client.Reader
-	mapper  meta.RESTMapper
+	client  kube.Interface
 	options Options
 }
 
 // New makes a Resolver that watches if the reader is a [client.WithWatch], and
 // polls otherwise. The reader should not be a cache, which may be behind an apply.
 func New(reader client.Reader, mapper meta.RESTMapper, options Options) *Resolver {
-	return &Resolver{reader: reader, mapper: mapper, options: options.withDefaults()}
+	return &Resolver{client: kube.Adapt(reader, mapper), options: options.withDefaults()}
 }
 
 // NewForConfig makes a Resolver with a connection of its own. It makes no request.
@@ -41,10 +40,14 @@ func (r *Resolver) FetchAndResolve(ctx context.Context, ids []ResourceIdentifier
 	once := *r
 	once.options.Once = true
 	l := newLoop(&once, targetsOf(ids), newEventQueue(nil))
-	l.run(ctx)
+	summary := l.run(ctx)
+	byID := make(map[ResourceIdentifier]ResourceResult, len(ids))
+	for _, result := range summary.Resources {
+		byID[result.ResourceIdentifier] = result
+	}
 	results := make([]ResourceResult, len(ids))
-	for i, w := range l.wants {
-		results[i] = w.original().entry.result
+	for i, t := range l.set.Targets {
+		results[i] = byID[t.Original().Resource.ID]
 	}
 	return results
 }

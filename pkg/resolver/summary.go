@@ -2,78 +2,117 @@ package resolver
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/kwait/kwait/internal/diagnose"
-	"github.com/kwait/kwait/internal/reason"
-	"github.com/kwait/kwait/internal/text"
-	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/pkg/status"
 )
 
-func (l *loop) summarize(outcome Outcome, cause error) *Summary {
+// Logs are read for this many resources at the end.
+const maxLogs = 10
+
+// problems are those whose logs were asked for. A log belongs with its problem, whatever the pods do meanwhile.
+type problems map[*targetset.Resource]*diagnose.Problem
+
+// readLogs asks for the logs of the resources that matter most.
+func (l *loop) readLogs(outcome Outcome) problems {
+	all := problems{}
+	for r := range l.set.All() {
+		problem := r.Result.ProblemToExplain(r.ID, outcome == OutcomeFailed)
+		if useful, _ := problem.Logs(); useful {
+			all[r] = problem
+		}
+	}
+	rank := func(r *targetset.Resource) int {
+		if r.Result.Verdict.Status == status.Failed {
+			return 0
+		}
+		return 1
+	}
+	ranked := slices.SortedFunc(maps.Keys(all), func(a, b *targetset.Resource) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), targetset.Compare(a, b))
+	})
+	chosen := problems{}
+	for _, r := range ranked[:min(len(ranked), maxLogs)] {
+		chosen[r] = all[r]
+		l.cache.ReadLog(all[r])
+	}
+	return chosen
+}
+
+// resultOf gives where a resource stands, with no diagnosis.
+func (l *loop) resultOf(r *targetset.Resource) ResourceResult {
+	result := ResourceResult{
+		ResourceIdentifier: r.ID, Source: r.Target.Source, Zone: r.State.Zone(),
+		Verdict: r.Result.Verdict, Error: r.Result.Err, Removed: r.Result.Hidden,
+	}
+	if r.ID.Name == "" && r.Target.Selector != nil {
+		result.Selector = r.Target.Selector.String()
+	}
+	if !r.ChangedAt.IsZero() {
+		result.Elapsed = r.ChangedAt.Sub(l.start)
+	}
+	for _, child := range r.Children {
+		if !child.Result.Hidden {
+			result.Children = append(result.Children, l.resultOf(child))
+		}
+	}
+	return result
+}
+
+func (l *loop) summarize(outcome Outcome, cause error, logged problems) *Summary {
+	if logged != nil {
+		l.cache.NoticeWhatIsMissing(slices.Collect(maps.Values(logged)))
+		l.passOnNotices()
+	}
 	summary := &Summary{
-		Outcome: outcome, Error: cause, Elapsed: l.now.Sub(l.start), Notices: l.notices,
+		Outcome: outcome, Error: cause, Elapsed: l.now.Sub(l.start), Notices: l.cache.Notices(),
 		Resources: make([]ResourceResult, 0, l.counts.Total),
 	}
-	for _, w := range l.wants {
-		if w.Skip != "" && w.repeats == nil {
-			summary.Skipped = append(summary.Skipped, Skipped{w.ID, w.Source, w.Skip})
+	for _, t := range l.set.Targets {
+		if t.Skip != "" && t.Original() == t {
+			summary.Skipped = append(summary.Skipped, Skipped{t.ID, t.Source, t.Skip})
 		}
-		for _, e := range slices.SortedFunc(l.rowsOf(w), inInputOrder) {
-			if e.result.Removed {
-				if w.selection == nil {
-					summary.Skipped = append(summary.Skipped, Skipped{w.ID, w.Source, w.SkipIfAbsent})
-				}
-				continue
+		for _, r := range slices.SortedFunc(l.set.ResourcesOf(t), targetset.Compare) {
+			if !r.Result.Hidden {
+				summary.Resources = append(summary.Resources, l.conclude(r, summary, logged))
+			} else if t.Selection == nil {
+				summary.Skipped = append(summary.Skipped, Skipped{t.ID, t.Source, t.SkipIfAbsent})
 			}
-			if e.result.Status != status.Current {
-				l.conclude(e, summary)
-			}
-			summary.Resources = append(summary.Resources, e.result)
 		}
 	}
 	return summary
 }
 
-// isExplainedBy holds for a pod that is merely starting only if time ran out on it, ours or a Job's own.
-func (e *entry) isExplainedBy(problem *diagnose.Problem, outcome Outcome) bool {
-	waited := outcome != OutcomeFailed && e.result.Status == status.InProgress || isJob(e.id.GroupKind) && e.result.Status == status.Failed
-	return e.result.Status != status.Unknown && (problem.IsFault() || waited)
-}
-
-// conclude completes the result of an entry that did not meet its goal.
-func (l *loop) conclude(e *entry, summary *Summary) {
-	result := &e.result
+// conclude gives a resource's last result, with a diagnosis if it did not meet its goal.
+func (l *loop) conclude(r *targetset.Resource, summary *Summary, logged problems) ResourceResult {
+	result := l.resultOf(r)
+	if result.Status == status.Current {
+		return result
+	}
 	if result.Status != status.Failed {
 		result.Elapsed = summary.Elapsed
 	}
-	if result.Reason == reason.NotRead {
-		result.Error = firstError(e.want.stream.err, summary.Error)
+	if r.Result.IsUnread() {
+		result.Error = cmp.Or(l.cache.Source(r.Target).Err, summary.Error)
 	}
-	facts := &workload.Store{}
-	if scope := l.sides.scopes[e.scopeName()]; scope != nil {
-		facts = &scope.Store
-	}
-	problem := cmp.Or(e.explained, e.life.assessment.Problem)
-	if !e.isExplainedBy(problem, summary.Outcome) {
-		problem = nil
-	}
-	objects := []workload.Ref{e.ref()}
-	for _, maker := range e.life.makers {
-		if maker != objects[0] {
-			objects = append(objects, maker)
+	problem := cmp.Or(logged[r], r.Result.ProblemToExplain(r.ID, summary.Outcome == OutcomeFailed))
+	result.Diagnosis, result.Message = r.State.Diagnose(l.input(r), problem)
+	result.Diagnosis.Logs = l.cache.Log(problem)
+
+	result.Children = result.Children[:0]
+	for _, child := range r.Children {
+		if child.Result.Hidden {
+			continue
+		}
+		concluded := l.conclude(child, summary, logged)
+		result.Children = append(result.Children, concluded)
+		if cause := r.Result.Cause; cause != nil && child == r.Child(cause.Child) && concluded.Diagnosis != nil {
+			result.Diagnosis = evaluate.Inherit(r.ID, &child.Result, cause, *concluded.Diagnosis)
 		}
 	}
-	result.Diagnosis = diagnose.Explain(facts, result.Verdict, problem, objects, e.rolloutStart(l.start))
-	result.Diagnosis.Details = append(result.Diagnosis.Details, e.life.details...)
-	if problem != nil && problem.Pod != nil && problem.Pod.Ref == objects[0] && result.Status == status.Failed {
-		result.Message = result.Diagnosis.Cause // A failed Pod's own verdict says the same, less well.
-	}
-	if e.overdue {
-		result.Diagnosis.Details = append(result.Diagnosis.Details, "it has a timeout of its own, "+text.Duration(e.want.Timeout))
-	}
-	if read := l.logOf(problem); read != nil {
-		result.Diagnosis.Logs = read.lines
-	}
+	return result
 }

@@ -1,0 +1,136 @@
+package cluster
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/targetset"
+)
+
+// ErrUnconfirmed is why there is no verdict when a read that one would rest on has not come.
+var ErrUnconfirmed = errors.New("the cluster did not answer the last read in time")
+
+// successWatches gives those that a success rests on: the targets', and the ones that find children.
+func (c *Cache) successWatches() iter.Seq[*watch] {
+	return func(yield func(*watch) bool) {
+		for w := range c.allWatches() {
+			related, isRelated := w.reader.(snapshotReader)
+			_, readsTargets := w.reader.(*targetReader)
+			counts := readsTargets || isRelated && related.decisive && related.subject.Keep != evaluate.Links
+			if counts && w.State != evaluate.Forbidden && !yield(w) {
+				return
+			}
+		}
+	}
+}
+
+// SyncedSince tells whether all that a success rests on has been read since that moment.
+func (c *Cache) SyncedSince(moment time.Time) bool {
+	for w := range c.successWatches() {
+		if !w.SyncedSince(moment) {
+			return false
+		}
+	}
+	return true
+}
+
+// SyncSince asks for the reads that SyncedSince lacks.
+func (c *Cache) SyncSince(moment time.Time) {
+	for w := range c.successWatches() {
+		c.syncSince(w, moment)
+	}
+}
+
+// AcceptLastChange lets an unbroken watch that has just told of a target's change count as a read of this moment. It
+// sends changes in order, so all its objects were as we know them when that one happened.
+func (c *Cache) AcceptLastChange(t *targetset.Target) {
+	if w := c.sourceOf(t); w != nil && w.lastEventAt.Equal(c.now) && !w.resumed {
+		w.SyncedAt = c.now
+	}
+}
+
+// SyncPending reads once more all that a timeout would rest on.
+func (c *Cache) SyncPending(now time.Time) {
+	c.now = now
+	for w := range c.allWatches() {
+		if w.State == evaluate.Failing || w.State == evaluate.Synced && w.reader.hasPending(w) {
+			w.suspected = w.State == evaluate.Synced && !w.resumed && now.Sub(w.lastEventAt) > quietAfter
+			c.readAgain(w)
+		}
+	}
+}
+
+// GiveUp takes the reads of targets that are still out as failed, but for those that took longer than slow before: a
+// big list cannot be read again in the time, so its watch has to do. It gives an error if a target is unreadable.
+func (c *Cache) GiveUp(slow time.Duration) error {
+	unreadable := c.fatal
+	for w := range c.targets.watches {
+		isLate := w.State == evaluate.Synced && !w.syncAskedAt.IsZero() && w.took < slow
+		if w.State == evaluate.Syncing || isLate {
+			c.markTrouble(w, evaluate.Failing, ErrUnconfirmed)
+		}
+		if w.State == evaluate.Failing || w.State == evaluate.Forbidden && c.isNeeded(w) {
+			w.Persistent = true
+			w.reader.enqueue(c, w)
+			if unreadable == nil {
+				unreadable = w.Err
+			}
+		}
+	}
+	return unreadable
+}
+
+// TargetsSynced tells that no watch of a target is starting or failing.
+func (c *Cache) TargetsSynced() bool {
+	for w := range c.targets.watches {
+		if w.State == evaluate.Syncing || w.State == evaluate.Failing {
+			return false
+		}
+	}
+	return true
+}
+
+// HasBlip tells that a watch of a target is in trouble that may pass in a moment.
+func (c *Cache) HasBlip() bool {
+	for w := range c.targets.watches {
+		isRefusedChild := w.State == evaluate.Forbidden && !w.isRequested()
+		if w.State != evaluate.Synced && !w.Persistent && !isRefusedChild && c.fatal == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// HasAnswersToDecide tells that no read is under way that a verdict depends on.
+func (c *Cache) HasAnswersToDecide() bool { return c.hasAnswers(false) }
+
+// HasAnswersToExplain tells that no read is under way at all, logs aside.
+func (c *Cache) HasAnswersToExplain() bool { return c.hasAnswers(true) }
+
+func (c *Cache) hasAnswers(toExplain bool) bool {
+	for w := range c.targets.watches {
+		if w.isAwaited() {
+			return false
+		}
+	}
+	for _, kind := range c.related.kinds {
+		if !kind.decisive && !toExplain {
+			continue
+		}
+		if len(kind.requests) > 0 {
+			return false
+		}
+		for _, w := range kind.watches {
+			if w.isAwaited() {
+				return false
+			}
+		}
+	}
+	return c.requests.scalesRunning == 0
+}
+
+func (w *watch) isAwaited() bool {
+	return w.State == evaluate.Syncing || !w.syncAskedAt.IsZero() && w.State != evaluate.Forbidden
+}

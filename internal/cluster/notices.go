@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/text"
+)
+
+// topic is a kind of trouble. Each gets one notice, however often it recurs.
+type topic int
+
+const (
+	aboutConnection topic = iota
+	aboutPolling
+	aboutDiagnosis
+	topics
+)
+
+type notices struct {
+	all   []string
+	given [topics]bool
+}
+
+// Notices gives all so far, in their order.
+func (c *Cache) Notices() []string { return c.notices.all }
+
+func (n *notices) add(notice string) {
+	if notice = text.Brief(notice); !slices.Contains(n.all, notice) {
+		n.all = append(n.all, notice)
+	}
+}
+
+func (n *notices) addOnce(about topic, notice string) {
+	if !n.given[about] {
+		n.given[about] = true
+		n.add(notice)
+	}
+}
+
+func (c *Cache) noticeTrouble(w *watch, err error) {
+	c.notices.addOnce(aboutConnection, fmt.Sprintf("trouble reading %s; trying again: %v", w.Subject, err))
+}
+
+func (c *Cache) noticePolling(w *watch, err error) {
+	about := aboutConnection
+	if apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err) {
+		about = aboutPolling
+	}
+	c.notices.addOnce(about, fmt.Sprintf("cannot watch %s, so polling: %v", w.Subject, err))
+}
+
+func (c *Cache) noticeUnreadChildren(w *watch) {
+	c.notices.addOnce(aboutDiagnosis, "not allowed to read "+w.Subject+
+		", so a parent's own status decides; `kwait rbac` prints the rights needed")
+}
+
+func (c *Cache) noticeForbidden(resources string) {
+	c.notices.addOnce(aboutDiagnosis, "not allowed to read "+resources+
+		", so explanations are poorer; `kwait rbac` prints the rights needed")
+}
+
+func (c *Cache) noticeForbiddenRelated() {
+	var resources []string
+	for subject, kind := range c.related.kinds {
+		// A link of a custom kind is read on the chance that it is a parent's, and is most often another operator's.
+		if subject.Keep == evaluate.Links {
+			continue
+		}
+		for _, w := range kind.watches {
+			if w.State == evaluate.Forbidden {
+				resources = append(resources, kind.kind.Plural)
+			}
+		}
+	}
+	if len(resources) > 0 {
+		slices.Sort(resources)
+		c.noticeForbidden(strings.Join(slices.Compact(resources), ", "))
+	}
+}
+
+// NoticeWhatIsMissing tells, at the end, why the diagnosis of these problems may lack something.
+func (c *Cache) NoticeWhatIsMissing(problems []*diagnose.Problem) {
+	c.noticeForbiddenRelated()
+	for _, problem := range problems {
+		c.noticeMissingLog(problem)
+	}
+}

@@ -1,0 +1,45 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/targetset"
+)
+
+const (
+	maxRequests    = 16
+	requestTimeout = 5 * time.Second
+)
+
+// requests are the reads that no feed makes.
+type requests struct {
+	slots         chan struct{}
+	scales        map[*targetset.Resource]*evaluate.ScaleRead
+	scalesRunning int
+	logs          map[evaluate.Run]*logRead
+}
+
+func newRequests() requests {
+	return requests{
+		slots:  make(chan struct{}, maxRequests),
+		scales: map[*targetset.Resource]*evaluate.ScaleRead{}, logs: map[evaluate.Run]*logRead{},
+	}
+}
+
+// request runs a read beside the cache's goroutine.
+func (c *Cache) request(read func(context.Context) Update) {
+	go func() {
+		select {
+		case c.requests.slots <- struct{}{}:
+		case <-c.ctx.Done():
+			return
+		}
+		ctx, cancel := context.WithTimeout(c.ctx, requestTimeout)
+		update := read(ctx)
+		cancel()
+		<-c.requests.slots
+		c.send(update)
+	}()
+}

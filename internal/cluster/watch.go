@@ -1,0 +1,262 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/targetset"
+	"github.com/kwait/kwait/internal/workload"
+)
+
+const (
+	// A watch that is silent this long, with something pending, is read again.
+	silenceLimit = 14 * time.Second
+	// A watch that spoke this recently is not suspected of having missed a change.
+	quietAfter = 2 * time.Second
+	// Shorter trouble changes no status. A restarting server refuses everyone for a moment.
+	persistentAfter = 1500 * time.Millisecond
+	// A refusal to read a target ends the wait when it has lasted this long.
+	forbiddenFatalAfter = 3 * time.Second
+)
+
+var errMissedChange = errors.New("the watch missed a change; a proxy may be holding back its events")
+
+// watch is the state of one feed.
+type watch struct {
+	evaluate.Access
+	query feed.Query
+	// reader is what the objects are read for.
+	reader reader
+
+	stop context.CancelFunc
+	// sync is nil for a stand-in, which has no feed.
+	sync   chan struct{}
+	closed bool
+
+	troubleSince, lastEventAt time.Time
+	// took is how long the last read lasted.
+	took time.Duration
+	// resumed tells that it was cut, so that what it sends may be history.
+	resumed bool
+	// syncAskedAt is zero unless a new read is awaited, by these resources if any.
+	syncAskedAt time.Time
+	waiters     map[*targetset.Resource]struct{}
+	// suspected tells that the new read is for its silence.
+	suspected bool
+}
+
+// reader is the targets, or the related objects, that a watch is for.
+type reader interface {
+	// replace takes a whole read, and change one object.
+	replace(c *Cache, w *watch, items []item)
+	change(c *Cache, w *watch, changed item, deleted bool)
+	// refused is for an update of the type Forbidden, Crowded or KindGone.
+	refused(c *Cache, w *watch, update feed.Update[item])
+	// enqueue has all that depends on the watch evaluated again.
+	enqueue(c *Cache, w *watch)
+	// hasPending tells whether the watch's silence could be what keeps something from being ready.
+	hasPending(w *watch) bool
+}
+
+// item is an object, reduced in the goroutine of its feed.
+type item struct {
+	target   *targetset.Target
+	snapshot *evaluate.Snapshot
+	fact     workload.Object
+}
+
+type watchUpdate struct {
+	watch *watch
+	feed.Update[item]
+}
+
+func (c *Cache) open(query feed.Query, r reader, keep func(client.Object) (item, bool)) *watch {
+	ctx, stop := context.WithCancel(c.ctx)
+	w := &watch{query: query, reader: r, stop: stop, sync: make(chan struct{}, 1)}
+	w.Subject, w.Polls = query.String(), c.source.Polls()
+	send := func(update feed.Update[item]) { c.send(watchUpdate{w, update}) }
+	go (&feed.Feed[item]{Source: c.source, Query: query, Keep: keep, Send: send, Sync: w.sync}).Run(ctx)
+	return w
+}
+
+func (w *watch) close() {
+	w.closed = true
+	if w.stop != nil {
+		w.stop()
+	}
+}
+
+func (u watchUpdate) applyTo(c *Cache) {
+	w := u.watch
+	if w.closed {
+		return
+	}
+	switch u.Type {
+	case feed.Synced:
+		w.reader.replace(c, w, u.Items)
+		w.took = u.Took
+		c.markSynced(w, u.Began)
+	case feed.CaughtUp:
+		c.markSynced(w, u.Began)
+	case feed.Changed, feed.Deleted:
+		w.lastEventAt = c.now
+		for _, changed := range u.Items {
+			w.reader.change(c, w, changed, u.Type == feed.Deleted)
+		}
+	case feed.Resumed:
+		w.resumed = true
+		c.noticeTrouble(w, u.Err)
+	case feed.Polling:
+		w.Polls = true
+		c.noticePolling(w, u.Err)
+	case feed.Failing:
+		c.markFailing(w, u.Err)
+	case feed.Forbidden, feed.Crowded, feed.KindGone:
+		w.reader.refused(c, w, u.Update)
+	}
+}
+
+func (c *Cache) markSynced(w *watch, began time.Time) {
+	if w.State != evaluate.Synced {
+		w.reader.enqueue(c, w)
+	}
+	w.State, w.Err, w.Persistent = evaluate.Synced, nil, false
+	w.SyncedAt, w.lastEventAt = workload.Latest(w.SyncedAt, began), c.now
+	w.resumed, w.suspected = false, false
+	if !began.Before(w.syncAskedAt) {
+		w.syncAskedAt = time.Time{}
+	}
+	for r := range w.waiters {
+		c.Set.Enqueue(r)
+	}
+	w.waiters = nil
+}
+
+// markTrouble puts a watch in the state Failing or Forbidden.
+func (c *Cache) markTrouble(w *watch, state evaluate.ReadState, err error) {
+	before := w.Access
+	if w.State == evaluate.Syncing || w.State == evaluate.Synced {
+		w.troubleSince = c.now
+	}
+	w.State, w.Err, w.syncAskedAt = state, err, time.Time{}
+	// Only a refusal that is repeated is persistent: something may be assumed on the strength of it.
+	if state == evaluate.Forbidden && c.now.Sub(w.troubleSince) >= persistentAfter {
+		w.Persistent = true
+	}
+	if w.State != before.State || w.Persistent != before.Persistent {
+		w.reader.enqueue(c, w)
+	}
+}
+
+func (c *Cache) markFailing(w *watch, err error) {
+	// No retry mends a field that the server cannot select by, or a kind that cannot be read.
+	if w.isRequested() && (apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err)) {
+		c.setFatal(fmt.Errorf("reading %s: %w", w.Subject, err))
+	} else if c.fatal == nil {
+		c.noticeTrouble(w, err)
+	}
+	c.markTrouble(w, evaluate.Failing, err)
+}
+
+// readAgain asks for a new read, unless one has been asked for.
+func (c *Cache) readAgain(w *watch) {
+	if !w.syncAskedAt.IsZero() {
+		return
+	}
+	w.syncAskedAt = c.now
+	if w.sync == nil {
+		c.discover()
+		return
+	}
+	select {
+	case w.sync <- struct{}{}:
+	default:
+	}
+}
+
+// syncSince asks for a new read if that is what the watch lacks to be synced since then.
+func (c *Cache) syncSince(w *watch, since time.Time) {
+	if w.State == evaluate.Synced && !w.SyncedSince(since) {
+		c.readAgain(w)
+	}
+}
+
+// syncFor also has the resource evaluated again after the read.
+func (c *Cache) syncFor(r *targetset.Resource, w *watch, since time.Time) {
+	if w.SyncedSince(since) {
+		return
+	}
+	if w.waiters == nil {
+		w.waiters = map[*targetset.Resource]struct{}{}
+	}
+	w.waiters[r] = struct{}{}
+	c.syncSince(w, since)
+}
+
+func (c *Cache) allWatches() iter.Seq[*watch] {
+	return func(yield func(*watch) bool) {
+		for w := range c.targets.watches {
+			if !yield(w) {
+				return
+			}
+		}
+		for _, kind := range c.related.kinds {
+			for _, w := range kind.watches {
+				if !yield(w.watch) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *Cache) checkHealth(w *watch) {
+	age := c.now.Sub(w.troubleSince)
+	switch w.State {
+	case evaluate.Syncing:
+	case evaluate.Synced:
+		isSilent := !w.Polls && w.syncAskedAt.IsZero() && c.now.Sub(w.lastEventAt) >= silenceLimit
+		if isSilent && w.reader.hasPending(w) {
+			w.suspected = true
+			c.readAgain(w)
+		}
+	case evaluate.Failing:
+		if !w.Persistent && age >= persistentAfter {
+			w.Persistent = true
+			w.reader.enqueue(c, w)
+		}
+	case evaluate.Forbidden:
+		isNeeded := c.isNeeded(w)
+		if isNeeded && age >= forbiddenFatalAfter {
+			c.setFatal(w.Err)
+		} else if isNeeded || !w.Persistent {
+			c.readAgain(w)
+		}
+	}
+}
+
+// checkForGap is for a read that has a version of an object which the watch did not send.
+func (c *Cache) checkForGap(w *watch, r *targetset.Resource, found *evaluate.Snapshot) {
+	if r == nil || w.Polls || w.State != evaluate.Synced {
+		return
+	}
+	known := r.State.Snapshot()
+	if known != nil && (known.Ended || known.ResourceVersion == found.ResourceVersion) {
+		return
+	}
+	// A watch that has just spoken may simply have been about to send it.
+	if w.resumed || c.now.Sub(w.lastEventAt) > quietAfter {
+		r.State.ObserveGap()
+	}
+	if w.suspected && !r.Target.Goal.Delete() {
+		c.noticeTrouble(w, errMissedChange)
+	}
+}

@@ -1,0 +1,100 @@
+package evaluate
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/rulebook"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// customFacts is what its rule and its status tell of an operator's resource.
+type customFacts struct {
+	// showsGeneration tells that an old status can be told from a new one.
+	showsGeneration bool
+	// podLabels are carried by the pods that its rule names, and by the workloads between it and them.
+	podLabels   map[string]string
+	explainedBy []schema.GroupKind
+	ruleErr     error
+}
+
+func (p *Policy) addCustomFacts(s *Snapshot, object *unstructured.Unstructured) {
+	rule := p.ruleFor(s.ID.GroupKind)
+	s.custom = &customFacts{showsGeneration: rule.SettlesFreshness(object.Object)}
+	if rule == nil || !p.Children || s.ID.Namespace == "" {
+		return
+	}
+	s.custom.explainedBy = rule.ExplainedBy
+	if !rule.HasPods() {
+		return
+	}
+	pods, err := rule.PodsOf(object.Object)
+	s.custom.podLabels, s.custom.ruleErr = pods.Labels, err
+	if len(pods.Labels) == 0 {
+		pods.Labels = pods.RevisionLabels
+	}
+	if err == nil && pods.RevisionKnown && len(pods.Labels) > 0 {
+		wanted := int32(ptr.Deref(pods.Replicas, 1)) //nolint:gosec // No count of pods comes near the limit.
+		s.workload = workload.Custom(s.ref(), pods.Labels, pods.RevisionLabels, pods.Image, wanted)
+	}
+}
+
+// ruleFor gives nil if there is none. One that does not compile has already made the verdict an error.
+func (p *Policy) ruleFor(kind schema.GroupKind) *rulebook.Rule {
+	rule, _ := (*rulebook.Book)(p.Rules).Find(kind)
+	return rule
+}
+
+// doubtOldStatus waits for a new status from an operator that reports no generation, if the spec has changed since
+// the last. An operator that has nothing new to say writes nothing, so the doubt has an end.
+func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {
+	s := e.snapshot
+	if s.custom == nil || s.custom.showsGeneration || s.Generation <= 1 || s.statusWritten.IsZero() {
+		return verdict
+	}
+	ignoresStatus := verdict.Basis == status.BasisExists || verdict.Reason == reason.FailOn
+	if ignoresStatus || verdict.Status == status.Terminating || s.statusWritten.After(s.specWritten) {
+		return verdict
+	}
+
+	// Within one second it is not known which was written first.
+	isOlder := s.statusWritten.Before(s.specWritten)
+	doubt := min(e.Policy.OperatorDelay, e.Policy.Grace)
+	if isOlder {
+		doubt = e.Policy.Grace
+	}
+	if until := upperBound(s.specWritten, e.generation.firstSeen).Add(doubt); e.Now.Before(until) {
+		e.requeueAt(until)
+		waiting := pending(verdict, reason.Stale, "")
+		waiting.Message = "its status may be from before the last change; waiting for its operator to write it"
+		return waiting
+	}
+	if isOlder {
+		return warned(verdict, "its status is older than the last change to its spec, and names no generation")
+	}
+	return verdict
+}
+
+// awaitCurrentPods holds an operator's resource that says it is ready while a pod of its current revision is not.
+func (e *evaluation) awaitCurrentPods(verdict status.Verdict) status.Verdict {
+	if e.snapshot.custom == nil || !e.pods.matter || verdict.Status != status.Current {
+		return verdict
+	}
+	if state := e.pods.access.State; state == Syncing || state == Failing {
+		return e.reading(verdict, "looking for its pods")
+	}
+	if e.pods.owned == nil || e.snapshot.workload.ExplainsOnly {
+		return verdict
+	}
+	if counts := e.pods.owned.Counts(); counts.Ready < counts.Active {
+		progress := fmt.Sprintf("%d of %s ready", counts.Ready, text.Count(counts.Active, "new pod"))
+		return pending(verdict, reason.Unavailable, progress)
+	}
+	return verdict
+}

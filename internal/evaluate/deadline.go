@@ -1,0 +1,40 @@
+package evaluate
+
+import (
+	"time"
+
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+type deadlineState struct {
+	// seenWithin tells that this generation was seen with no ProgressDeadlineExceeded, so that one is its own.
+	seenWithin    bool
+	exceededSince time.Time
+}
+
+func (d *deadlineState) observe(snapshot *Snapshot) {
+	d.seenWithin = d.seenWithin || snapshot.withinDeadline
+}
+
+// delayProgressDeadline gives the grace to a progress deadline that may be left from an earlier rollout.
+func (e *evaluation) delayProgressDeadline(verdict status.Verdict) status.Verdict {
+	state := &e.generation.deadline
+	isDeployments := e.pods.matter && e.snapshot.custom == nil && verdict.Reason == reason.ProgressDeadlineExceeded
+	if !isDeployments || state.seenWithin || e.Policy.Once {
+		state.exceededSince = time.Time{}
+		return verdict
+	}
+	if state.exceededSince.IsZero() {
+		state.exceededSince = e.Now
+	}
+	if e.Previous.Verdict.Status == status.Failed {
+		return verdict
+	}
+	if until := state.exceededSince.Add(e.Policy.Grace); e.Now.Before(until) {
+		e.requeueAt(until)
+	} else if e.confirmFailure(nil) {
+		return verdict
+	}
+	return pending(verdict, verdict.Reason, "that may be left from an earlier rollout")
+}

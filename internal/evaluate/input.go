@@ -1,0 +1,115 @@
+package evaluate
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Phase is how far a wait has come.
+type Phase int
+
+// The phases.
+const (
+	// Waiting has time left.
+	Waiting Phase = iota
+	// LastLook has none: the deadline has come, or the wait looks only once.
+	LastLook
+	// Ending has its outcome, and reads on only for the diagnosis.
+	Ending
+)
+
+// Input is all that a verdict depends on, besides the resource's own State.
+type Input struct {
+	Policy *Policy
+	Spec   *Spec
+	// ID is the resource's: that of the Spec, or of a selector's member. The row of a selector has no name.
+	ID target.ID
+
+	// Start is when the wait began.
+	Start, Now time.Time
+	Phase      Phase
+	// LookBegan is when the reads for the last look began.
+	LookBegan time.Time
+
+	// Source is the read of the object itself.
+	Source  Access
+	Related Related
+	Scale   ScaleRead
+	// Matches are for the row of a selector, one for each of its kinds.
+	Matches []Matches
+	Family  Family
+	Peers   PeerView
+	// Previous is the result of the evaluation before.
+	Previous *Result
+}
+
+// Related is what has been read besides the targets. Asking starts no read: that takes a Watch among the Needs.
+type Related interface {
+	Access(Watch) Access
+	// Store has the Facts of a namespace, or with "" those of the cluster.
+	Store(namespace string) *workload.Store
+	// Snapshots gives what a watch of All has brought, by name.
+	Snapshots(Watch) []*Snapshot
+	// OwnedBy gives what the watches of Children and Links have brought with that owner, by kind and name.
+	OwnedBy(owner types.UID) []*Snapshot
+	// OwnerKinds gives the custom kinds that own any of those in a namespace.
+	OwnerKinds(namespace string) []schema.GroupKind
+}
+
+// Family is a resource's place among parents and children.
+type Family interface {
+	// Ancestors gives the parent first.
+	Ancestors() []target.ID
+	// ResultOf gives nil for a child that has yet to be evaluated.
+	ResultOf(child *Child) *Result
+}
+
+// ReadState is how far a watch can be relied on.
+type ReadState int
+
+// The states.
+const (
+	Syncing ReadState = iota
+	Synced
+	Failing
+	Forbidden
+)
+
+// Access is how a watch stands.
+type Access struct {
+	State ReadState
+	// Persistent tells that Failing or Forbidden is more than a blip.
+	Persistent bool
+	Err        error
+	// Subject is what is read, such as "pods in namespace shop".
+	Subject string
+	// SyncedAt is when the last consistent read began.
+	SyncedAt time.Time
+	Polls    bool
+	// KindMissing tells that the cluster does not serve the kind.
+	KindMissing bool
+}
+
+// SyncedSince is the one test of freshness: all that was true at that time has been seen.
+func (a Access) SyncedSince(moment time.Time) bool {
+	return a.State == Synced && !a.SyncedAt.Before(moment)
+}
+
+// and gives the access to data that takes both watches.
+func (a Access) and(b Access) Access {
+	switch {
+	case a.State == Synced && b.State == Synced && b.SyncedAt.Before(a.SyncedAt):
+		return b
+	case a.State == Synced && b.State != Synced:
+		return b
+	case a.State == Syncing && b.State > Synced:
+		return b
+	default:
+		return a
+	}
+}

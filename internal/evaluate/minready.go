@@ -1,0 +1,75 @@
+package evaluate
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// awaitMinReady waits until the containers with no readiness probe have stayed up for a while. Kubernetes calls such
+// a container ready as soon as it runs.
+func (e *evaluation) awaitMinReady(verdict status.Verdict) status.Verdict {
+	if !e.pods.matter || verdict.Status != status.Current || !e.needsMinReady() {
+		return verdict
+	}
+	owned := e.pods.owned
+	waiting := pending(verdict, reason.Settling, "making sure that it stays up, as a container has no readiness probe")
+	if e.snapshot.custom == nil && e.snapshot.workload.HasLiveness {
+		e.watchEvents() // Beside the pods, not after them.
+	}
+	if e.pods.access.State == Syncing {
+		return e.whileReading(waiting)
+	}
+	// Only its pods tell whether a custom kind has probes.
+	if e.snapshot.custom != nil && (owned == nil || owned.Counts().Current == 0 || !owned.Unprobed()) {
+		return verdict
+	}
+	if owned != nil && owned.HasLiveness() {
+		// Only an Event shows that a liveness probe fails.
+		if events := e.watchEvents(); events.State == Syncing || events.State == Failing {
+			return e.whileReading(waiting)
+		}
+	}
+	if owned != nil && e.object.pods.assessment.Unsettled {
+		return waiting
+	}
+	if owned == nil || owned.Counts().Current < int(e.snapshot.workload.Wanted) {
+		if until := e.minReadyWithoutPods(); e.Now.Before(until) {
+			e.requeueAt(until)
+			return waiting
+		}
+	}
+	e.generation.ready.minReadyMet = true
+	return verdict
+}
+
+func (e *evaluation) needsMinReady() bool {
+	w := e.snapshot.workload
+	if e.Policy.StableFor != 0 || !w.Unprobed || w.Wanted == 0 || !e.Spec.Goal.Ready() || e.generation.ready.minReadyMet {
+		return false
+	}
+	since := e.reportedReadySince()
+	longReady := !since.IsZero() && e.object.firstSeen.Sub(since) >= e.Policy.Pods.LongestHold
+	return w.IsPod || e.object.seenPending || !longReady
+}
+
+// reportedReadySince is zero if the object does not tell. It has been ready at least since its status last changed.
+func (e *evaluation) reportedReadySince() time.Time {
+	return cmp.Or(e.snapshot.workload.ReadySince, e.snapshot.statusWritten)
+}
+
+// minReadyWithoutPods gives the end of the wait by the workload alone, for pods that are unreadable or not all seen.
+func (e *evaluation) minReadyWithoutPods() time.Time {
+	since := e.generation.ready.since
+	if !e.object.seenPending {
+		reported := e.reportedReadySince()
+		if reported.IsZero() && e.pods.owned != nil {
+			return e.Now // No real server has such a workload, and no container runs that could crash.
+		}
+		since = upperBound(reported, e.object.firstSeen)
+	}
+	// It must outlast the run before.
+	return since.Add(min(e.Policy.Pods.Hold+e.generation.lastReadyFor, e.Policy.Pods.LongestHold))
+}

@@ -1,0 +1,196 @@
+package evaluate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// PeerEffect is how a resource bears on the others, and they on it.
+type PeerEffect struct {
+	// Holds keeps the others' grace from running: this may be a dependency that they fail without.
+	Holds bool
+	// Blocks keeps the others from being assumed ready.
+	Blocks bool
+	// Troubled has a grace that can be held, and Assumable an assumption that can be blocked.
+	Troubled, Assumable bool
+}
+
+// PeerView is what one resource sees of the others.
+type PeerView struct {
+	// HeldBy names one that holds its grace, or is empty. Released is when the last one ceased to.
+	HeldBy   string
+	Released time.Time
+	Blocked  bool
+	// LastReady is when one was last seen to turn ready.
+	LastReady time.Time
+}
+
+func (e *evaluation) peerEffect() PeerEffect {
+	verdict := e.result.Verdict
+	if e.result.Hidden {
+		return PeerEffect{}
+	}
+	open := !isDecided(verdict) && !e.result.Overdue
+	effect := PeerEffect{Troubled: open && e.troubled, Assumable: e.assumable != notAssumable}
+	// Children speak for themselves. A parent that held or blocked for them would wait for itself.
+	if !open || e.leftToChildren || e.Spec.Role == Explaining {
+		return effect
+	}
+	effect.Blocks = e.assumable == notAssumable
+	if verdict.Status == status.Unknown {
+		// What cannot be read for now is as it was.
+		effect.Holds = e.Previous.Effect.Holds
+		return effect
+	}
+	onItsWay := verdict.Status == status.InProgress && !e.troubled && e.assumable != assumableNow
+	effect.Holds = onItsWay && e.mayBeDependency() && !e.isLongStuck()
+	return effect
+}
+
+// mayBeDependency holds for workloads and custom resources, but not for what only routes traffic to them.
+func (e *evaluation) mayBeDependency() bool {
+	kind := e.ID.GroupKind
+	if e.snapshot == nil || e.Spec.Goal.Delete() {
+		return false
+	}
+	if !isCustom(kind) {
+		traits := traitsOf(kind)
+		return traits.ControlsPods || traits.IsPod
+	}
+	for _, word := range []string{"Gateway", "Route", "Ingress"} {
+		if strings.Contains(kind.Kind, word) {
+			return false
+		}
+	}
+	return !strings.HasPrefix(kind.Group, "gateway.")
+}
+
+// isLongStuck tells that it was unready and unchanged long before the wait. A Job gets on without showing it.
+func (e *evaluation) isLongStuck() bool {
+	s := e.snapshot
+	if s.created.IsZero() || isJob(e.ID.GroupKind) {
+		return false
+	}
+	changed := workload.Latest(s.written, s.statusWritten)
+	if e.object.pods != nil {
+		changed = workload.Latest(changed, e.object.pods.assessment.LastChange)
+	}
+	return e.Start.Sub(changed) > e.Policy.EarlierDeploy
+}
+
+// Peer is a resource, as the others know it.
+type Peer interface {
+	comparable
+	Name() string
+}
+
+// Peers sums up the effects of all resources, at a constant cost for each change. The zero value is ready for use.
+type Peers[P Peer] struct {
+	// holders is a stack whose top always holds. Beneath it are also some that no longer do.
+	holders []P
+	// holds has a key for each one in the stack.
+	holds               map[P]bool
+	troubled, assumable map[P]struct{}
+	blocking            int
+	// releases are the last two by different resources, since a resource's own does not count for it.
+	releases  [2]release[P]
+	lastReady time.Time
+}
+
+type release[P Peer] struct {
+	by P
+	at time.Time
+}
+
+// View gives what a resource sees of the others.
+func (p *Peers[P]) View(of P) PeerView {
+	view := PeerView{Released: p.releases[0].at, Blocked: p.blocking > 0, LastReady: p.lastReady}
+	if p.releases[0].by == of {
+		view.Released = p.releases[1].at
+	}
+	for _, holder := range slices.Backward(p.holders) {
+		if holder != of && p.holds[holder] {
+			view.HeldBy = holder.Name()
+			break
+		}
+	}
+	return view
+}
+
+// Update takes a resource's new result, and gives the resources that must be evaluated again.
+func (p *Peers[P]) Update(peer P, before, after *Result, now time.Time) []P {
+	if p.holds == nil {
+		p.holds, p.troubled, p.assumable = map[P]bool{}, map[P]struct{}{}, map[P]struct{}{}
+	}
+	setMember(p.troubled, peer, after.Effect.Troubled)
+	setMember(p.assumable, peer, after.Effect.Assumable)
+
+	var affected []P
+	if before.Effect.Holds != after.Effect.Holds {
+		top := p.topHolder()
+		p.setHolds(peer, after.Effect.Holds, now)
+		if top != p.topHolder() {
+			affected = slices.AppendSeq(affected, maps.Keys(p.troubled))
+		}
+	}
+
+	wasBlocked := p.blocking > 0
+	if before.Effect.Blocks {
+		p.blocking--
+	}
+	if after.Effect.Blocks {
+		p.blocking++
+	}
+	turnedReady := hasTurnedReady(before, after)
+	if turnedReady {
+		p.lastReady = now
+	}
+	if isBlocked := p.blocking > 0; isBlocked != wasBlocked || turnedReady && !isBlocked {
+		affected = slices.AppendSeq(affected, maps.Keys(p.assumable))
+	}
+	return affected
+}
+
+func hasTurnedReady(before, after *Result) bool {
+	wasPending := before.Verdict.Status != status.Current && before.Verdict.Status != status.Unknown
+	isProven := after.Verdict.Status == status.Current && after.Verdict.Basis != status.BasisAssumed
+	return wasPending && isProven && !after.Hidden
+}
+
+func (p *Peers[P]) setHolds(peer P, holds bool, now time.Time) {
+	if _, stacked := p.holds[peer]; !stacked {
+		p.holders = append(p.holders, peer)
+	}
+	p.holds[peer] = holds
+	if holds {
+		return
+	}
+	if p.releases[0].by != peer {
+		p.releases[1] = p.releases[0]
+	}
+	p.releases[0] = release[P]{peer, now}
+	for len(p.holders) > 0 && !p.holds[p.topHolder()] {
+		delete(p.holds, p.topHolder())
+		p.holders = p.holders[:len(p.holders)-1]
+	}
+}
+
+func (p *Peers[P]) topHolder() (top P) {
+	if len(p.holders) > 0 {
+		top = p.holders[len(p.holders)-1]
+	}
+	return top
+}
+
+func setMember[P comparable](set map[P]struct{}, peer P, isMember bool) {
+	if isMember {
+		set[peer] = struct{}{}
+	} else {
+		delete(set, peer)
+	}
+}

@@ -1,0 +1,57 @@
+package evaluate
+
+import (
+	"time"
+
+	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/status/rules"
+)
+
+// Policy is what is the same for all targets of a wait. The fields mean what those of resolver.Options do.
+type Policy struct {
+	Timing
+	Once, Drain, IgnoreNotFound, Strict bool
+	// Children looks beneath a parent.
+	Children    bool
+	Rules       *rules.Set
+	StatusFunc  status.Func
+	ContextName string
+}
+
+// Timing holds every duration that can change a verdict.
+type Timing struct {
+	// Grace is how long a problem that might heal must last to be a failure.
+	Grace time.Duration
+	// StableFor is how long a resource must stay ready. Zero leaves that to the minimum ready time, and less than
+	// zero turns off both.
+	StableFor time.Duration
+	// EarlierDeploy is how long before the wait something must have happened to be taken for an earlier deploy's.
+	EarlierDeploy time.Duration
+	// OperatorDelay is how long an operator is given to pass a change on, where nothing shows whether it has.
+	OperatorDelay time.Duration
+	// RetryGap is the longest that a retried failure may be out of the status and still be the same failure.
+	RetryGap time.Duration
+	// ReadNodesAfter spares a DaemonSet that is soon done the read of all nodes.
+	ReadNodesAfter time.Duration
+	// QuietRead is how long a resource stays unreported while a read that may decide it is under way.
+	QuietRead time.Duration
+	// ScaleInterval is the least time between reads of a /scale. It doubles with each error, up to ScaleBackoff.
+	ScaleInterval, ScaleBackoff time.Duration
+	Pods                        diagnose.Timing
+}
+
+// DefaultTiming gives the durations of a wait with no options.
+func DefaultTiming() Timing {
+	return Timing{
+		Grace:          30 * time.Second,
+		EarlierDeploy:  5 * time.Minute,
+		OperatorDelay:  2 * time.Second,
+		RetryGap:       5 * time.Second,
+		ReadNodesAfter: 2 * time.Second,
+		QuietRead:      time.Second,
+		ScaleInterval:  500 * time.Millisecond,
+		ScaleBackoff:   30 * time.Second,
+		Pods:           diagnose.DefaultTiming(),
+	}
+}

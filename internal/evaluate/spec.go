@@ -1,0 +1,111 @@
+package evaluate
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+var (
+	claimKind     = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	namespaceKind = schema.GroupKind{Kind: "Namespace"}
+	nodeKind      = schema.GroupKind{Kind: "Node"}
+	secretKind    = schema.GroupKind{Kind: "Secret"}
+)
+
+// Spec is what is asked of a target.
+type Spec struct {
+	target.Target
+	// Goal is the target's own, compiled.
+	Goal *goal.Goal
+	// Invalid is why the target cannot be waited for.
+	Invalid error
+	// Kind is zero until the cluster has been seen to serve it.
+	Kind Kind
+	Role Role
+}
+
+// Kind is how the cluster serves a kind.
+type Kind struct {
+	GVK                             schema.GroupVersionKind
+	Plural                          string
+	Namespaced, HasStatus, HasScale bool
+}
+
+// Role is how a target came to be in the wait, and so how much it counts.
+type Role int
+
+// The roles.
+const (
+	// Requested is a target that the user gave.
+	Requested Role = iota
+	// Listed is a child that its parent names. It holds the parent and can fail it.
+	Listed
+	// Owned is a child found by its owner references. It holds the parent and can fail it.
+	Owned
+	// Explaining is a child found in the same way that only says why its parent is not ready.
+	Explaining
+)
+
+// IsFoundByOwner tells that the child comes from a watch of owned objects, and needs no read of its own.
+func (r Role) IsFoundByOwner() bool { return r == Owned || r == Explaining }
+
+// Detail is how much of an object is read.
+type Detail int
+
+// The details, from the cheapest to the fullest.
+const (
+	Metadata Detail = iota
+	Typed
+	Unstructured
+)
+
+// DetailFor gives the least that must be read of a target's object.
+func (p *Policy) DetailFor(spec *Spec) Detail {
+	kind := spec.ID.GroupKind
+	switch {
+	case spec.Goal.NeedsFields():
+		return Unstructured
+	case spec.Goal.Delete() && (traitsOf(kind).ControlsPods || kind == namespaceKind):
+		return Typed
+	case spec.Goal.Delete() || spec.Goal.CreateOnly():
+		return Metadata
+	case p.StatusFunc != nil || isCustom(kind) || p.Rules.HasUserRule(kind):
+		return Unstructured
+	case spec.mayBeToken():
+		return Typed // Only its type tells whether a Secret waits for a token.
+	case kinds.OnlyExists(kind):
+		return Metadata
+	default:
+		return Typed
+	}
+}
+
+func (s *Spec) mayBeToken() bool {
+	return s.ID.GroupKind == secretKind && (s.Manifest == nil || s.Manifest.ServiceAccountToken)
+}
+
+// wantsOnlyReady is false as soon as the goal asks about the object's fields.
+func (s *Spec) wantsOnlyReady() bool { return s.Goal.Ready() && !s.Goal.NeedsFields() }
+
+func (s *Spec) isScalable() bool { return s.Kind.HasScale && isCustom(s.ID.GroupKind) }
+
+func (s *Spec) scalesPods() bool { return s.isScalable() && s.Kind.Namespaced }
+
+func isCustom(kind schema.GroupKind) bool { return !kinds.IsBuiltInGroup(kind.Group) }
+
+// traitsOf gives none for a kind that runs no pods.
+func traitsOf(kind schema.GroupKind) workload.Traits {
+	if descriptor := workload.Describe(kind); descriptor != nil {
+		return descriptor.Traits
+	}
+	return workload.Traits{}
+}
+
+func isJob(kind schema.GroupKind) bool {
+	traits := traitsOf(kind)
+	return traits.RunsToEnd && traits.ControlsPods
+}

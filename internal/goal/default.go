@@ -1,0 +1,4 @@
+package goal
+
+// Default gives the goal ready.
+func Default() *Goal { return &Goal{ready: true} }
