@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,13 +21,13 @@ type Options struct {
 	AllNamespaces bool
 }
 
-// Request holds arguments whose grammar is right. Their types are still words.
+// Request holds parsed arguments, whose types have not been looked up yet.
 type Request struct {
 	options    Options
 	references []reference
 }
 
-// reference has no name when it stands for the selector's members.
+// reference is a type as typed, and a name. With no name, it stands for all that the selector matches.
 type reference struct {
 	word, name string
 }
@@ -50,7 +51,8 @@ func Parse(arguments []string, options Options) (*Request, error) {
 				request.references = append(request.references, next)
 			}
 		case words == nil:
-			if words = strings.FieldsFunc(argument, func(char rune) bool { return char == ',' }); len(words) == 0 {
+			words = strings.FieldsFunc(argument, func(char rune) bool { return char == ',' })
+			if len(words) == 0 {
 				return nil, errors.New("a type is empty; check the variable that should hold it")
 			}
 		default:
@@ -70,7 +72,8 @@ func Parse(arguments []string, options Options) (*Request, error) {
 		if _, isType := Find(BuiltIn(), words[0]); !isType && exists(words[0]) {
 			return nil, forgottenFlag(words[0])
 		}
-		return nil, fmt.Errorf("%[1]q needs a name or a selector; write %[1]s/NAME, or add -l, --field-selector or --all", strings.Join(words, ","))
+		return nil, fmt.Errorf("%[1]q needs a name or a selector; "+
+			"write %[1]s/NAME, or add -l, --field-selector or --all", strings.Join(words, ","))
 	}
 	for _, word := range words {
 		request.references = append(request.references, reference{word: word})
@@ -94,7 +97,8 @@ func joinCommas(arguments []string) []string {
 // looksLikeManifest spots a forgotten -f. A ConfigMap may well be called
 // app.yaml, so a name like that counts only if the file is there.
 func looksLikeManifest(argument string) bool {
-	if argument == "-" || strings.HasPrefix(argument, "./") || strings.HasPrefix(argument, "../") || strings.Contains(argument, "://") {
+	isRelative := strings.HasPrefix(argument, "./") || strings.HasPrefix(argument, "../")
+	if argument == "-" || isRelative || strings.Contains(argument, "://") {
 		return true
 	}
 	info, err := os.Stat(argument)
@@ -104,7 +108,7 @@ func looksLikeManifest(argument string) bool {
 	if info.IsDir() {
 		return argument == "." || strings.HasPrefix(argument, "/") || strings.HasSuffix(argument, "/")
 	}
-	return slices.ContainsFunc([]string{".yaml", ".yml", ".json"}, func(extension string) bool { return strings.HasSuffix(argument, extension) })
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(argument))
 }
 
 func exists(path string) bool {
@@ -113,13 +117,15 @@ func exists(path string) bool {
 }
 
 func forgottenFlag(path string) error {
-	return fmt.Errorf("%s is a path, not a type or a name; write -f before each path, or quote a pattern: -f '*.yaml'", path)
+	return fmt.Errorf("%s is a path, not a type or a name; write -f "+
+		"before each path, or quote a pattern: -f '*.yaml'", path)
 }
 
 func parseReference(argument string) (reference, error) {
 	word, name, _ := strings.Cut(argument, "/")
 	if word == "" || name == "" || strings.Contains(name, "/") || strings.Contains(argument, ",") {
-		return reference{}, fmt.Errorf("%q is not of the form TYPE/NAME; write it like deploy/web, with spaces between several, and -n for the namespace", argument)
+		return reference{}, fmt.Errorf("%q is not of the form TYPE/NAME; "+
+			"write it like deploy/web, with spaces between several, and -n for the namespace", argument)
 	}
 	return reference{word: word, name: name}, checkName(name)
 }
@@ -130,7 +136,8 @@ func checkName(name string) error {
 		return errors.New("a name is empty; check the variable that should hold it")
 	case strings.Contains(name, "{{") || strings.Contains(name, "$"):
 		return fmt.Errorf("the name %q holds an unrendered template; check the quotes around it", name)
-	case strings.ContainsAny(name, "%*") || name == "." || name == ".." || strings.ContainsFunc(name, unicode.IsControl):
+	case strings.ContainsAny(name, "%*") || name == "." || name == "..",
+		strings.ContainsFunc(name, unicode.IsControl):
 		return fmt.Errorf("%q is not the name of an object; give a name in full, or use -l to match several", name)
 	}
 	return nil
@@ -148,7 +155,9 @@ func (r *Request) Selects() bool {
 
 // Targets gives a target for each argument. Those of the selector share one
 // *target.Selector, so that their members count together.
-func (r *Request) Targets(catalog Catalog, namespace string, goal target.Goal) (targets []target.Target, notices []string, err error) {
+func (r *Request) Targets(
+	catalog Catalog, namespace string, goal target.Goal,
+) (targets []target.Target, notices []string, err error) {
 	for _, next := range r.references {
 		found, notice, err := resolve(catalog, next.word)
 		if path := next.word + "/" + next.name; err != nil && next.name != "" && exists(path) {
@@ -161,7 +170,8 @@ func (r *Request) Targets(catalog Catalog, namespace string, goal target.Goal) (
 			notices = append(notices, notice)
 		}
 		if next.name != "" && len(found) > 1 {
-			return nil, nil, fmt.Errorf("%q stands for several types, so it takes no name; name the type itself, or use -l or --all", next.word)
+			return nil, nil, fmt.Errorf("%q stands for several types, so it takes no name; "+
+				"name the type itself, or use -l or --all", next.word)
 		}
 		for _, kind := range found {
 			wanted := target.Target{
@@ -173,7 +183,8 @@ func (r *Request) Targets(catalog Catalog, namespace string, goal target.Goal) (
 			case next.name == "":
 				wanted.Selector = r.options.Selector
 			case r.options.AllNamespaces && kind.Namespaced:
-				return nil, nil, fmt.Errorf("-A does not go with a name; give -n, or write: %s -A --field-selector metadata.name=%s", next.word, next.name)
+				return nil, nil, fmt.Errorf("-A does not go with a name; "+
+					"give -n, or write: %s -A --field-selector metadata.name=%s", next.word, next.name)
 			}
 			if r.options.AllNamespaces && next.name == "" {
 				wanted.ID.Namespace = ""

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -48,7 +49,9 @@ func checkKind(catalog Catalog, wanted target.Target) (moved kube.Kind, notice s
 	apiVersion := schema.GroupVersion{Group: kind.Group, Version: wanted.Version}
 	if successor := kinds.Successor(kind); successor != kind {
 		if moved, err := catalog.Lookup(successor, ""); err == nil {
-			return moved, fmt.Sprintf("the cluster no longer serves %s %s; reading %s instead", apiVersion, kind.Kind, moved.GVK.GroupVersion()), nil
+			notice = fmt.Sprintf("the cluster no longer serves %s %s; reading %s instead",
+				apiVersion, kind.Kind, moved.GVK.GroupVersion())
+			return moved, notice, nil
 		}
 	}
 
@@ -57,7 +60,8 @@ func checkKind(catalog Catalog, wanted target.Target) (moved kube.Kind, notice s
 	case !mayBeCustom(kind.Group) && suggestion != "":
 		err = fmt.Errorf("%s has no kind %s; did you mean %s?", apiVersion, kind.Kind, suggestion)
 	case !mayBeCustom(kind.Group):
-		err = fmt.Errorf("%s has no kind %s on this cluster; correct the manifest, or leave it out with --skip %s", apiVersion, kind.Kind, strings.ToLower(kind.Kind))
+		err = fmt.Errorf("%s has no kind %s on this cluster; correct the manifest, or leave it out with --skip %s",
+			apiVersion, kind.Kind, strings.ToLower(kind.Kind))
 	case suggestion != "":
 		notice = fmt.Sprintf("%s has no kind %s yet; did you mean %s?", apiVersion, kind.Kind, suggestion)
 	}
@@ -69,11 +73,17 @@ func suggestKind(all []kube.Kind, wanted schema.GroupKind) string {
 	for _, kind := range all {
 		if kind.GVK.Group == wanted.Group {
 			inGroup = append(inGroup, kind.GVK.Kind)
-		} else if kind.GVK.Kind == wanted.Kind && (!mayBeCustom(wanted.Group) || Closest([]string{kind.GVK.Group}, wanted.Group) != "") {
+			continue
+		}
+		if kind.GVK.Kind != wanted.Kind {
+			continue
+		}
+		// Unrelated CRDs share kinds, so a custom group must be nearly the same.
+		if !mayBeCustom(wanted.Group) || text.Closest([]string{kind.GVK.Group}, wanted.Group) != "" {
 			return "apiVersion: " + kind.GVK.GroupVersion().String()
 		}
 	}
-	if closest := Closest(inGroup, wanted.Kind); closest != "" {
+	if closest := text.Closest(inGroup, wanted.Kind); closest != "" {
 		return "kind: " + closest
 	}
 	return ""

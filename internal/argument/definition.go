@@ -29,12 +29,15 @@ type definition struct {
 	} `json:"spec"`
 }
 
-// Defined gives each version of the kind that an object defines, and none unless it is a sound CRD.
-// One of v1beta1 is not: it may declare its subresources elsewhere.
+// Defined gives each version of the kind that an object defines, and none unless it is a valid v1 CRD.
+// A v1beta1 CRD is left out because it may declare its subresources elsewhere.
 func Defined(object *unstructured.Unstructured) []kube.Kind {
+	if object.GetAPIVersion() != "apiextensions.k8s.io/v1" || object.GetKind() != "CustomResourceDefinition" {
+		return nil
+	}
 	var crd definition
-	if object.GetAPIVersion() != "apiextensions.k8s.io/v1" || object.GetKind() != "CustomResourceDefinition" ||
-		runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd) != nil || crd.Spec.Names.Plural == "" {
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd)
+	if err != nil || crd.Spec.Names.Plural == "" {
 		return nil
 	}
 	var versions []kube.Kind
@@ -42,14 +45,15 @@ func Defined(object *unstructured.Unstructured) []kube.Kind {
 	for _, version := range crd.Spec.Versions {
 		versions = append(versions, kube.Kind{
 			GVK:    schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: names.Kind},
-			Plural: names.Plural, Singular: strings.ToLower(names.Kind), ShortNames: names.ShortNames, Categories: names.Categories,
-			Namespaced: crd.Spec.Scope != "Cluster", HasStatus: version.Subresources["status"] != nil, HasScale: version.Subresources["scale"] != nil,
+			Plural: names.Plural, Singular: strings.ToLower(names.Kind),
+			ShortNames: names.ShortNames, Categories: names.Categories, Namespaced: crd.Spec.Scope != "Cluster",
+			HasStatus: version.Subresources["status"] != nil, HasScale: version.Subresources["scale"] != nil,
 		})
 	}
 	return versions
 }
 
-// With adds the kinds that the catalog lacks. One that has /scale in any of its versions has it.
+// With adds the kinds that the catalog lacks. A kind has /scale if any of its versions does.
 func (s Static) With(more []kube.Kind) Static {
 	s = slices.Clone(s)
 	for _, kind := range more {

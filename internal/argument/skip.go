@@ -37,48 +37,65 @@ func (r reference) reason() string {
 // so does not know the short names of custom kinds.
 func (s Skips) Reason(id target.ID) string {
 	for _, skip := range s {
-		if (skip.name == "" || skip.name == id.Name) && fits(parseSpelling(skip.word), BuiltIn(), id.GroupKind) {
+		hasName := skip.name == "" || skip.name == id.Name
+		if hasName && meansKind(parseSpelling(skip.word), BuiltIn(), id.GroupKind) {
 			return skip.reason()
 		}
 	}
 	return ""
 }
 
-// Apply marks the targets that are skipped. A value that skips nothing gets a notice.
-func (s Skips) Apply(catalog Catalog, targets []target.Target) (notices []string, err error) {
+// Apply marks the targets that are skipped. For TYPE/NAME and a selector of that type it adds a skipped target
+// of that name at the end, which takes the object out of the selector. A value that skips nothing gets a notice.
+func (s Skips) Apply(catalog Catalog, targets []target.Target) (all []target.Target, notices []string, err error) {
 	for _, skip := range s {
-		typed, used := parseSpelling(skip.word), false
-		fitting := map[schema.GroupKind]bool{}
-		known := len(typed.matches(catalog.Kinds())) > 0 || mayBeCustom(typed.group)
-		for i := range targets {
-			next := &targets[i]
-			isType, seen := fitting[next.ID.GroupKind]
-			if !seen {
-				isType = fits(typed, catalog, next.ID.GroupKind)
-				fitting[next.ID.GroupKind], known = isType, known || isType
-			}
+		typed := parseSpelling(skip.word)
+		ofType := targetsOfType(typed, catalog, targets)
+		if len(ofType) == 0 && len(typed.matches(catalog.Kinds())) == 0 && !mayBeCustom(typed.group) {
+			return nil, nil, fmt.Errorf("--skip: %w", unknownType(skip.word, suggestType(catalog.Kinds(), typed)))
+		}
+		used := false
+		var members []target.Target
+		for _, next := range ofType {
 			switch {
-			case !isType:
 			case skip.name == "" || skip.name == next.ID.Name:
 				next.Skip, used = skip.reason(), true
 			case next.Selector != nil:
-				return nil, fmt.Errorf("%s cannot take a member out of a selector; write --field-selector metadata.name!=%s", skip.reason(), skip.name)
+				if err := checkName(skip.name); err != nil {
+					return nil, nil, fmt.Errorf("--skip: %w", err)
+				}
+				member := target.Target{ID: next.ID, Version: next.Version, Goal: next.Goal, Skip: skip.reason()}
+				member.ID.Name = skip.name
+				members, used = append(members, member), true
 			}
 		}
-		if !known {
-			return nil, fmt.Errorf("--skip: %w", unknownType(skip.word, suggestType(catalog.Kinds(), typed)))
-		}
+		targets = append(targets, members...)
 		if !used {
 			notices = append(notices, skip.reason()+" matches no target")
 		}
 	}
-	return notices, nil
+	return targets, notices, nil
 }
 
-// fits takes a word for the one kind that it means as an argument, so that
-// --skip service leaves a Knative Service alone. A kind that the catalog lacks
-// answers to the names that its CRD is likely to have.
-func fits(typed spelling, catalog Catalog, kind schema.GroupKind) bool {
+func targetsOfType(typed spelling, catalog Catalog, targets []target.Target) []*target.Target {
+	var found []*target.Target
+	isType := map[schema.GroupKind]bool{}
+	for i := range targets {
+		kind := targets[i].ID.GroupKind
+		if _, checked := isType[kind]; !checked {
+			isType[kind] = meansKind(typed, catalog, kind)
+		}
+		if isType[kind] {
+			found = append(found, &targets[i])
+		}
+	}
+	return found
+}
+
+// meansKind tells whether a type stands for the kind. A built-in type stands for one kind only, as it does
+// in an argument, so that --skip service leaves a Knative Service alone. A kind that the catalog lacks is
+// matched by the names that its CRD is likely to have.
+func meansKind(typed spelling, catalog Catalog, kind schema.GroupKind) bool {
 	all := catalog.Kinds()
 	if _, err := catalog.Lookup(kind, ""); err != nil {
 		if successor := kinds.Successor(kind); successor != kind && !typed.qualified {
@@ -100,7 +117,8 @@ func Guess(kind schema.GroupKind) kube.Kind {
 	resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
 	plural := resource.Resource
 	// The library would write "gatewaies" and "sandboxs".
-	for ending, suffix := range map[string]string{"ay": "s", "ey": "s", "oy": "s", "x": "es", "ch": "es", "sh": "es"} {
+	suffixes := map[string]string{"ay": "s", "ey": "s", "oy": "s", "x": "es", "ch": "es", "sh": "es"}
+	for ending, suffix := range suffixes {
 		if strings.HasSuffix(singular, ending) {
 			plural = singular + suffix
 		}

@@ -1,6 +1,7 @@
 package argument
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func applySkips(values string, targets []target.Target) (skipped, notice string,
 	if err != nil {
 		return "", "", err
 	}
-	notices, err := skips.Apply(testCatalog(), targets)
+	targets, notices, err := skips.Apply(testCatalog(), targets)
 	var names []string
 	for _, next := range targets {
 		if next.Skip != "" {
@@ -56,6 +57,23 @@ func TestSkip(t *testing.T) {
 	}
 }
 
+func TestSkipTakesAMemberOutOfASelector(t *testing.T) {
+	selector := &target.Selector{Labels: "app=web"}
+	pods, services := fromManifest("v1", "Pod", ""), fromManifest("v1", "Service", "")
+	pods.Selector, pods.ID.Namespace, services.Selector = selector, "shop", selector
+	skips := Skips{{word: "po", name: "a"}, {word: "pods", name: "b"}}
+	targets, notices, err := skips.Apply(testCatalog(), []target.Target{pods, services})
+	if err != nil || len(notices) > 0 {
+		t.Fatal(notices, err)
+	}
+	var got []string
+	for _, next := range targets {
+		got = append(got, fmt.Sprintf("%s %t %q", next.ID, next.Selector != nil, next.Skip))
+	}
+	wantText(t, "targets", strings.Join(got, "; "), `pod in shop true ""; service true ""; `+
+		`pod/a in shop false "--skip po/a"; pod/b in shop false "--skip pods/b"`)
+}
+
 func TestBadSkips(t *testing.T) {
 	pods := fromManifest("v1", "Pod", "")
 	pods.Selector = &target.Selector{}
@@ -63,7 +81,7 @@ func TestBadSkips(t *testing.T) {
 		"svc/":   "not of the form TYPE or TYPE/NAME",
 		"/web":   "not of the form TYPE or TYPE/NAME",
 		"servce": `did you mean "service"?`,
-		"pod/a":  "--field-selector metadata.name!=a",
+		"pod/a*": "give a name in full",
 	} {
 		_, _, err := applySkips(values, []target.Target{pods})
 		wantError(t, values, err, want)

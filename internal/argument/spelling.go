@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/text"
 )
 
 // Catalog holds the kinds that can be named.
@@ -38,7 +38,7 @@ func parseSpelling(word string) spelling {
 	return parsed
 }
 
-// matches gives the kinds that a spelling fits, best first. As in kubectl, a
+// matches gives the kinds that a spelling may mean, best first. As in kubectl, a
 // full name beats a short one, and a group may be cut short.
 func (s spelling) matches(all []kube.Kind) []kube.Kind {
 	var ranked [4][]kube.Kind
@@ -80,14 +80,15 @@ func Find(catalog Catalog, word string) (kube.Kind, bool) {
 }
 
 // resolve gives several kinds for a category such as "all". For a type whose
-// CRD may be on its way, it gives a kind that has only the words typed.
+// CRD may be on its way, it gives a placeholder whose Kind is the word as typed.
 func resolve(catalog Catalog, word string) (found []kube.Kind, notice string, err error) {
 	typed := parseSpelling(word)
 	if found = typed.matches(catalog.Kinds()); len(found) > 0 {
 		best := found[0]
 		best.GVK.Version = typed.version
 		if len(found) > 1 && !kinds.IsBuiltInGroup(best.GVK.Group) {
-			notice = fmt.Sprintf("took %q for %s; for the other type of that name, write %s", word, FullName(best), FullName(found[1]))
+			notice = fmt.Sprintf("took %q for %s; for the other type of that name, write %s",
+				word, FullName(best), FullName(found[1]))
 		}
 		return []kube.Kind{best}, notice, nil
 	}
@@ -105,26 +106,26 @@ func resolve(catalog Catalog, word string) (found []kube.Kind, notice string, er
 		return nil, "", unknownType(word, suggestion)
 	}
 	if suggestion != "" {
-		notice = fmt.Sprintf("the cluster has no type %q yet; did you mean %q?", word, suggestion)
+		notice = fmt.Sprintf("the cluster has no type %q yet; %s", word, text.DidYouMean(suggestion))
 	}
-	awaited := schema.GroupVersionKind{Group: typed.group, Version: typed.version, Kind: typed.resource}
-	return []kube.Kind{{GVK: awaited, Namespaced: true}}, notice, nil
+	placeholder := schema.GroupVersionKind{Group: typed.group, Version: typed.version, Kind: typed.resource}
+	return []kube.Kind{{GVK: placeholder, Namespaced: true}}, notice, nil
 }
 
-// mayBeCustom rests on the rule that a CRD's group has a dot.
+// mayBeCustom tells whether a CRD could define the group, which must then have a dot.
 func mayBeCustom(group string) bool {
 	return strings.Contains(group, ".") && !kinds.IsBuiltInGroup(group)
 }
 
 func unknownType(word, suggestion string) error {
 	if suggestion != "" {
-		return fmt.Errorf("unknown type %q; did you mean %q?", word, suggestion)
+		return fmt.Errorf("unknown type %q; %s", word, text.DidYouMean(suggestion))
 	}
-	return fmt.Errorf("unknown type %q; kubectl api-resources lists them. If its CRD is still on its way, write the group too: %s.GROUP",
-		word, parseSpelling(word).resource)
+	return fmt.Errorf("unknown type %q; kubectl api-resources lists them. "+
+		"If its CRD is still on its way, write the group too: %s.GROUP", word, parseSpelling(word).resource)
 }
 
-// FullName gives the spelling that fits one kind alone, such as deployments.apps.
+// FullName gives the spelling that means one kind alone, such as deployments.apps.
 func FullName(kind kube.Kind) string {
 	return schema.GroupResource{Group: kind.GVK.Group, Resource: kind.Plural}.String()
 }
@@ -140,27 +141,15 @@ func suggestType(all []kube.Kind, typed spelling) string {
 		}
 	}
 	if !typed.qualified {
-		return Closest(words, typed.resource)
+		return text.Closest(words, typed.resource)
 	}
 	if !mayBeCustom(typed.group) {
 		if elsewhere := (spelling{resource: typed.resource}).matches(all); len(elsewhere) > 0 {
 			return FullName(elsewhere[0])
 		}
 	}
-	return Closest(words, schema.GroupResource{Group: typed.group, Resource: typed.resource}.String())
+	return text.Closest(words, schema.GroupResource{Group: typed.group, Resource: typed.resource}.String())
 }
 
-// Closest gives the word that typed may be a misspelling of, or "".
-func Closest(words []string, typed string) string {
-	const longestWord = 320
-	if len(typed) > longestWord {
-		return ""
-	}
-	best, fewestEdits := "", min(len(typed)/4+1, 3)+1
-	for _, word := range words {
-		if edits := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word)); edits < fewestEdits {
-			best, fewestEdits = word, edits
-		}
-	}
-	return best
-}
+// Closest is text.Closest.
+func Closest(words []string, typed string) string { return text.Closest(words, typed) }

@@ -19,27 +19,54 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/printer"
 )
 
-var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig, and choose a context with --context or kubectl config use-context")
+var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig, " +
+	"and choose a context with --context or kubectl config use-context")
 
 // connectionFlags are kubectl's.
 type connectionFlags struct {
 	kubeconfig string
 	overrides  clientcmd.ConfigOverrides
+	context    contextValue
 	verbosity  int
+}
+
+// contextValue is --context. It counts its uses, since a repeat may be meant as "wait in both clusters".
+type contextValue struct {
+	name *string
+	uses int
+}
+
+func (v *contextValue) Set(name string) error {
+	*v.name = name
+	v.uses++
+	return nil
+}
+
+func (v *contextValue) String() string { return *v.name }
+func (v *contextValue) Type() string   { return "string" }
+
+func (f *connectionFlags) notices() []string {
+	if f.context.uses < 2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("--context was given %d times, and only the last, %q, counts; "+
+		"run kwait once for each cluster", f.context.uses, f.overrides.CurrentContext)}
 }
 
 func (f *connectionFlags) bind(flags *pflag.FlagSet) {
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
 	inGroup(flags, groupCluster, func(flags *pflag.FlagSet) {
-		names.ContextOverrideFlags.Namespace.Description = "The `NAMESPACE` for arguments, and for manifests that name none"
-		names.ContextOverrideFlags.Namespace.BindTransformingStringFlag(flags, &f.overrides.Context.Namespace, clientcmd.RemoveNamespacesPrefix)
-		flags.StringVar(&f.overrides.CurrentContext, "context", "", "Use the kubeconfig's context `NAME`")
+		namespace := names.ContextOverrideFlags.Namespace
+		namespace.Description = "The `NAMESPACE` for arguments, and for manifests that name none"
+		namespace.BindTransformingStringFlag(flags, &f.overrides.Context.Namespace, clientcmd.RemoveNamespacesPrefix)
+		f.context.name = &f.overrides.CurrentContext
+		flags.Var(&f.context, "context", "Use the kubeconfig's context `NAME`")
 		flags.StringVar(&f.kubeconfig, "kubeconfig", "", "Use `FILE` instead of $KUBECONFIG or ~/.kube/config")
 		flags.IntVarP(&f.verbosity, "verbose", "v", 0, "Show each request on standard error")
 		flags.Lookup("verbose").NoOptDefVal = "1"
@@ -55,8 +82,8 @@ func (f *connectionFlags) bind(flags *pflag.FlagSet) {
 	flags.Lookup("v").Hidden = true
 }
 
-func (f *connectionFlags) addUserExtra(text string) error {
-	key, value, found := strings.Cut(text, "=")
+func (f *connectionFlags) addUserExtra(pair string) error {
+	key, value, found := strings.Cut(pair, "=")
 	if !found {
 		return errors.New("write KEY=VALUE")
 	}
@@ -78,8 +105,8 @@ func (f *connectionFlags) loader() clientcmd.ClientConfig {
 // cluster is where a command reads.
 type cluster struct {
 	namespace, contextName string
-	// Either config or unusable is set. Bad input is the better thing to report,
-	// so unusable waits until the input is read.
+	// Either config or unusable is set. Bad input is reported first,
+	// so unusable is held back until the input is read.
 	config   *rest.Config
 	unusable error
 }
@@ -88,7 +115,8 @@ type cluster struct {
 func (f *connectionFlags) load() (*cluster, error) {
 	namespace := f.overrides.Context.Namespace
 	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
-		return nil, fmt.Errorf("-n %q is not the name of a namespace, which has lower-case letters, digits and dashes", namespace)
+		return nil, fmt.Errorf("-n %q is not the name of a namespace, which has lower-case letters, digits and dashes",
+			namespace)
 	}
 	loaded := &cluster{namespace: cmp.Or(namespace, metav1.NamespaceDefault)}
 	loader := f.loader()
@@ -98,8 +126,8 @@ func (f *connectionFlags) load() (*cluster, error) {
 		return loaded, nil
 	}
 	if chosen := f.overrides.CurrentContext; chosen != "" && len(raw.Contexts) > 0 && raw.Contexts[chosen] == nil {
-		if closest := argument.Closest(slices.Sorted(maps.Keys(raw.Contexts)), chosen); closest != "" {
-			return nil, fmt.Errorf("the kubeconfig has no context %q; did you mean %q?", chosen, closest)
+		if closest := text.Closest(slices.Sorted(maps.Keys(raw.Contexts)), chosen); closest != "" {
+			return nil, fmt.Errorf("the kubeconfig has no context %q; %s", chosen, text.DidYouMean(closest))
 		}
 		return nil, fmt.Errorf("the kubeconfig has no context %q; kubectl config get-contexts lists them", chosen)
 	}
@@ -108,7 +136,8 @@ func (f *connectionFlags) load() (*cluster, error) {
 		loaded.namespace = configured
 	}
 
-	switch loaded.config, err = loader.ClientConfig(); {
+	loaded.config, err = loader.ClientConfig()
+	switch {
 	case clientcmd.IsEmptyConfig(err), err == nil && loaded.config.Host == "":
 		loaded.unusable = errNoCluster
 	case err != nil:
@@ -118,7 +147,8 @@ func (f *connectionFlags) load() (*cluster, error) {
 		user := f.overrides.AuthInfo
 		if loaded.config.Impersonate.UserName == "" {
 			loaded.config.Impersonate = rest.ImpersonationConfig{
-				UserName: user.Impersonate, UID: user.ImpersonateUID, Groups: user.ImpersonateGroups, Extra: user.ImpersonateUserExtra,
+				UserName: user.Impersonate, UID: user.ImpersonateUID,
+				Groups: user.ImpersonateGroups, Extra: user.ImpersonateUserExtra,
 			}
 		}
 	}
@@ -174,7 +204,8 @@ func (c *connection) catalog(ctx context.Context) (*kube.Catalog, error) {
 	case stale:
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
-		_ = c.client.Catalog.Refresh(ctx) // If this fails the earlier answer stands, and the wait meets the trouble itself.
+		// If this fails the earlier answer is used, and the wait reports the error when it meets it.
+		_ = c.client.Catalog.Refresh(ctx)
 	}
 	return c.client.Catalog, c.err
 }

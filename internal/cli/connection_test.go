@@ -48,6 +48,17 @@ func TestConnectionFlags(t *testing.T) {
 	}
 }
 
+func TestARepeatedContextGetsANotice(t *testing.T) {
+	isolate(t, map[string]string{"kubeconfig": twoContexts})
+	const notice = `--context was given 2 times, and only the last, "production", counts`
+	if got := run(t, "kwait rbac pod/a --context staging --context production"); !strings.Contains(got.err, notice) {
+		t.Errorf("got %q, want %q", got.err, notice)
+	}
+	if got := run(t, "kwait rbac pod/a --context production"); got.err != "" {
+		t.Errorf("one --context gave %q", got.err)
+	}
+}
+
 func TestThereIsNoDefaultServer(t *testing.T) {
 	isolate(t, map[string]string{
 		"empty": "", "unchosen": strings.Replace(twoContexts, "current-context: staging", "", 1),

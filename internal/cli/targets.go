@@ -22,18 +22,20 @@ func (p *plan) readManifests(ctx context.Context, s streams, namespace string, w
 
 // targets joins the manifests and the arguments. The manifests come first, so
 // that they count when an argument names the same object.
-func (p *plan) targets(input *manifest.Input, catalog argument.Catalog, namespace string) (targets []target.Target, notices []string, err error) {
+func (p *plan) targets(
+	input *manifest.Input, catalog argument.Catalog, namespace string,
+) (targets []target.Target, notices []string, err error) {
 	named, typeNotices, err := p.request.Targets(catalog, namespace, p.goal)
 	if err != nil {
 		return nil, nil, err
 	}
-	targets = append(manifestTargets(input), named...)
-	skipNotices, err := p.skips.Apply(catalog, targets)
+	targets, skipNotices, err := p.skips.Apply(catalog, append(input.Targets(), named...))
 	if err != nil {
 		return nil, nil, err
 	}
 	kindNotices, err := argument.CheckKinds(catalog, targets[:len(input.Objects)])
-	return targets, slices.Concat(p.notices, input.Notices, typeNotices, kindNotices, skipNotices), err
+	notices = slices.Concat(p.notices, p.connection.notices(), input.Notices, typeNotices, kindNotices, skipNotices)
+	return targets, notices, err
 }
 
 func manifestTargets(input *manifest.Input) []target.Target {

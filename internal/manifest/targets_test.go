@@ -48,6 +48,32 @@ func TestMarkers(t *testing.T) {
 	}
 }
 
+func TestHelmHooksThatNoDeployRunsAreSkipped(t *testing.T) {
+	for text, want := range map[string]string{
+		annotated(`helm.sh/hook: test`):                                    "helm.sh/hook: test",
+		annotated(`helm.sh/hook: test-success`):                            "helm.sh/hook: test-success",
+		annotated(`helm.sh/hook: "Pre-Delete, post-rollback"`):             "helm.sh/hook: Pre-Delete, post-rollback",
+		annotated(`helm.sh/hook: "pre-upgrade,pre-rollback"`):              "",
+		annotated(`helm.sh/hook: post-install`):                            "",
+		annotated(`helm.sh/hook: crd-install`):                             "",
+		annotated(`helm.sh/hook: ""`):                                      "",
+		annotated(`helm.sh/hook: test, kwait/skip: "false"`):               "",
+		annotated(`helm.sh/hook: test, argocd.argoproj.io/hook: PostSync`): "",
+		annotated(`helm.sh/hook: test`) + "  uid: from-the-cluster\n":      "",
+	} {
+		got := mustRead(t, text+"---\n"+configMap("release"), Options{}).Objects[0]
+		if got.Skip != want || got.SkipIfAbsent == "" {
+			t.Errorf("got skip %q and skip if absent %q, want skip %q for:\n%s", got.Skip, got.SkipIfAbsent, want, text)
+		}
+	}
+}
+
+func TestHooksWithNoReleaseAreWaitedFor(t *testing.T) {
+	marked := configMap("b") + "  annotations: {helm.sh/hook: test, kwait/skip: 'true'}\n"
+	objects := mustRead(t, annotated("helm.sh/hook: test")+"---\n"+marked, Options{}).Objects
+	wantEqual(t, []string{objects[0].Skip, objects[1].Skip}, []string{"", "kwait/skip: true"})
+}
+
 func TestOwnGoalAndTimeoutApplyToOneObject(t *testing.T) {
 	text := configMap("a") + `  annotations:
     kwait/timeout: 90s

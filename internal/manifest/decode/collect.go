@@ -78,6 +78,7 @@ func (c *collector) finish(streams []Stream) *Result {
 			c.result.Empty = append(c.result.Empty, streams[i].Name)
 		}
 	}
+	keepLoneHooks(c.result.Objects)
 	result := c.result // A copy, so that the index can be freed.
 	return &result
 }

@@ -35,8 +35,8 @@ var (
 		{key: "kustomize.toolkit.fluxcd.io/reconcile", applies: is("disabled"), alsoLabel: true},
 	}
 	hookMarkers = []marker{
-		{key: "helm.sh/hook", applies: always},
-		{key: "argocd.argoproj.io/hook", applies: always},
+		{key: helmHookAnnotation, applies: always},
+		{key: argoHookAnnotation, applies: always},
 	}
 	keepMarkers = []marker{{key: "helm.sh/resource-policy", applies: is("keep")}}
 )
@@ -70,7 +70,7 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 	if deleting && to.Skip == "" {
 		to.Skip = findMarker(keepMarkers, metadata)
 	}
-	// kwait's own annotations come second, so that they have the last word.
+	// kwait's own annotations come second, so that they overrule other tools' markers.
 	for key, annotation := range metadata.get("annotations").fields() {
 		var err error
 		switch {
@@ -79,7 +79,7 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 		case key == timeoutAnnotation:
 			err = d.applyTimeout(to, annotation)
 		case key == forAnnotation:
-			// It says what a deploy achieves, and would keep a teardown waiting.
+			// It is the goal of a deploy, which a deleted object would never meet.
 			if !deleting {
 				err = d.applyGoal(to, annotation)
 			}

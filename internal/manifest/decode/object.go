@@ -210,6 +210,9 @@ func (d decoder) decodeObject(value node, meta typeMeta) error {
 	if err := d.identify(&object.Target, value, meta); err != nil {
 		return err
 	}
+	if object.Skip == "" && isNonDeployHook(helmEvents(metadata)) {
+		object.Skip = object.SkipIfAbsent
+	}
 	content := &unstructured.Unstructured{Object: value.object()}
 	content.SetAPIVersion(meta.apiVersion)
 	content.SetKind(meta.kind)

@@ -1,0 +1,51 @@
+package decode
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	helmHookAnnotation = "helm.sh/hook"
+	argoHookAnnotation = "argocd.argoproj.io/hook"
+)
+
+// nonDeployEvents are the events of Helm that no install or upgrade sets off.
+var nonDeployEvents = []string{
+	"test", "test-success", "test-failure", "pre-delete", "post-delete", "pre-rollback", "post-rollback",
+}
+
+// helmEvents gives the events of a hook that a chart rendered, and none for any other object.
+func helmEvents(metadata node) []string {
+	annotations := metadata.get("annotations")
+	switch {
+	case metadata.get("uid").String() != "":
+		return nil // It was read from the cluster, so this very run of the hook is meant.
+	case annotations.has(argoHookAnnotation):
+		return nil // Argo CD then ignores Helm's annotation.
+	case strings.EqualFold(annotations.get(skipAnnotation).String(), "false"):
+		return nil
+	}
+	list := strings.ToLower(annotations.get(helmHookAnnotation).String())
+	return strings.Fields(strings.ReplaceAll(list, ",", " "))
+}
+
+// isNonDeployHook tells whether all the events are tests, deletions or rollbacks.
+// If such a hook is in the cluster, it is left from an earlier day.
+func isNonDeployHook(events []string) bool {
+	mayDeploy := func(event string) bool { return !slices.Contains(nonDeployEvents, event) }
+	return len(events) > 0 && !slices.ContainsFunc(events, mayDeploy)
+}
+
+// keepLoneHooks takes back the skipping of hooks if nothing else is left to wait for. Such input, like a
+// chart's tests alone, is no release: the hooks are what was asked about, and skipping them would be a false pass.
+func keepLoneHooks(objects []Object) {
+	if slices.ContainsFunc(objects, func(object Object) bool { return object.Skip == "" }) {
+		return
+	}
+	for i := range objects {
+		if skippedAsHook := objects[i].Skip == objects[i].SkipIfAbsent; skippedAsHook {
+			objects[i].Skip = ""
+		}
+	}
+}
