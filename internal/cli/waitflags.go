@@ -36,6 +36,7 @@ type waitFlags struct {
 
 	timeout, grace, stableFor, poll         time.Duration
 	failFast, drain, ignoreNotFound, strict bool
+	children                                bool
 	logLines                                int
 	local                                   bool
 }
@@ -59,6 +60,7 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
 			"Must stay ready, with no restart, for `TIME`. By default only containers with no readiness probe are held; 0 turns that off")
 		flags.BoolVar(&f.drain, "drain", false, "Also wait until the old revision's pods are gone")
+		flags.BoolVar(&f.children, "children", true, "Look beneath an operator's resource or a release, at the workloads that it stands for")
 		flags.BoolVar(&f.ignoreNotFound, "ignore-not-found", false, "Count a missing object as ready")
 		flags.BoolVar(&f.strict, "strict", false, "Never pass on an assumption")
 		flags.StringArrayVar(&f.rules, "rules", nil, rulesUsage)
@@ -152,7 +154,7 @@ func (f *waitFlags) resolverOptions() resolver.Options {
 	options := resolver.Options{
 		Once: f.timeout == 0, KeepGoing: !f.failFast, Drain: f.drain, IgnoreNotFound: f.ignoreNotFound, Strict: f.strict,
 		Grace: cmp.Or(f.grace, resolver.Off), LogLines: cmp.Or(f.logLines, resolver.Off),
-		PollInterval: f.poll, NoticeEvents: true,
+		IgnoreChildren: !f.children, PollInterval: f.poll, NoticeEvents: true,
 	}
 	if f.set.Changed("stable-for") {
 		options.StableFor = cmp.Or(f.stableFor, resolver.Off)

@@ -127,7 +127,7 @@ func (u discoveryUpdate) applyTo(c *Cache) {
 		s.tried = true
 		switch {
 		case resolution.Err == nil:
-			c.foundKind(s, kindOf(resolution.Kind))
+			c.foundKind(s, KindOf(resolution.Kind))
 		case !s.isMissed():
 		case meta.IsNoMatchError(resolution.Err):
 			s.standIn.reader.replace(c, s.standIn, nil)
@@ -140,7 +140,8 @@ func (u discoveryUpdate) applyTo(c *Cache) {
 	c.readResolved()
 }
 
-func kindOf(kind kube.Kind) evaluate.Kind {
+// KindOf gives what an evaluation needs to know of a kind.
+func KindOf(kind kube.Kind) evaluate.Kind {
 	return evaluate.Kind{
 		GVK: kind.GVK, Plural: kind.Plural, Namespaced: kind.Namespaced, HasStatus: kind.HasStatus, HasScale: kind.HasScale,
 	}

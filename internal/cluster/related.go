@@ -156,7 +156,7 @@ func (u relatedKindUpdate) applyTo(c *Cache) {
 	kind := u.kind
 	switch {
 	case u.Err == nil:
-		kind.kind, kind.unresolved = kindOf(u.Kind), nil
+		kind.kind, kind.unresolved = KindOf(u.Kind), nil
 		c.related.requested = true
 		return
 	case meta.IsNoMatchError(u.Err):

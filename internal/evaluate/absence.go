@@ -3,8 +3,6 @@ package evaluate
 import (
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/status"
@@ -50,11 +48,7 @@ func (p *Policy) MayAssumeExistence(spec *Spec) bool {
 	if kind := spec.ID.GroupKind; !isCustom(kind) {
 		return kinds.OnlyExists(kind) && !p.Rules.HasUserRule(kind)
 	}
-	// A custom kind passes with no status only if a rule says that it has none.
-	blank := &unstructured.Unstructured{}
-	blank.SetGroupVersionKind(spec.Kind.GVK)
-	verdict, err := status.Compute(blank, status.Options{Rules: p.Rules})
-	return err == nil && verdict.Status == status.Current && verdict.Basis == status.BasisExists
+	return p.isPlainData(spec.Kind.GVK)
 }
 
 func (e *evaluation) absent() status.Verdict {

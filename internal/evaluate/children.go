@@ -34,14 +34,14 @@ func PathText(path ...target.ID) string {
 // followChildren looks beneath a parent. Each kind of parent only says which its children are, and leaves the rest
 // to judgeByChildren.
 func (e *evaluation) followChildren(verdict status.Verdict) status.Verdict {
-	// A child found by its owner has had its own descendants found with it.
-	if !e.Policy.Children || !e.Spec.Goal.Ready() || e.Spec.Role.IsFoundByOwner() || verdict.Status == status.Terminating {
+	switch {
+	case verdict.Status == status.Terminating:
+		return verdict
+	case e.snapshot.custom != nil && e.Policy.followsOwned(e.Spec):
+		return e.followOwned(verdict)
+	default:
 		return verdict
 	}
-	if e.snapshot.custom != nil && e.Spec.Kind.Namespaced {
-		return e.followOwned(verdict)
-	}
-	return verdict
 }
 
 // concern is how well a child explains a parent. A higher one is the likelier root cause.

@@ -51,6 +51,12 @@ func (p *Policy) ruleFor(kind schema.GroupKind) *rulebook.Rule {
 	return rule
 }
 
+// isPlainData tells that a rule says of the kind that it has no status, as of a ServiceMonitor.
+func (p *Policy) isPlainData(kind schema.GroupVersionKind) bool {
+	rule := p.ruleFor(kind.GroupKind())
+	return rule != nil && rule.NoStatus
+}
+
 // doubtOldStatus waits for a new status from an operator that reports no generation, if the spec has changed since
 // the last. An operator that has nothing new to say writes nothing, so the doubt has an end.
 func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {

@@ -86,12 +86,17 @@ func (e *evaluation) awaitDeletion() status.Verdict {
 	return verdict
 }
 
+// descriptorOnDelete gives nil for a kind that has no pods, or none that can be found.
+func (s *Spec) descriptorOnDelete() *workload.Descriptor {
+	if s.scalesPods() {
+		return workload.DescribeCustom()
+	}
+	return workload.Describe(s.ID.GroupKind)
+}
+
 // readRemainingPods describes the pods that the object controls or controlled. With none, the text is empty.
 func (e *evaluation) readRemainingPods() (string, Access) {
-	descriptor := workload.Describe(e.ID.GroupKind)
-	if e.Spec.scalesPods() {
-		descriptor = workload.DescribeCustom()
-	}
+	descriptor := e.Spec.descriptorOnDelete()
 	if descriptor == nil || len(descriptor.ReadsOnDelete) == 0 {
 		return "", Access{State: Synced}
 	}

@@ -81,6 +81,13 @@ func (p *Policy) ReduceRelated(keep Keep, kind Kind, object Object, skew workloa
 // HoldsOwner tells that a success can rest on a watch of the subject.
 func (s Subject) HoldsOwner() bool { return slices.Contains(holdingSubjects, s) }
 
+// followsOwned tells whether a target's children are looked for by their owner references. Those of a cluster-scoped
+// one could be anywhere, and those of a child found in this way have been found with it.
+func (p *Policy) followsOwned(spec *Spec) bool {
+	mayOwn := isCustom(spec.ID.GroupKind) && spec.Kind.Namespaced && !p.isPlainData(spec.Kind.GVK)
+	return p.Children && mayOwn && spec.Goal.Ready() && !spec.Role.IsFoundByOwner()
+}
+
 // followOwned is for an operator's resource, whose children are what it owns, directly or through other resources.
 func (e *evaluation) followOwned(verdict status.Verdict) status.Verdict {
 	isReady := verdict.Status == status.Current

@@ -106,9 +106,15 @@ func TestRoles(t *testing.T) {
 		{name: "two namespaces", targets: []Target{named("cm/a"), named("cm").in("other")}, want: "other: configmaps; shop: configmaps[a]"},
 		{name: "all namespaces", targets: []Target{named("svc/a"), named("svc").in("")}, want: ": services (events)"},
 		{
-			name: "a custom kind that scales", targets: []Target{named("pool/a")},
+			name: "a custom kind that scales", targets: []Target{named("pool/a")}, options: resolver.Options{IgnoreChildren: true},
 			want: "shop: pods pools[a] pools/scale[a] (events) (persistentvolumeclaims) (pods/log)",
 		},
+		{
+			name: "its children", targets: []Target{named("pool/a")},
+			want: "shop: pods daemonsets deployments statefulsets pools[a] pools/scale[a] " +
+				"(events) (persistentvolumeclaims) (pods/log) (controllerrevisions) (replicasets) (jobs)",
+		},
+		{name: "a CronJob's deletion", targets: []Target{named("cronjob/a", "delete")}, want: "shop: pods cronjobs[a] jobs"},
 		{name: "its deletion", targets: []Target{named("pool/a", "delete")}, want: "shop: pods replicasets pools[a] pools/scale[a]"},
 	} {
 		if got := outline(t, test.options, test.targets...); got != test.want {
