@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
 )
@@ -32,13 +30,17 @@ func endedAtMostOnce(c *workload.Container) bool {
 }
 
 // lastCrash gives the latest run that ended when it should not have, or nil.
-func lastCrash(pod *workload.Pod, c *workload.Container) *workload.Exit {
+func (p *podCheck) lastCrash(c *workload.Container) *workload.Exit {
 	exit := cmp.Or(c.Exit, c.LastExit)
-	mayEnd := c.Init || pod.RunsOnce()
+	mayEnd := c.Init || p.pod.RunsOnce()
 	switch {
-	case exit == nil, mayEnd && exit.Code == 0:
+	case exit == nil:
 		return nil
-	case c.Sidecar && pod.Ended():
+	case exit.RestartsAll, exit.Reason == workload.ReasonRestartingAll, p.pod.RestartingAll:
+		return p.state.trigger.blame(p.pod, c, exit)
+	case mayEnd && exit.Code == 0:
+		return nil
+	case c.Sidecar && p.pod.Ended():
 		return nil // A sidecar is killed when the work is done.
 	default:
 		return exit
@@ -47,18 +49,29 @@ func lastCrash(pod *workload.Pod, c *workload.Container) *workload.Exit {
 
 // waitingProblem is what keeps a container from being created, or nil.
 func waitingProblem(c *workload.Container, pullError string) *Problem {
+	if c.WaitingReason == "" {
+		return nil
+	}
 	problem := &Problem{
 		Reason: c.WaitingReason, class: rarelyHeals,
 		subject: titleOf(c) + " cannot be created", detail: c.WaitingMessage,
 	}
+	problem.image = imageNamedIn(c, c.WaitingMessage, pullError)
+	title := "image " + problem.image
+	if problem.image != c.Image {
+		title = "volume " + title
+	}
 	switch c.WaitingReason {
 	case "InvalidImageName":
 		problem.class, problem.subject = cannotHeal, titleOf(c)+" has an invalid image name"
+		if problem.image != c.Image {
+			problem.subject = titleOf(c) + " mounts a volume with an invalid image name"
+		}
 		problem.detail = text.Join(c.WaitingReason, c.WaitingMessage)
 	case "ErrImageNeverPull":
-		problem.subject, problem.incurable = "image "+c.Image+" is not on the node", true
+		problem.subject, problem.incurable = title+" is not on the node", true
 	case reasonErrImagePull, "ImagePullBackOff", "RegistryUnavailable", "ImageInspectError", "SignatureValidationFailed":
-		return pullProblem(c, pullError)
+		return pullProblem(problem.image, title, pullError)
 	case "CreateContainerConfigError":
 		if strings.Contains(c.WaitingMessage, "failed to sync") { // The kubelet's own cache, not the pod's spec.
 			problem.class = oftenHeals
@@ -74,32 +87,32 @@ func waitingProblem(c *workload.Container, pullError string) *Problem {
 	return problem
 }
 
-func pullProblem(c *workload.Container, pullError string) *Problem {
+func pullProblem(image, title, pullError string) *Problem {
 	problem := &Problem{class: rarelyHeals, detail: innermost(pullError), backsOff: true}
 	switch classifyPull(pullError) {
 	case pullNotFound:
-		problem.Reason, problem.subject, problem.incurable = "ImageNotFound", "image "+c.Image+" is not found", true
+		problem.Reason, problem.subject, problem.incurable = "ImageNotFound", title+" is not found", true
 		problem.advice = "check the image's name and tag, and that it was pushed"
-		if problem.detail == c.Image+": not found" {
+		if problem.detail == image+": not found" {
 			problem.detail = ""
 		}
 	case pullDenied:
-		problem.Reason, problem.subject = "ImagePullDenied", "access to image "+c.Image+" is denied"
+		problem.Reason, problem.subject = "ImagePullDenied", "access to "+title+" is denied"
 		problem.advice = "check the image's name and the pod's imagePullSecrets"
 	case pullUnknown:
-		problem.Reason, problem.subject = reasonErrImagePull, "image "+c.Image+" cannot be pulled"
+		problem.Reason, problem.subject = reasonErrImagePull, title+" cannot be pulled"
 		problem.class = oftenHeals
 	}
 	return problem
 }
 
-func crashProblem(pod *workload.Pod, c *workload.Container, exit *workload.Exit, events []*workload.Event) *Problem {
+func crashProblem(c *workload.Container, exit *workload.Exit, events []*workload.Event) *Problem {
 	problem := &Problem{
 		Reason: "CrashLoopBackOff", class: rarelyHeals,
 		subject: titleOf(c) + " is crash-looping", exit: exit, backsOff: true,
 	}
 	switch {
-	case pod.RestartPolicy == corev1.RestartPolicyNever && !c.Sidecar:
+	case exit.Final:
 		problem.Reason, problem.subject = "ContainerFailed", titleOf(c)+" failed"
 	case endedAtMostOnce(c):
 		problem.subject = titleOf(c) + " crashed"

@@ -27,7 +27,7 @@ func Explain(
 		if problem.advice != "" {
 			diagnosis.Details = append(diagnosis.Details, problem.advice)
 		}
-		if problem.exit != nil {
+		if problem.exit != nil && !problem.exitUnknown {
 			diagnosis.ExitCode = &problem.exit.Code
 		}
 		if c := problem.Container; c != nil {
@@ -59,7 +59,8 @@ func Explain(
 func (p *Problem) accountsFor(e *workload.Event) bool {
 	switch e.Reason {
 	case "BackOff", "Failed", "InspectFailed", "ErrImageNeverPull":
-		return e.Reason == "BackOff" || p.Container != nil && p.Container.Name == e.Container
+		ofContainer := p.Container != nil && (p.Container.Name == e.Container || isPullOf(p.Container, e))
+		return e.Reason == "BackOff" || ofContainer
 	case "FailedScheduling":
 		return p.Pod.Node != "" || p.Reason == "Unschedulable" || p.Reason == reasonClaimUnbound
 	case reasonUnhealthy:

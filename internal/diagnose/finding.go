@@ -14,12 +14,24 @@ type finding struct {
 	expired bool
 }
 
+// outranks compares the findings of two containers. Of equals the first stands, unless it is only left running.
+func (f finding) outranks(other finding) bool {
+	if other.Problem == nil || f.expired && !other.expired {
+		return true
+	}
+	if f.class != other.class {
+		return f.class > other.class
+	}
+	return f.Crashed() && other.Reason == reasonLeftRunning
+}
+
 // podFinding is all that one pod adds to an Assessment.
 type podFinding struct {
 	problem *Problem
 	// replaced tells that the pod is dead, and that its controller has made or will make another.
 	replaced  bool
 	sums      podSums
+	timeline  Timeline
 	requeueAt time.Time
 }
 
@@ -27,7 +39,8 @@ type podFinding struct {
 type podCheck struct {
 	*Input
 	timer
-	pod *workload.Pod
+	pod   *workload.Pod
+	state *podState
 	// events are the pod's, the newest first.
 	events    []*workload.Event
 	unsettled bool
@@ -35,7 +48,8 @@ type podCheck struct {
 
 func (s *podState) assess(in *Input) podFinding {
 	pod := s.pod
-	check := &podCheck{Input: in, timer: timer{now: in.Now}, pod: pod, events: in.Store.EventsOf(pod.Ref)}
+	check := &podCheck{Input: in, timer: timer{now: in.Now}, pod: pod, state: s, events: in.Store.EventsOf(pod.Ref)}
+	s.trigger.observe(pod)
 	worst := finding{Problem: check.podProblem()}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
@@ -50,7 +64,7 @@ func (s *podState) assess(in *Input) podFinding {
 			continue
 		}
 		found.Container = c
-		if worst.Problem == nil || found.class > worst.class || found.expired && !worst.expired {
+		if found.outranks(worst) {
 			worst = found
 		}
 	}
@@ -71,6 +85,11 @@ func (p *podCheck) conclude(worst finding) podFinding {
 	for i := range pod.Containers {
 		sums.restarts += int(pod.Containers[i].Restarts)
 	}
+	if !found.replaced {
+		found.timeline = p.timeline()
+	}
+	sums.steps = p.steps()
+	countIf(&sums.pulling, 1, p.isPulling())
 	countIf(&sums.counted, 1, !found.replaced)
 	countIf(&sums.unsettled, 1, p.unsettled)
 	if !pod.Ended() {
@@ -90,7 +109,7 @@ func (p *podCheck) conclude(worst finding) podFinding {
 
 // container judges one container, and starts or stops its grace clock.
 func (p *podCheck) container(c *workload.Container, h *containerHistory) finding {
-	crash, hold := lastCrash(p.pod, c), p.Timing.Hold
+	crash, hold := p.lastCrash(c), p.Timing.Hold
 	if crash != nil {
 		hold = min(hold+crash.Lasted, p.Timing.LongestHold)
 	}
@@ -112,16 +131,15 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	case problem != nil:
 	// A run that has outlived the one that crashed is a fresh start, though the clock goes on.
 	case crash != nil && (!c.Running || !p.await(h.upSince.Add(hold))):
-		problem = crashProblem(p.pod, c, crash, p.events)
-		if p.Workload.RunsToEnd || p.pod.Ended() {
-			problem.class = oftenHeals // A Job's backoffLimit decides.
-		}
+		problem = p.crashed(c, crash)
 	case doubted, c.Running && !c.Ready && shouldBeReady:
 		problem = runningProblem(c, p.events)
 	case c.Running:
 		problem = p.stillRunning(c)
-	case isTrying(c) && lastPull(c, p.events) != nil:
-		problem = &Problem{Reason: reasonPulling, subject: "image " + c.Image + " is still being pulled"}
+	case isTrying(c):
+		if image := imageInFlight(c, p.events); image != "" {
+			problem = &Problem{Reason: reasonPulling, subject: "image " + image + " is still being pulled"}
+		}
 	}
 	if problem == nil || problem.class < rarelyHeals {
 		return finding{Problem: problem}
@@ -132,10 +150,22 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	return finding{problem, p.awaitExpiry(problem, c, h)}
 }
 
+func (p *podCheck) crashed(c *workload.Container, exit *workload.Exit) *Problem {
+	problem := crashProblem(c, exit, p.events)
+	if exit.RestartsAll || exit.Reason == workload.ReasonRestartingAll {
+		p.state.trigger.describe(problem, p.pod, c)
+	}
+	if p.Workload.RunsToEnd || p.pod.Ended() {
+		problem.class = oftenHeals // A Job's backoffLimit decides.
+	}
+	p.noteLeftRunning(problem, c)
+	return problem
+}
+
 // awaitExpiry reports true once a container's problem has had its grace, and has been seen to last.
 func (p *podCheck) awaitExpiry(problem *Problem, c *workload.Container, h *containerHistory) bool {
 	// A workload and its pods arrive by different watches, so an old pod may pass for a new one for a moment.
-	if problem.class == cannotHeal && (p.Workload.ProbesInPods || slices.Contains(p.Workload.Images, c.Image)) {
+	if problem.class == cannotHeal && (p.Workload.ProbesInPods || slices.Contains(p.Workload.Images, problem.image)) {
 		return true
 	}
 	start, over := p.awaitGrace(h.since, problem.incurable || problem.class == cannotHeal, &p.timer)
@@ -151,8 +181,11 @@ func (p *podCheck) awaitExpiry(problem *Problem, c *workload.Container, h *conta
 	return h.tried.After(start) && !isPullingAgain(c, p.events)
 }
 
-// stillRunning is no fault, but leads to the log of a Job that takes too long. It is nil for any other container.
+// stillRunning is as a rule no fault, but leads to the log of a Job that takes too long. It is nil for other pods.
 func (p *podCheck) stillRunning(c *workload.Container) *Problem {
+	if problem := p.outlivesWork(c); problem != nil {
+		return problem
+	}
 	if !c.Running || c.Sidecar || !p.Workload.RunsToEnd {
 		return nil
 	}

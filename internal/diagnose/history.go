@@ -1,7 +1,7 @@
 package diagnose
 
 import (
-	"strings"
+	"cmp"
 	"time"
 
 	"github.com/kwait/kwait/internal/workload"
@@ -16,6 +16,8 @@ type containerHistory struct {
 	// tried is when the latest attempt to pull or run was first seen.
 	tried               time.Time
 	readySince, upSince time.Time
+	// firstStarted is when its first run began, if that was seen.
+	firstStarted time.Time
 	// pullError is kept because an older kubelet drops it while backing off.
 	pullError string
 }
@@ -32,6 +34,11 @@ func (h *containerHistory) observe(p *podCheck, c *workload.Container) {
 		h.tried = p.Now
 	}
 	h.last = c
+	if exit := cmp.Or(c.Exit, c.LastExit); c.Restarts == 0 && exit != nil {
+		h.firstStarted = exit.Finished.Add(-exit.Lasted)
+	} else if c.Restarts == 0 {
+		h.firstStarted = c.Started
+	}
 
 	failure := lastPullFailure(c, p.events)
 	if failure != nil {
@@ -78,22 +85,4 @@ func reportedBy(timestamp, now time.Time) time.Time {
 		return bound
 	}
 	return now
-}
-
-func waitsForImage(c *workload.Container) bool { return strings.Contains(c.WaitingReason, "Image") }
-
-func lastPull(c *workload.Container, events []*workload.Event) *workload.Event {
-	return newest(events, func(e *workload.Event) bool { return e.Container == c.Name && e.Reason == reasonPulling })
-}
-
-func lastPullFailure(c *workload.Container, events []*workload.Event) *workload.Event {
-	return newest(events, func(e *workload.Event) bool {
-		return e.Container == c.Name && e.Reason == "Failed" && strings.HasPrefix(e.Message, "Failed to pull image")
-	})
-}
-
-// isPullingAgain tells that a new pull is under way, which the pod's status does not show.
-func isPullingAgain(c *workload.Container, events []*workload.Event) bool {
-	begun, failed := lastPull(c, events), lastPullFailure(c, events)
-	return waitsForImage(c) && begun != nil && failed != nil && begun.Last.After(failed.Last)
 }

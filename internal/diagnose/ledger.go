@@ -18,17 +18,19 @@ type ledger struct {
 	sums podSums
 	// deaths are the problems of pods that have been replaced.
 	problems, deaths problemIndex
+	timelines        sortedSet[Timeline]
 }
 
 // podState is one pod with its history and its last finding.
 type podState struct {
 	pod            *workload.Pod
 	containers     map[string]*containerHistory
+	trigger        restartTrigger
 	finding        podFinding
 	dirty, removed bool
 }
 
-// podSums counts pods. The finding of one pod has 0 or 1 in each field but restarts.
+// podSums counts pods. The finding of one pod has 0 or 1 in each field but restarts and steps.
 type podSums struct {
 	// counted are those that have not been replaced.
 	counted int
@@ -38,8 +40,8 @@ type podSums struct {
 	// hopeful are ready, or still starting.
 	hopeful int
 	// unsettled are in the hold, and settling are active but not yet available.
-	unsettled, settling int
-	restarts            int
+	unsettled, settling      int
+	pulling, restarts, steps int
 }
 
 func (s *podSums) add(other podSums, factor int) {
@@ -50,6 +52,8 @@ func (s *podSums) add(other podSums, factor int) {
 	s.hopeful += factor * other.hopeful
 	s.unsettled += factor * other.unsettled
 	s.settling += factor * other.settling
+	s.pulling += factor * other.pulling
+	s.steps += factor * other.steps
 	s.restarts += factor * other.restarts
 }
 
@@ -124,6 +128,9 @@ func (l *ledger) count(state *podState, add bool) {
 	l.sums.add(found.sums, sign(add))
 	if !found.requeueAt.IsZero() {
 		l.timers.set(podTimer{found.requeueAt, state.pod.Name}, add)
+	}
+	if len(found.timeline.Phases) > 0 {
+		l.timelines.set(found.timeline, add)
 	}
 	switch {
 	case found.problem == nil:

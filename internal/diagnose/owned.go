@@ -19,9 +19,11 @@ type OwnedPods struct {
 	terminating                                      int
 	// lastCreated is when the newest pod that was ever seen was created.
 	lastCreated time.Time
-	draining    PodSet
-	coverage    nodeCoverage
-	blocking    sortedSet[podByName]
+	// lastReadyCreated is the same for the current pods that were seen ready.
+	lastReadyCreated time.Time
+	draining         PodSet
+	coverage         nodeCoverage
+	blocking         sortedSet[podByName]
 }
 
 // Counts are numbers of a workload's current pods: those of the revision that it is rolling to, and not terminating.
@@ -61,6 +63,9 @@ func (p *OwnedPods) count(member workload.Member, add bool) {
 	countIf(&p.unready, change, !pod.Ready)
 	if !pod.Active() {
 		return
+	}
+	if pod.Ready {
+		p.lastReadyCreated = workload.Latest(p.lastReadyCreated, pod.Created)
 	}
 	p.counts.Active += change
 	countIf(&p.counts.Ready, change, pod.Ready)

@@ -14,7 +14,7 @@ import (
 // podProblem is what holds up a pod as a whole, or nil.
 func (p *podCheck) podProblem() *Problem {
 	pod := p.pod
-	if pod.Phase == corev1.PodFailed && pod.Reason != "" {
+	if pod.Stopped() {
 		return fault(pod.Reason, "the node stopped the pod", text.Join(pod.Reason, pod.Message))
 	}
 	if pod.Ready || pod.Ended() {
@@ -64,12 +64,30 @@ func (p *podCheck) claimProblem() *Problem {
 
 func (p *podCheck) schedulingProblem() *Problem {
 	if p.pod.Unscheduled == "" {
-		return nil
+		return p.silentScheduler()
 	}
 	why, _, _ := strings.Cut(p.pod.Unscheduled, " preemption: ")
 	why = strings.TrimSuffix(why, " no new claims to deallocate,")
 	return fault(corev1.PodReasonUnschedulable, "scheduling fails", why)
 }
+
+// silentScheduler is for a pod that no scheduler has placed or turned down. The API server takes any schedulerName.
+func (p *podCheck) silentScheduler() *Problem {
+	pod := p.pod
+	answered := pod.Scheduled || pod.SchedulerAnswered || newest(p.events, isFailedScheduling) != nil
+	if answered || pod.Scheduler == "" || !p.await(pod.Created.Add(p.Timing.SchedulerSilence)) {
+		return nil
+	}
+	problem := fault("NoScheduler", "nothing answers to schedulerName "+pod.Scheduler, "")
+	problem.advice = "check the name, and that this scheduler is installed and running"
+	if pod.Scheduler == corev1.DefaultSchedulerName {
+		problem.class = starting // It has a long queue more often than it is down.
+		problem.subject, problem.advice = "the default scheduler has not answered", ""
+	}
+	return problem
+}
+
+func isFailedScheduling(e *workload.Event) bool { return e.Reason == "FailedScheduling" }
 
 // setupProblem is about the volumes and the sandbox, which come before any container.
 func (p *podCheck) setupProblem() *Problem {
@@ -78,7 +96,7 @@ func (p *podCheck) setupProblem() *Problem {
 	}
 	for _, event := range p.events {
 		switch event.Reason {
-		case reasonPulling:
+		case reasonPulling, reasonPulled:
 			return nil // A pull begins only once they are there.
 		case "FailedMount", "FailedAttachVolume", "FailedMapVolume":
 			return fault(event.Reason, "a volume cannot be mounted", event.Message)

@@ -7,6 +7,8 @@ import (
 
 const (
 	reasonPulling       = "Pulling"
+	reasonPulled        = "Pulled"
+	reasonLeftRunning   = "ContainerLeftRunning"
 	reasonErrImagePull  = "ErrImagePull"
 	reasonFailedCreate  = "FailedCreate"
 	reasonKilling       = "Killing"
@@ -37,6 +39,10 @@ type Problem struct {
 	subject, detail string
 	advice          string
 	exit            *workload.Exit
+	// exitUnknown tells that the exit's code is not the real one, and runRemoved that the run's log is gone.
+	exitUnknown, runRemoved bool
+	// image is the one that cannot be had.
+	image string
 	// backsOff tells that Kubernetes must be seen to try again before the problem is fatal.
 	backsOff bool
 	// incurable tells that no other target can end it by becoming ready.
@@ -68,5 +74,5 @@ func (p *Problem) Logs() (useful, previous bool) {
 	if p == nil || p.Container == nil {
 		return false, false
 	}
-	return p.exit != nil || p.Container.Running, p.exit != nil && p.Container.Exit == nil
+	return p.exit != nil || p.Container.Running, p.exit != nil && p.Container.Exit == nil && !p.runRemoved
 }

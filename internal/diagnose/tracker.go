@@ -14,8 +14,10 @@ type Input struct {
 	Now      time.Time
 	Store    *workload.Store
 	Workload *workload.Workload
-	Timing   Timing
-	Grace    time.Duration
+	// Since is when the rollout began, or zero. Phases leave out what was before.
+	Since  time.Time
+	Timing Timing
+	Grace  time.Duration
 	// Held tells that another target, which this one may depend on, is still on its way. That keeps the grace from
 	// starting. Released is when the last such target ceased to be.
 	Held     bool
@@ -41,6 +43,9 @@ type Assessment struct {
 	// LastChange is when a current pod was last created, first started or became ready. Restarts are no change. It is
 	// zero if no pod was seen.
 	LastChange time.Time
+	// Slowest is the phases of the slowest current pod. While some are not through, it is the oldest of those.
+	Slowest  Timeline
+	Progress Progress
 	// RequeueAt is when the answer may change with nothing else changing, or zero.
 	RequeueAt time.Time
 }
@@ -56,6 +61,12 @@ type trackerState struct {
 	last             Input
 	refusal          refusalState
 	lastChange       time.Time
+	progressMark     int
+
+	// These are of one revision.
+	revision  string
+	stops     stopHistory
+	highWater highWater
 }
 
 // OwnedPods brings the sums over the workload's pods up to date. The result is valid until the tracker's next use.
@@ -65,9 +76,16 @@ func (t *Tracker) OwnedPods(store *workload.Store, w *workload.Workload) *OwnedP
 	}
 	s := t.state
 	s.pods.workload = w
+	if revision := w.Revision(); revision != s.revision {
+		s.revision, s.stops, s.highWater = revision, stopHistory{}, highWater{}
+	}
 	s.pods.members.Update(store, w, func(before, after workload.Member) {
 		s.pods.count(before, false)
 		s.pods.count(after, true)
+		// A Job keeps its failed pods, and counts them itself.
+		if !w.RunsToEnd && !w.IsPod {
+			s.stops.observe(before, after)
+		}
 		switch {
 		case after.Role == workload.Current:
 			s.current.put(after.Pod)
@@ -107,16 +125,26 @@ func (t *Tracker) Assess(in Input) Assessment {
 	assessment := Assessment{
 		Problem: evidence.rootCause(), Troubled: sums.troubled > 0, Unsettled: sums.unsettled > 0,
 		Restarts: int32(s.current.sums.restarts), LastChange: s.lastChange,
+		Slowest: s.current.timelines.first(), Progress: s.advanceProgress(),
 	}
 	if problem := assessment.Problem; problem != nil {
 		setScope(problem, in.Workload, evidence == &s.blocker)
 		// One bad pod among healthy ones is its node's fault rather than the rollout's.
 		assessment.Fatal = sums.expired > 0 && (sums.bad > sums.hopeful || problem.class == cannotHeal)
 	}
-	assessment.prefer(s.refusal.assess(&in, &s.pods, s.current.sums.settling > 0, clock))
+	assessment.prefer(s.stops.assess(&in, &s.pods, clock))
+	refusal := s.refusal.assess(&in, &s.pods, s.current.sums.settling > 0, clock)
+	assessment.prefer(refusal, refusal.Problem != nil && refusal.class == rarelyHeals)
 	assessment.Fatal = assessment.Fatal && !in.Workload.ExplainsOnly
 	assessment.RequeueAt = clock.requeueAt
 	return assessment
+}
+
+func (s *trackerState) advanceProgress() Progress {
+	if s.highWater.advance(s.current.sums.steps, &s.pods) {
+		s.progressMark++
+	}
+	return Progress{Mark: s.progressMark, Pulling: s.current.sums.pulling > 0}
 }
 
 // updateFindings assesses the pods that need it, and gives the findings that decide.
@@ -145,19 +173,21 @@ func judgesAlike(a, b *Input) bool {
 	if a.Workload == nil {
 		return false
 	}
-	sameClocks := a.Timing == b.Timing && a.Grace == b.Grace && a.AtDeadline == b.AtDeadline
+	sameClocks := a.Timing == b.Timing && a.Grace == b.Grace && a.AtDeadline == b.AtDeadline && a.Since.Equal(b.Since)
 	sameHold := a.Held == b.Held && (a.Held || a.Released.Equal(b.Released))
-	sameSpec := a.Workload.MinReady == b.Workload.MinReady && slices.Equal(a.Workload.Images, b.Workload.Images)
+	v, w := a.Workload, b.Workload
+	sameSpec := v.MinReady == w.MinReady && v.LastAttempt == w.LastAttempt && slices.Equal(v.Images, w.Images)
 	return sameClocks && sameHold && sameSpec && a.EventsKnown == b.EventsKnown
 }
 
-// prefer takes a problem of the workload as a whole in place of its pods' problem, unless that is the graver one.
-func (a *Assessment) prefer(found finding) {
+// prefer takes a problem of the workload as a whole if the pods show no fault. One that is lasting also goes before
+// a fault that often heals.
+func (a *Assessment) prefer(found finding, lasting bool) {
 	if found.Problem == nil || a.Troubled {
 		return
 	}
-	if lasting := found.class == rarelyHeals; lasting || !a.Problem.IsFault() {
-		a.Problem, a.Fatal, a.Troubled = found.Problem, found.expired, lasting
+	if lasting || !a.Problem.IsFault() {
+		a.Problem, a.Fatal, a.Troubled = found.Problem, found.expired, found.class == rarelyHeals
 	}
 }
 

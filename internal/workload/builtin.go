@@ -38,6 +38,11 @@ func newWorkload(ref Ref, selector *metav1.LabelSelector, pod *corev1.PodSpec, m
 		w.Unprobed = w.Unprobed || container.ReadinessProbe == nil
 		w.HasLiveness = w.HasLiveness || container.LivenessProbe != nil
 	}
+	for i := range pod.Volumes {
+		if image := pod.Volumes[i].Image; image != nil {
+			w.Images = append(w.Images, image.Reference)
+		}
+	}
 	w.Unprobed = w.Unprobed && minReadySeconds == 0
 	return w
 }
@@ -116,6 +121,10 @@ func newJobWorkload(job *batchv1.Job, _ Skew) *Workload {
 	w := newWorkload(refOf(kindJob, job), job.Spec.Selector, &job.Spec.Template.Spec, 0)
 	w.Unprobed = false
 	w.HasTTL = job.Spec.TTLSecondsAfterFinished != nil
+	// A policy may ignore the failure, or let the Job succeed without that pod.
+	if limit := job.Spec.BackoffLimit; limit != nil && job.Spec.PodFailurePolicy == nil && job.Spec.SuccessPolicy == nil {
+		w.LastAttempt = job.Status.Failed >= *limit
+	}
 	w.Finished = slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
 		return c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed)
 	})
@@ -124,7 +133,7 @@ func newJobWorkload(job *batchv1.Job, _ Skew) *Workload {
 
 func newBarePod(pod *corev1.Pod, skew Skew) *Workload {
 	w := newWorkload(refOf(kindPod, pod), nil, &pod.Spec, 0)
-	w.Pod = NewPod(pod, skew)
+	w.Pod, w.LastAttempt = NewPod(pod, skew), true
 	w.Unprobed = w.Unprobed && !w.Pod.RunsOnce()
 	for _, claim := range w.Pod.Claims {
 		w.dependsOn = append(w.dependsOn, Key{kindClaim, claim})

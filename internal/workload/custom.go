@@ -17,28 +17,55 @@ func DescribeCustom() *Descriptor {
 	}
 }
 
-// Custom is an object whose pods are those with podLabels, whoever owns them. A pod is current if it has the
-// revisionLabels and a container with the image, of which either may be empty. If both are, the pods only explain.
+// Custom is an object whose pods are those with podLabels, whoever owns them. With no podLabels they are those that
+// it controls, itself or through ReplicaSets. A pod is current if it has the revisionLabels and a container with the
+// image, of which either may be empty. If both are, the pods only explain.
+//
 // Unprobed and HasLiveness are set, since only the pods can show otherwise.
 func Custom(ref Ref, podLabels, revisionLabels map[string]string, image string, wanted int32) *Workload {
 	w := &Workload{
-		Ref: ref, Descriptor: DescribeCustom(), Labels: podLabels, Wanted: wanted,
-		Unprobed: true, HasLiveness: true, dependsOn: []Key{Pods.Key()},
+		Ref: ref, Descriptor: DescribeCustom(), Labels: podLabels, Wanted: wanted, Unprobed: true, HasLiveness: true,
+		revision: fmt.Sprintf("%q %q", revisionLabels, image),
 	}
 	if len(revisionLabels) == 0 && image == "" {
 		w.Traits = Traits{ExplainsOnly: true, ProbesInPods: true}
 	}
-	selector, revision := labels.SelectorFromValidatedSet(podLabels), labels.SelectorFromValidatedSet(revisionLabels)
+	revision := labels.SelectorFromValidatedSet(revisionLabels)
 	hasImage := func(c Container) bool { return sameImage(image, c.Image) }
-	member := func(pod *Pod) Member {
-		if selector.Empty() || !selector.Matches(labels.Set(pod.Labels)) {
+	ofRevision := func(pod *Pod) bool {
+		return revision.Matches(labels.Set(pod.Labels)) && (image == "" || slices.ContainsFunc(pod.Containers, hasImage))
+	}
+	if len(podLabels) == 0 {
+		w.Reads = podsAnd(Read{Resource: ReplicaSets})
+		w.pods = func(store *Store, _ *Workload) selection { return controlledThroughSets(store, w, ofRevision) }
+		return w
+	}
+	selector := labels.SelectorFromValidatedSet(podLabels)
+	w.dependsOn = []Key{Pods.Key()}
+	w.pods = fixedSelection(w.dependsOn, fmt.Sprintf("%q %s", podLabels, w.revision), func(pod *Pod) Member {
+		if !selector.Matches(labels.Set(pod.Labels)) {
 			return Member{}
 		}
-		ofRevision := revision.Matches(labels.Set(pod.Labels))
-		return w.member(pod, ofRevision && (image == "" || slices.ContainsFunc(pod.Containers, hasImage)))
-	}
-	w.pods = fixedSelection(w.dependsOn, member, fmt.Sprintf("%q %q %q", podLabels, revisionLabels, image))
+		return w.member(pod, ofRevision(pod))
+	})
 	return w
+}
+
+func controlledThroughSets(store *Store, w *Workload, ofRevision func(*Pod) bool) selection {
+	controllers, isOwn := []Key{w.Key}, map[Ref]bool{w.Ref: true}
+	for _, set := range store.replicaSets.byParent[w.Key] {
+		controllers = append(controllers, set.Key)
+		isOwn[set.Ref] = set.Owner == w.Ref
+	}
+	return selection{
+		controllers: controllers, fingerprint: w.revision + fingerprintOf(isOwn),
+		member: func(pod *Pod) Member {
+			if !isOwn[pod.Owner] {
+				return Member{}
+			}
+			return w.member(pod, ofRevision(pod))
+		},
+	}
 }
 
 // sameImage allows for admission, which may move an image to a mirror or pin its digest.
@@ -81,11 +108,11 @@ func explainedBy(ref Ref, controllers []Key, fingerprint string, belongs func(*P
 		}
 		return w.member(pod, true)
 	}
-	w.pods = fixedSelection(controllers, member, fingerprint)
+	w.pods = fixedSelection(controllers, fingerprint, member)
 	return w
 }
 
-func fixedSelection(controllers []Key, member func(*Pod) Member, fingerprint string) func(*Store, *Workload) selection {
+func fixedSelection(controllers []Key, fingerprint string, member func(*Pod) Member) func(*Store, *Workload) selection {
 	return func(*Store, *Workload) selection {
 		return selection{controllers: controllers, member: member, fingerprint: fingerprint}
 	}

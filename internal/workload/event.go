@@ -19,7 +19,7 @@ type Event struct {
 	Warning         bool
 	Reason, Message string
 	Count           int32
-	Last            time.Time
+	First, Last     time.Time
 	// Seen is when it happened, if that was during the wait. It is set by whoever reads the Events.
 	Seen time.Time
 }
@@ -30,6 +30,7 @@ func NewEvent(event *corev1.Event, skew Skew) *Event {
 		return nil
 	}
 	about, count := event.InvolvedObject, max(event.Count, 1)
+	first := cmp.Or(event.FirstTimestamp, metav1.Time(event.EventTime), event.CreationTimestamp)
 	last := cmp.Or(event.LastTimestamp, metav1.Time(event.EventTime), event.CreationTimestamp)
 	if event.Series != nil {
 		count, last = event.Series.Count, metav1.Time(event.Series.LastObservedTime)
@@ -38,7 +39,8 @@ func NewEvent(event *corev1.Event, skew Skew) *Event {
 	return &Event{
 		Namespace: event.Namespace, Name: event.Name,
 		About: Ref{Key{about.Kind, about.Name}, about.UID}, Container: container,
-		Warning: event.Type == corev1.EventTypeWarning, Reason: event.Reason, Count: count, Last: skew.Local(last),
+		Warning: event.Type == corev1.EventTypeWarning, Reason: event.Reason, Count: count,
+		First: skew.Local(first), Last: skew.Local(last),
 		Message: text.Brief(strings.TrimPrefix(event.Message, "(combined from similar events): ")),
 	}
 }
@@ -53,6 +55,8 @@ func explains(event *corev1.Event) bool {
 	switch event.Reason {
 	case "Pulling", "TriggeredScaleUp", "NotTriggerScaleUp":
 		return true
+	case "Pulled": // It is also the reason when the image was already there.
+		return strings.HasPrefix(event.Message, "Successfully pulled")
 	case "Killing":
 		return strings.Contains(event.Message, " probe")
 	default:

@@ -24,6 +24,8 @@ const (
 type Member struct {
 	*Pod
 	Role Role
+	// OfRevision tells that it is Current, or would be if it were not terminating.
+	OfRevision bool
 	// Blocks tells of an old pod that is not ready, which an ordered StatefulSet waits for and does not replace.
 	Blocks bool
 }

@@ -25,37 +25,24 @@ type Pod struct {
 	// DeletionDue is when a terminating pod's grace period ends.
 	DeletionDue   time.Time
 	RestartPolicy corev1.RestartPolicy
+	// DisruptedAt is when it was marked for eviction or preemption.
+	DisruptedAt time.Time
+	// RestartingAll tells that a RestartAllContainers rule has matched, and that its containers are being killed.
+	RestartingAll bool
+
+	// Scheduler is its schedulerName. SchedulerAnswered tells that there is a PodScheduled condition.
+	Scheduler                    string
+	Scheduled, SchedulerAnswered bool
+	ScheduledAt                  time.Time
 	// Unscheduled is the scheduler's message.
 	Unscheduled string
+
+	// Main names the container that does the pod's work, as far as that can be told.
+	Main string
 	// Gates are the scheduling gates and the readiness gates that are not open.
 	Gates      []string
 	Claims     []string
 	Containers []Container
-}
-
-// Container is one container's spec and status together.
-type Container struct {
-	Name, Image string
-	// A sidecar is an init container that keeps running; it is not Init here.
-	Init, Sidecar bool
-	Probed, Ready bool
-	Restarts      int32
-	// LivenessPeriod is zero if there is no liveness probe.
-	LivenessPeriod                time.Duration
-	MemoryLimit                   string
-	Running                       bool
-	Started                       time.Time
-	WaitingReason, WaitingMessage string
-	// Exit is the end of the current run, LastExit that of the one before.
-	Exit, LastExit *Exit
-}
-
-// Exit is the end of a container's run.
-type Exit struct {
-	Code            int32
-	Reason, Message string
-	Finished        time.Time
-	Lasted          time.Duration
 }
 
 // NewPod reduces a pod.
@@ -65,17 +52,13 @@ func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 		Node: nodeOf(pod), Created: skew.Local(pod.CreationTimestamp), Phase: pod.Status.Phase,
 		Reason: pod.Status.Reason, Message: text.Brief(pod.Status.Message),
 		Terminating: pod.DeletionTimestamp != nil, RestartPolicy: pod.Spec.RestartPolicy,
+		Scheduler: pod.Spec.SchedulerName, Scheduled: pod.Spec.NodeName != "", Main: mainContainer(pod),
 	}
 	if p.Terminating {
 		p.DeletionDue = skew.Local(*pod.DeletionTimestamp)
 	}
-	for _, condition := range pod.Status.Conditions {
-		switch {
-		case condition.Type == corev1.PodReady:
-			p.Ready, p.ReadySince = condition.Status == corev1.ConditionTrue, skew.Local(condition.LastTransitionTime)
-		case condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable:
-			p.Unscheduled = text.Brief(condition.Message)
-		}
+	for i := range pod.Status.Conditions {
+		p.noteCondition(&pod.Status.Conditions[i], skew)
 	}
 	p.Gates = closedGates(pod)
 	for _, volume := range pod.Spec.Volumes {
@@ -88,15 +71,46 @@ func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 	}
 	for i := range pod.Spec.InitContainers {
 		spec := &pod.Spec.InitContainers[i]
-		container := newContainer(spec, pod.Status.InitContainerStatuses, skew)
+		container := newContainer(pod, spec, pod.Status.InitContainerStatuses, skew)
 		container.Sidecar = isSidecar(spec)
 		container.Init = !container.Sidecar
 		p.Containers = append(p.Containers, container)
 	}
 	for i := range pod.Spec.Containers {
-		p.Containers = append(p.Containers, newContainer(&pod.Spec.Containers[i], pod.Status.ContainerStatuses, skew))
+		p.Containers = append(p.Containers, newContainer(pod, &pod.Spec.Containers[i], pod.Status.ContainerStatuses, skew))
 	}
 	return p
+}
+
+func (p *Pod) noteCondition(condition *corev1.PodCondition, skew Skew) {
+	holds, since := condition.Status == corev1.ConditionTrue, skew.Local(condition.LastTransitionTime)
+	switch condition.Type {
+	case corev1.PodReady:
+		p.Ready, p.ReadySince = holds, since
+	case corev1.PodScheduled:
+		p.SchedulerAnswered = true
+		if holds {
+			p.ScheduledAt = since
+		} else if condition.Reason == corev1.PodReasonUnschedulable {
+			p.Unscheduled = text.Brief(condition.Message)
+		}
+	case corev1.AllContainersRestarting:
+		p.RestartingAll = holds
+	case corev1.DisruptionTarget:
+		if holds {
+			p.DisruptedAt = since
+		}
+		// Only the kubelet gives a reason in the status. Others set this condition, and delete the pod.
+		if holds && p.Terminating && p.Reason == "" {
+			p.Reason, p.Message = condition.Reason, text.Brief(condition.Message)
+		}
+	}
+}
+
+// Stopped tells that the pod was evicted, preempted, or refused by its node.
+func (p *Pod) Stopped() bool {
+	disrupted := p.Terminating && !p.DisruptedAt.IsZero()
+	return p.Reason != "" && (p.Phase == corev1.PodFailed || disrupted)
 }
 
 // Ended tells that the pod will not run again.
@@ -154,47 +168,15 @@ func nodeOf(pod *corev1.Pod) string {
 	return ""
 }
 
-func isSidecar(spec *corev1.Container) bool {
-	return spec.RestartPolicy != nil && *spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
-}
-
-func newContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, skew Skew) Container {
-	container := Container{Name: spec.Name, Image: spec.Image, Probed: spec.ReadinessProbe != nil}
-	if spec.LivenessProbe != nil {
-		container.LivenessPeriod = time.Duration(max(spec.LivenessProbe.PeriodSeconds, 1)) * time.Second
+// mainContainer goes by kubectl's annotation, or else takes the first container that is not named like a helper.
+func mainContainer(pod *corev1.Pod) string {
+	if name := pod.Annotations["kubectl.kubernetes.io/default-container"]; name != "" {
+		return name
 	}
-	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == spec.Name })
-	if i < 0 {
-		return container
+	for i := range pod.Spec.Containers {
+		if name := pod.Spec.Containers[i].Name; !text.ContainsAny(name, "sidecar", "proxy", "envoy", "agent") {
+			return name
+		}
 	}
-	status := &statuses[i]
-	container.Ready, container.Restarts = status.Ready, status.RestartCount
-	container.Exit = newExit(status.State.Terminated, skew)
-	container.LastExit = newExit(status.LastTerminationState.Terminated, skew)
-	hasExited := container.Exit != nil || container.LastExit != nil
-	if limit, set := spec.Resources.Limits[corev1.ResourceMemory]; set && hasExited {
-		container.MemoryLimit = limit.String()
-	}
-	if waiting := status.State.Waiting; waiting != nil {
-		container.WaitingReason, container.WaitingMessage = waiting.Reason, text.Brief(waiting.Message)
-	}
-	if running := status.State.Running; running != nil {
-		container.Running, container.Started = true, skew.Local(running.StartedAt)
-	}
-	return container
-}
-
-func newExit(state *corev1.ContainerStateTerminated, skew Skew) *Exit {
-	if state == nil {
-		return nil
-	}
-	exit := &Exit{
-		Code: state.ExitCode, Reason: state.Reason, Message: text.Brief(state.Message),
-		Finished: skew.Local(state.FinishedAt),
-	}
-	// A run that never started has the start of the epoch.
-	if state.StartedAt.Unix() > 0 {
-		exit.Lasted = max(state.FinishedAt.Sub(state.StartedAt.Time), 0)
-	}
-	return exit
+	return ""
 }

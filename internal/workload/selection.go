@@ -21,9 +21,9 @@ func (w *Workload) selectPods(store *Store) selection {
 func (w *Workload) member(pod *Pod, ofRevision bool) Member {
 	switch {
 	case pod.Terminating:
-		return Member{Pod: pod, Role: Old}
+		return Member{Pod: pod, Role: Old, OfRevision: ofRevision}
 	case ofRevision:
-		return Member{Pod: pod, Role: Current}
+		return Member{Pod: pod, Role: Current, OfRevision: true}
 	}
 	member := Member{Pod: pod, Role: Old}
 	if w.keepsOld {
@@ -39,7 +39,7 @@ func (w *Workload) member(pod *Pod, ofRevision bool) Member {
 func barePod(_ *Store, w *Workload) selection {
 	return selection{
 		bare: w.Pod, owners: []Ref{w.Ref},
-		member: func(pod *Pod) Member { return Member{Pod: pod, Role: Current} },
+		member: func(pod *Pod) Member { return Member{Pod: pod, Role: Current, OfRevision: true} },
 	}
 }
 

@@ -63,8 +63,7 @@ func (s *Store) change(object Object, exists bool) []Key {
 	case *Revision:
 		return s.changeRevision(object, exists)
 	case *Event:
-		update(&s.events, object.Name, object.About.Key, object, exists)
-		return s.touch(object.About.Key)
+		return s.changeEvent(object, exists)
 	case *Claim:
 		update(&s.claims, object.Name, object.Key, object, exists)
 		return s.touch(object.Key)
@@ -87,6 +86,15 @@ func (s *Store) changePod(pod *Pod, exists bool) []Key {
 		s.pods.put(pod)
 		keys = append(keys, s.touch(pod.Key)...)
 	}
+	return keys
+}
+
+func (s *Store) changeEvent(event *Event, exists bool) []Key {
+	keys := s.touch(event.About.Key)
+	if before := s.events.byName[event.Name]; before != nil && before.About.Key != event.About.Key {
+		keys = append(keys, s.touch(before.About.Key)...)
+	}
+	update(&s.events, event.Name, event.About.Key, event, exists)
 	return keys
 }
 

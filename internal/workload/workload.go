@@ -2,6 +2,7 @@ package workload
 
 import (
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -18,7 +19,7 @@ type Workload struct {
 	// HasLiveness tells that a container has a liveness probe, whose failures only Events show.
 	HasLiveness bool
 	MinReady    time.Duration
-	// Images are those of its template, if it has one.
+	// Images are those of the containers and the volumes in its template, if it has one.
 	Images []string
 	// ReadySince is when its conditions say that it became ready, if they can tell.
 	ReadySince time.Time
@@ -26,6 +27,8 @@ type Workload struct {
 	DeadlineExceeded bool
 	// HasTTL and Finished are a Job's. Finished tells that it is Complete or Failed.
 	HasTTL, Finished bool
+	// LastAttempt tells that if one more pod fails, so does the workload.
+	LastAttempt bool
 	// Scheduled and Available are how many nodes have such a pod of a DaemonSet.
 	Scheduled, Available int32
 	// Pod is set when the workload is a bare pod.
@@ -43,6 +46,14 @@ type Workload struct {
 	// keepsOld tells that old pods stay on purpose: OnDelete, a partition or a pause.
 	keepsOld  bool
 	dependsOn []Key
+}
+
+// Revision identifies the revision that it is rolling to. It means nothing but to tell one from another.
+func (w *Workload) Revision() string {
+	if w.template != 0 {
+		return strconv.FormatUint(w.template, 16)
+	}
+	return w.revision
 }
 
 // Keys gives the keys under which a Store reports changes to its pods, their events and their claims.
