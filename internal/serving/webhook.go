@@ -4,8 +4,10 @@ package serving
 
 import (
 	"bytes"
+	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
@@ -46,4 +48,19 @@ func BlockingWebhooks(configuration runtime.Object) []Webhook {
 		}
 	}
 	return hooks
+}
+
+// Endpoints is one EndpointSlice of a Service.
+type Endpoints struct {
+	Service  string
+	HasReady bool
+}
+
+// NewEndpoints reduces an EndpointSlice.
+func NewEndpoints(slice *discoveryv1.EndpointSlice) *Endpoints {
+	isReady := func(endpoint discoveryv1.Endpoint) bool { return ptr.Deref(endpoint.Conditions.Ready, true) }
+	return &Endpoints{
+		Service:  slice.Labels[discoveryv1.LabelServiceName],
+		HasReady: slices.ContainsFunc(slice.Endpoints, isReady),
+	}
 }
