@@ -3,10 +3,9 @@ package revision
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/text"
-	"github.com/kwait/kwait/pkg/target"
 )
 
 // configResult is what the fields other than images say.
@@ -18,11 +17,10 @@ type configResult struct {
 }
 
 // compareConfig weighs each difference between a fingerprint and the live object.
-func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) configResult {
-	want := decodeObject(manifest.Fingerprint)
+func compareConfig(want tree, live *liveObject, strict bool) configResult {
 	// Other fields may be laid out differently in another version of the kind.
-	identityOnly := want["apiVersion"] != live.object.GetObjectKind().GroupVersionKind().GroupVersion().String()
-	delete(want, "apiVersion")
+	version := live.object.GetObjectKind().GroupVersionKind().GroupVersion()
+	identityOnly := want.get("apiVersion").text() != version.String()
 
 	differences := diff(live.kind, want, live.content())
 	applied := live.lastApplied()
@@ -57,8 +55,9 @@ func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) con
 	}
 
 	var leftOver []string
-	for _, field := range removedFields(want, applied, live) {
-		if identifies(live.kind, field) && !wasInjected(want, applied, live) {
+	recorded := fingerprint(live.kind, applied, identityOnly)
+	for _, field := range removedFields(want, recorded, live) {
+		if identifies(live.kind, field) && !wasInjected(live.kind, want, recorded) {
 			leftOver = append(leftOver, live.describe(field))
 		} else if !identityOnly {
 			drift = append(drift, live.describe(field))
@@ -78,23 +77,22 @@ func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) con
 
 // removedFields gives the fields that kubectl last applied and the object still
 // has, but the manifest does not. Applying the manifest would have removed them.
-func removedFields(want, applied map[string]any, live *liveObject) []fieldPath {
-	if applied == nil {
+func removedFields(want, recorded tree, live *liveObject) []fieldPath {
+	if recorded == "" || recorded == want || isOutline(want, recorded) {
 		return nil
 	}
-	before := comparedFields(live.kind, applied)
 	var removed []fieldPath
-	for _, d := range diff(live.kind, before, want) {
+	for _, d := range diff(live.kind, recorded, want.content()) {
 		// Tools add labels and annotations on the way to kubectl.
 		if d.how == missing && !slices.Contains(d.field.keys(), "metadata") {
 			removed = append(removed, d.field)
 		}
 	}
-	if len(removed) == 0 || isOutline(want, before) {
+	if len(removed) == 0 {
 		return nil
 	}
 	gone := map[string]bool{}
-	for _, d := range diff(live.kind, before, live.content()) {
+	for _, d := range diff(live.kind, recorded, live.content()) {
 		gone[d.field.String()] = true
 	}
 	return slices.DeleteFunc(removed, func(field fieldPath) bool { return gone[field.String()] })
@@ -102,18 +100,18 @@ func removedFields(want, applied map[string]any, live *liveObject) []fieldPath {
 
 // isOutline holds for a manifest that was written only to name an object or its
 // images: it has no body, or lacks a selector, which cannot be removed.
-func isOutline(want, applied map[string]any) bool {
-	hasSelector := func(fields map[string]any) bool {
-		_, found, _ := unstructured.NestedFieldNoCopy(fields, "spec", "selector")
-		return found
-	}
-	return !hasBody(want) || hasSelector(applied) && !hasSelector(want)
+func isOutline(want, recorded tree) bool {
+	return !hasBody(want) || recorded.get("spec", "selector") != "" && want.get("spec", "selector") == ""
 }
 
 // wasInjected tells whether kubectl applied more containers than the manifest has,
 // as after istioctl kube-inject. Such a tool adds variables and volumes too.
-func wasInjected(want, applied map[string]any, live *liveObject) bool {
-	return len(containersOf(podSpecOf(live.kind, applied))) > len(containersOf(podSpecOf(live.kind, want)))
+func wasInjected(kind schema.GroupKind, want, recorded tree) bool {
+	count := func(fingerprint tree) int {
+		spec := fingerprint.get(podSpecPath(kind)...)
+		return len(spec.get("containers").items()) + len(spec.get("initContainers").items())
+	}
+	return count(recorded) > count(want)
 }
 
 // describe names a field: from the pod spec on if it is in one, and a variable as a whole.

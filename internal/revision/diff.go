@@ -25,9 +25,9 @@ type difference struct {
 	how   mismatch
 }
 
-// diff finds the values of a fingerprint that an object does not have, in no
-// particular order. What the object has in addition is no difference.
-func diff(kind schema.GroupKind, want map[string]any, object any) []difference {
+// diff finds the values of a fingerprint that an object does not have. What it
+// has in addition is no difference.
+func diff(kind schema.GroupKind, want tree, object any) []difference {
 	d := differ{kind: kind, at: make(fieldPath, 0, 16)}
 	d.compare(want, newNode(reflect.ValueOf(object)))
 	return d.found
@@ -43,39 +43,31 @@ func (d *differ) report(how mismatch) {
 	d.found = append(d.found, difference{slices.Clone(d.at), how})
 }
 
-func (d *differ) compareAt(next step, want any, have node) {
+func (d *differ) compareAt(next step, want tree, have node) {
 	d.at = append(d.at, next)
 	d.compare(want, have)
 	d.at = d.at[:len(d.at)-1]
 }
 
-func (d *differ) compare(want any, have node) {
-	if text, ok := want.(string); ok {
-		d.compareScalar(text, have)
-		return
-	}
-	if have.isScalar() && hasPlaceholder(have.text()) {
-		return
-	}
-	switch want := want.(type) {
-	case map[string]any:
-		for key, field := range want {
+func (d *differ) compare(want tree, have node) {
+	switch {
+	case want.is(scalarTag):
+		d.compareScalar(want.text(), have)
+	case have.isScalar() && hasPlaceholder(have.text()):
+	case want.is(mapTag):
+		for key, field := range want.fields() {
 			if child, known := have.field(key); known {
 				d.compareAt(step{key: key}, field, child)
 			}
 		}
-	case []any:
-		if slices.ContainsFunc(want, isComposite) {
-			d.compareItems(want, have.items())
-		} else {
-			d.compareScalars(want, have.items())
+	default:
+		items := want.items()
+		if slices.ContainsFunc(items, func(item tree) bool { return !item.is(scalarTag) }) {
+			d.compareItems(items, have.items())
+		} else if len(items) > 0 {
+			d.compareScalars(items, have.items())
 		}
 	}
-}
-
-func isComposite(field any) bool {
-	_, isScalar := field.(string)
-	return !isScalar
 }
 
 func (d *differ) compareScalar(want string, have node) {
@@ -106,12 +98,12 @@ func (d *differ) compareScalar(want string, have node) {
 }
 
 // compareScalars takes a list as a set, unless it is a command line.
-func (d *differ) compareScalars(want []any, have []node) {
+func (d *differ) compareScalars(want []tree, have []node) {
 	texts, set := make([]string, len(have)), map[string]bool{}
 	for i, item := range have {
 		texts[i] = item.text()
 	}
-	if slices.EqualFunc(want, texts, func(item any, text string) bool { return sameText(textOf(item), text) }) {
+	if slices.EqualFunc(want, texts, func(item tree, text string) bool { return sameText(item.text(), text) }) {
 		return
 	}
 	if len(have) == 0 {
@@ -121,8 +113,8 @@ func (d *differ) compareScalars(want []any, have []node) {
 	for _, text := range texts {
 		set[text] = true
 	}
-	isLacking := func(item any) bool {
-		wanted := textOf(item)
+	isLacking := func(item tree) bool {
+		wanted := item.text()
 		return !set[wanted] && !slices.ContainsFunc(texts, func(text string) bool { return sameText(wanted, text) })
 	}
 	if identifies(d.kind, d.at) || slices.ContainsFunc(want, isLacking) {
@@ -135,33 +127,49 @@ var listKeys = [...]string{"mountPath", "devicePath", "name", "containerPort", "
 
 // compareItems compares each wanted item with the one that is most like it. That
 // must have the same key, or if there is none, come after the last such match.
-func (d *differ) compareItems(want []any, have []node) {
+func (d *differ) compareItems(want []tree, have []node) {
 	next := 0
 	for i, item := range want {
-		fields, _ := item.(map[string]any)
-		at := step{index: i, name: textOf(fields["name"])}
-		if key := keyOf(fields); key != "" {
-			candidates := withKey(have, key, textOf(fields[key]))
-			if best, _ := d.closest(at, item, candidates); best < 0 {
+		at := step{index: i, name: item.get("name").text()}
+		before := len(d.found)
+		key := keyOf(item)
+		if key == "" {
+			best, equal := d.closest(at, item, have[next:])
+			if equal {
+				next += best + 1
+			} else if best < 0 || len(want) > len(have) {
+				d.found = d.found[:before]
 				d.compareAt(at, item, node{})
 			}
 			continue
 		}
-		before := len(d.found)
-		best, equal := d.closest(at, item, have[next:])
-		switch {
-		case equal:
-			next += best + 1
-		case best < 0 || len(want) > len(have):
+		// Most items are where the manifest has them, which spares the search.
+		if i < len(have) {
+			d.compareAt(at, item, have[i])
+			if countDefinite(d.found[before:]) == 0 {
+				continue
+			}
 			d.found = d.found[:before]
+		}
+		if best, _ := d.closest(at, item, withKey(have, key, item.get(key).text())); best < 0 {
 			d.compareAt(at, item, node{})
 		}
 	}
 }
 
-func keyOf(item map[string]any) string {
+func countDefinite(differences []difference) int {
+	count := 0
+	for _, d := range differences {
+		if d.how == changed || d.how == missing {
+			count++
+		}
+	}
+	return count
+}
+
+func keyOf(item tree) string {
 	for _, key := range listKeys {
-		if text, _ := item[key].(string); !isZero(text) {
+		if !isZero(item.get(key).text()) {
 			return key
 		}
 	}
@@ -181,18 +189,13 @@ func withKey(items []node, key, want string) []node {
 }
 
 // closest reports the differences from the candidate that has the fewest. It gives -1 if there is none.
-func (d *differ) closest(at step, want any, candidates []node) (best int, equal bool) {
+func (d *differ) closest(at step, want tree, candidates []node) (best int, equal bool) {
 	before := len(d.found)
 	best, fewest := -1, 0
 	var kept []difference
 	for i, candidate := range candidates {
 		d.compareAt(at, want, candidate)
-		count := 0
-		for _, found := range d.found[before:] {
-			if found.how == changed || found.how == missing {
-				count++
-			}
-		}
+		count := countDefinite(d.found[before:])
 		if count == 0 {
 			return i, true
 		}

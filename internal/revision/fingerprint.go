@@ -1,64 +1,43 @@
 package revision
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/pkg/target"
 )
-
-// A fingerprint is the JSON of a manifest without what is not compared. Every
-// scalar is a string, and a long one is replaced by its hash.
 
 var (
 	configMapKind = schema.GroupKind{Kind: "ConfigMap"}
 	secretKind    = schema.GroupKind{Kind: "Secret"}
 )
 
-// fingerprint gives "" if there is nothing to compare.
-func fingerprint(object *unstructured.Unstructured) string {
-	kind := object.GroupVersionKind().GroupKind()
-	if kind == secretKind {
+// fingerprint gives the fields of a manifest that are compared, with a hash in
+// place of each long value. It is empty if there are none.
+func fingerprint(kind schema.GroupKind, content map[string]any, identityOnly bool) tree {
+	if kind == secretKind || content == nil {
 		return ""
 	}
-	fields := comparedFields(kind, object.Object)
-	// What came back from the server has defaults and the writes of controllers,
-	// which may change again. With no apiVersion, only identifying fields count.
-	if object.GetUID() != "" {
-		fields = identifyingFields(kind, fields)
-	} else if len(fields) > 0 {
-		fields["apiVersion"] = object.GetAPIVersion()
-	}
-	if len(fields) == 0 {
+	e := encoder{kind: kind, identityOnly: identityOnly, at: make(fieldPath, 0, 16), buffer: make([]byte, 0, 512)}
+	e.addMap(content)
+	encoded := tree(e.buffer)
+	if !hasBody(encoded) && encoded.get("metadata") == "" {
 		return ""
 	}
-	// Maps, lists and strings always encode.
-	encoded, _ := json.Marshal(fields, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return string(encoded)
-}
-
-// decodeObject gives nil for text that is not a JSON object.
-func decodeObject(text string) map[string]any {
-	var fields map[string]any
-	if json.Unmarshal([]byte(text), &fields) != nil {
-		return nil
-	}
-	return fields
+	return encoded
 }
 
 // NeedsBody tells whether comparing an object with the manifest takes more than its metadata.
 func NeedsBody(manifest *target.Manifest) bool {
-	return manifest != nil && (len(manifest.Images) > 0 || hasBody(decodeObject(manifest.Fingerprint)))
+	return manifest != nil && (len(manifest.Images) > 0 || hasBody(tree(manifest.Fingerprint)))
 }
 
-func hasBody(fields map[string]any) bool {
-	for key := range fields {
+func hasBody(fingerprint tree) bool {
+	for key := range fingerprint.fields() {
 		if key != "apiVersion" && key != "metadata" {
 			return true
 		}
@@ -66,41 +45,103 @@ func hasBody(fields map[string]any) bool {
 	return false
 }
 
-// comparedFields copies what is compared of an object's content.
-func comparedFields(kind schema.GroupKind, content map[string]any) map[string]any {
-	fields := make(map[string]any, len(content))
-	for key, field := range content {
-		switch key {
-		case "apiVersion", "kind", "status", "sops": // SOPS removes its key as it decrypts.
-		case "metadata":
-			setField(fields, key, comparedMetadata(field))
-		default:
-			setField(fields, key, field)
-		}
-	}
-	for _, container := range containersOf(podSpecOf(kind, fields)) {
-		delete(container, "image") // Images have rules of their own.
-		if env, ok := container["env"].([]any); ok {
-			container["env"] = effectiveEnv(env)
-		}
-	}
-	return fields
+// encoder writes a tree. Each method that adds a value tells whether it holds anything.
+type encoder struct {
+	kind         schema.GroupKind
+	identityOnly bool
+	at           fieldPath
+	buffer       []byte
 }
 
-func comparedMetadata(field any) map[string]any {
-	metadata, _ := field.(map[string]any)
-	compared := map[string]any{}
-	for _, key := range []string{"labels", "annotations"} {
-		entries, _ := metadata[key].(map[string]any)
-		kept := make(map[string]any, len(entries))
-		for name, entry := range entries {
-			if !isToolMark(name) {
-				kept[name] = entry
-			}
-		}
-		compared[key] = kept
+func (e *encoder) add(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return e.addMap(value)
+	case []any:
+		return e.addList(value)
+	default:
+		return e.addScalar(value)
 	}
-	return compared
+}
+
+func (e *encoder) addMap(fields map[string]any) bool {
+	e.buffer = append(e.buffer, mapTag)
+	empty := len(e.buffer)
+	keys := slices.AppendSeq(make([]string, 0, 8), maps.Keys(fields))
+	slices.Sort(keys)
+	for _, key := range keys {
+		e.at = append(e.at, step{key: key})
+		if field := fields[key]; field != nil && e.isCompared() {
+			e.addField(key, field)
+		}
+		e.at = e.at[:len(e.at)-1]
+	}
+	return len(e.buffer) > empty
+}
+
+func (e *encoder) addField(key string, field any) {
+	keyStart := len(e.buffer)
+	e.buffer = endPart(append(e.buffer, key...), keyStart)
+	fieldStart := len(e.buffer)
+	if e.add(field) {
+		e.buffer = endPart(e.buffer, fieldStart)
+	} else {
+		e.buffer = e.buffer[:keyStart]
+	}
+}
+
+// addList keeps an empty item, so that the others keep their places.
+func (e *encoder) addList(items []any) bool {
+	if _, key := e.at.last(); key == "env" && identifies(e.kind, e.at) {
+		items = effectiveEnv(items)
+	}
+	e.buffer = append(e.buffer, listTag)
+	e.at = append(e.at, step{})
+	holdsAny := false
+	for _, item := range items {
+		start := len(e.buffer)
+		if e.add(item) {
+			holdsAny = true
+		}
+		e.buffer = endPart(e.buffer, start)
+	}
+	e.at = e.at[:len(e.at)-1]
+	return holdsAny
+}
+
+func (e *encoder) addScalar(scalar any) bool {
+	text := textOf(scalar)
+	parent, key := e.at.last()
+	if key == "caBundle" || parent == "binaryData" {
+		text = strings.Join(strings.Fields(text), "") // The server ignores line breaks in base64.
+	}
+	if key == "caBundle" && text == "Cg==" {
+		text = "" // Generated manifests hold this newline until a CA is injected.
+	}
+	e.buffer = append(append(e.buffer, scalarTag), shorten(text)...)
+	namesItem := key == "name" && (isContainerList(parent) || parent == "volumes")
+	return !e.identityOnly || namesItem || identifies(e.kind, e.at)
+}
+
+// isCompared is about the field that the encoder is at.
+func (e *encoder) isCompared() bool {
+	key, depth := e.at[len(e.at)-1].key, len(e.at)
+	switch inMetadata := e.at[0].key == "metadata"; {
+	case hasPlaceholder(key):
+		return false
+	case depth == 1:
+		return key != "kind" && key != "status" && key != "sops" // SOPS removes its key as it decrypts.
+	case inMetadata && depth == 2:
+		return key == "labels" || key == "annotations"
+	case inMetadata:
+		return !isToolMark(key)
+	case key == "image":
+		// The images of containers have rules of their own.
+		inPod := e.at.below(podSpecPath(e.kind))
+		return len(inPod) != 3 || !isContainerList(inPod[0].key)
+	default:
+		return true
+	}
 }
 
 // isToolMark holds for the labels and annotations that Helm, Argo CD, kubectl
@@ -114,71 +155,11 @@ func isToolMark(key string) bool {
 	return strings.HasPrefix(key, "kwait/")
 }
 
-// setField stores a reduced copy of a field, unless it is empty.
-func setField(fields map[string]any, key string, field any) {
-	if field == nil || hasPlaceholder(key) {
-		return
-	}
-	switch field := field.(type) {
-	case map[string]any:
-		if key == "binaryData" {
-			field = withoutLineBreaks(field)
-		}
-		if reduced := reduceMap(field); len(reduced) > 0 {
-			fields[key] = reduced
-		}
-	case []any:
-		if len(field) > 0 {
-			fields[key] = reduce(field)
-		}
-	default:
-		if key == "caBundle" {
-			// Generated manifests hold a newline, "Cg==", until a CA is injected.
-			field = strings.TrimPrefix(joinLines(field), "Cg==")
-		}
-		fields[key] = reduce(field)
-	}
-}
-
-func reduce(field any) any {
-	switch field := field.(type) {
-	case map[string]any:
-		return reduceMap(field)
-	case []any:
-		items := make([]any, len(field))
-		for i, item := range field {
-			items[i] = reduce(item)
-		}
-		return items
-	default:
-		return shorten(textOf(field))
-	}
-}
-
-func reduceMap(fields map[string]any) map[string]any {
-	reduced := make(map[string]any, len(fields))
-	for key, field := range fields {
-		setField(reduced, key, field)
-	}
-	return reduced
-}
-
-// joinLines undoes the wrapping of base64, which the server ignores.
-func joinLines(encoded any) string { return strings.Join(strings.Fields(textOf(encoded)), "") }
-
-func withoutLineBreaks(data map[string]any) map[string]any {
-	joined := make(map[string]any, len(data))
-	for key, encoded := range data {
-		joined[key] = joinLines(encoded)
-	}
-	return joined
-}
-
 // effectiveEnv keeps the last variable of each name, as the kubelet does, and
 // spells out the empty value of one that has none.
 func effectiveEnv(env []any) []any {
 	effective := make([]any, 0, len(env))
-	seen := make(map[string]bool, len(env))
+	seen := map[string]bool{}
 	for _, item := range slices.Backward(env) {
 		variable, ok := item.(map[string]any)
 		name := textOf(variable["name"])
@@ -187,7 +168,7 @@ func effectiveEnv(env []any) []any {
 		}
 		seen[name] = true
 		if variable["value"] == nil && variable["valueFrom"] == nil {
-			variable["value"] = ""
+			variable = map[string]any{"name": name, "value": ""}
 		}
 		effective = append(effective, variable)
 	}

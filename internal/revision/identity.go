@@ -1,8 +1,6 @@
 package revision
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,26 +42,6 @@ func identifies(kind schema.GroupKind, field fieldPath) bool {
 	default:
 		return inPod[0].key == "volumes" && namesObject(strings.Join(inPod[2:].keys(), "."))
 	}
-}
-
-// identifyingFields drops most of the fields that do not identify.
-func identifyingFields(kind schema.GroupKind, fields map[string]any) map[string]any {
-	if kind == configMapKind {
-		maps.DeleteFunc(fields, func(key string, _ any) bool { return !isDataField(key) })
-		return fields
-	}
-	spec := podSpecOf(kind, fields)
-	maps.DeleteFunc(spec, func(key string, _ any) bool { return !isContainerList(key) && key != "volumes" })
-	if len(spec) == 0 {
-		return nil
-	}
-	for _, container := range containersOf(spec) {
-		maps.DeleteFunc(container, func(key string, _ any) bool { return !identifiesContainer(key) && key != "name" })
-	}
-	for _, key := range slices.Backward(podSpecPath(kind)) {
-		spec = map[string]any{key: spec}
-	}
-	return spec
 }
 
 // podSpecPath is where a kind has its pod spec, if it has one.

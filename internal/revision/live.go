@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -55,6 +56,15 @@ func (o *liveObject) lastApplied() map[string]any {
 		return nil
 	}
 	return decodeObject(record)
+}
+
+// decodeObject gives nil for text that is not a JSON object.
+func decodeObject(text string) map[string]any {
+	var fields map[string]any
+	if json.Unmarshal([]byte(text), &fields) != nil {
+		return nil
+	}
+	return fields
 }
 
 func (o *liveObject) isRecordOutdated() bool {

@@ -22,6 +22,7 @@ type Checks struct {
 // NewManifest keeps what bears on the verdict of an object that was, or will be,
 // applied. The object needs its apiVersion and kind. It is neither changed nor kept.
 func NewManifest(object *unstructured.Unstructured, checks Checks) *target.Manifest {
+	kind := object.GroupVersionKind().GroupKind()
 	metadata, _ := object.Object["metadata"].(map[string]any)
 	spec, _ := object.Object["spec"].(map[string]any)
 	manifest := &target.Manifest{
@@ -36,9 +37,11 @@ func NewManifest(object *unstructured.Unstructured, checks Checks) *target.Manif
 		manifest.Images = Images(object)
 	}
 	if checks.Images && checks.Config {
-		manifest.Fingerprint = fingerprint(object)
+		// What came back from the server has defaults and the writes of controllers, which may change again.
+		identityOnly := manifest.UID != ""
+		manifest.Fingerprint = string(fingerprint(kind, object.Object, identityOnly))
 	}
-	switch object.GroupVersionKind().GroupKind().String() {
+	switch kind.String() {
 	case "Deployment.apps", "Deployment.extensions":
 		manifest.Paused = spec["paused"] == true
 	case "Job.batch":

@@ -56,6 +56,10 @@ func (p fieldPath) keys() []string {
 
 // last gives the last key, and the one before it.
 func (p fieldPath) last() (parent, key string) {
-	keys := append([]string{"", ""}, p.keys()...)
-	return keys[len(keys)-2], keys[len(keys)-1]
+	for _, s := range p {
+		if s.key != "" {
+			parent, key = key, s.key
+		}
+	}
+	return parent, key
 }

@@ -45,7 +45,7 @@ func Compare(want *target.Manifest, object runtime.Object, strict bool) Result {
 	}
 	var config configResult
 	if want.Fingerprint != "" && images == "" {
-		config = compareConfig(want, live, strict)
+		config = compareConfig(tree(want.Fingerprint), live, strict)
 	}
 	marks := cmp.Or(
 		compareMarks("label", want.Labels, live.meta.GetLabels),
