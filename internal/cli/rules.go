@@ -14,6 +14,7 @@ import (
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/rulebook"
 	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/internal/text"
 )
 
 func newRulesCommand(s streams) *cobra.Command {
@@ -39,7 +40,8 @@ func newRulesCommand(s streams) *cobra.Command {
 			return printRules(s.out, book, all, names)
 		},
 	}
-	command.Flags().StringArrayVar(&files, "rules", nil, "Add the rules in `FILE`, ahead of the built-in ones (repeatable)")
+	command.Flags().StringArrayVar(&files, "rules", nil,
+		"Add the rules in `FILE`, ahead of the built-in ones (repeatable)")
 	return command
 }
 
@@ -67,7 +69,8 @@ func listRules(w io.Writer, all []*rulebook.Rule) error {
 			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", from, kind, group, outline(rule), checked)
 		}
 	}
-	_, _ = fmt.Fprintln(table, "\nKubernetes's own kinds are built in. Conventions judge every other kind, and what a rule leaves open.")
+	_, _ = fmt.Fprintln(table, "\nKubernetes's own kinds are built in. "+
+		"Conventions judge every other kind, and what a rule leaves open.")
 	return table.Flush()
 }
 
@@ -104,9 +107,9 @@ func printRules(w io.Writer, book *rulebook.Book, all []*rulebook.Rule, names []
 			}
 		}
 	}
-	text, err := rulebook.Format(chosen)
+	file, err := rulebook.Format(chosen)
 	if err == nil {
-		_, err = io.WriteString(w, safetext.Block(text))
+		_, err = io.WriteString(w, safetext.Block(file))
 	}
 	return err
 }
@@ -140,10 +143,11 @@ func rulesNamed(book *rulebook.Book, all []*rulebook.Rule, name string) []*ruleb
 }
 
 func noRule(all []*rulebook.Rule, name string) error {
-	if closest := argument.Closest(ruleNames(all), strings.ToLower(name)); closest != "" {
-		return fmt.Errorf("no rule for %q; did you mean %q?", name, closest)
+	if closest := text.Closest(ruleNames(all), strings.ToLower(name)); closest != "" {
+		return fmt.Errorf("no rule for %q; %s", name, text.DidYouMean(closest))
 	}
-	return fmt.Errorf(`no rule for %q, so it is built in or judged by conventions; "kwait explain -f" shows how, and "kwait rules" lists the rules`, name)
+	return fmt.Errorf(`no rule for %q, so it is built in or judged by conventions; `+
+		`"kwait explain -f" shows how, and "kwait rules" lists the rules`, name)
 }
 
 func ruleNames(all []*rulebook.Rule) []string {

@@ -28,39 +28,45 @@ const (
 // conditions has one entry for each type.
 type conditions []condition
 
-// parseConditions takes a list, or a map by type. Where a list is a history,
-// the newest entry of each type stands; where it is a log of states, in which
-// nothing ever turns False, only the newest of all does.
+// parseConditions takes a list, or a map by type, and keeps the newest entry of each type. Some operators append a true
+// condition for each state that they enter; of such a log it keeps only the newest entry.
 func parseConditions(value any) conditions {
-	var all conditions
+	var latest conditions
 	var newest condition
-	repeats, allTrue := false, true
-	place := map[string]int{}
-	add := func(c condition) {
-		i, seen := place[c.kind]
-		repeats, allTrue = repeats || (seen && toneOfName(c.kind) != neutral), allTrue && c.status == isTrue
+	hasRepeats, allTrue := false, true
+	indexOf := map[string]int{}
+	for _, c := range conditionEntries(value) {
+		i, seen := indexOf[c.kind]
+		hasRepeats = hasRepeats || (seen && toneOfName(c.kind) != neutral)
+		allTrue = allTrue && c.status == isTrue
 		if !c.changed.Before(newest.changed) {
 			newest = c
 		}
 		switch {
 		case c.kind == "":
 		case !seen:
-			place[c.kind], all = len(all), append(all, c)
-		case !c.changed.Before(all[i].changed):
-			all[i] = c
+			indexOf[c.kind] = len(latest)
+			latest = append(latest, c)
+		case !c.changed.Before(latest[i].changed):
+			latest[i] = c
 		}
 	}
+	if hasRepeats && allTrue && !latest.hasTroubleAt(newest) {
+		return conditions{newest}
+	}
+	return latest
+}
+
+func conditionEntries(value any) []condition {
+	var all []condition
 	for _, entry := range entries(value) {
-		add(parseCondition(text(entry, "type"), entry))
+		all = append(all, parseCondition(text(entry, "type"), entry))
 	}
 	byType, _ := value.(map[string]any)
 	for _, kind := range keys(byType) {
 		if entry := child(byType, kind); entry != nil {
-			add(parseCondition(kind, entry))
+			all = append(all, parseCondition(kind, entry))
 		}
-	}
-	if repeats && allTrue && !all.hasTroubleAt(newest) {
-		return conditions{newest}
 	}
 	return all
 }
@@ -75,16 +81,18 @@ func (all conditions) hasTroubleAt(c condition) bool {
 
 // withoutPastPhases drops the steps of a log that ends in the present phase.
 func (all conditions) withoutPastPhases(phase string) conditions {
-	if len(all) == 0 || !strings.EqualFold(all[len(all)-1].kind, phase) || slices.ContainsFunc(all, func(c condition) bool { return c.status != isTrue }) {
+	endsInPhase := len(all) > 0 && strings.EqualFold(all[len(all)-1].kind, phase)
+	if !endsInPhase || slices.ContainsFunc(all, func(c condition) bool { return c.status != isTrue }) {
 		return all
 	}
 	return slices.DeleteFunc(all, func(c condition) bool {
-		return !strings.EqualFold(c.kind, phase) && hasWord(c.kind, "initializing", "initialising", "creating", "pending", "starting", "provisioning")
+		return !strings.EqualFold(c.kind, phase) && hasWord(c.kind, startupWords...)
 	})
 }
 
 func parseCondition(kind string, entry map[string]any) condition {
-	c := condition{kind: kind, status: isUnknown, reason: firstText(entry, "reason"), message: firstText(entry, "message")}
+	c := condition{kind: kind, status: isUnknown}
+	c.reason, c.message = firstText(entry, "reason"), firstText(entry, "message")
 	if value, ok := truth(entry["status"]); ok && value {
 		c.status = isTrue
 	} else if ok {

@@ -17,7 +17,8 @@ func (s *subject) readAbnormal() Reading {
 		return Reading{}
 	}
 	reading := worst(read(kstatus.ConditionStalled, Failed), read(kstatus.ConditionReconciling, Waiting))
-	if ready, ok := s.conditions.find("Ready"); ok && reading.State == Waiting && ready.status == isFalse && !s.isStale(ready) {
+	ready, _ := s.conditions.find("Ready")
+	if reading.State == Waiting && ready.status == isFalse && !s.isStale(ready) {
 		// While a controller retries, Ready has the error and Reconciling only the step.
 		reading.Message = ready.String()
 	}
@@ -57,18 +58,20 @@ func isGeneral(c condition) bool {
 	switch {
 	case len(words) == 0:
 		return false
-	case slices.Contains([]string{"updating", "upgrading"}, words[len(words)-1]), c.kind == "ScalingUp", c.kind == "ScalingDown":
-		// Whichever part it is, the change is not through.
+	case isOneOf(words[len(words)-1], "updating", "upgrading"), isOneOf(c.kind, "ScalingUp", "ScalingDown"):
+		// Whichever part is changing, the change is not complete.
 		return true
 	case len(words) > 2:
 		return false
 	case len(words) == 2:
-		return slices.Contains([]string{"reconcile", "reconciliation", "sync", "has", "resource", "rolling", "not"}, words[0]) ||
-			(slices.Contains(specActions, words[0]) && toneOfWord(words[1]) == bad) || words[1] == "terminal"
+		isAboutObject := isOneOf(words[0], "reconcile", "reconciliation", "sync", "has", "resource", "rolling", "not")
+		isFailedAction := isOneOf(words[0], specActions...) && toneOfWord(words[1]) == bad
+		return isAboutObject || isFailedAction || words[1] == "terminal"
 	case toneOfWord(words[0]) >= busy:
 		return true
 	default:
-		return slices.Contains([]string{"synced", "reconciled", "uptodate", "healthy", "available", "accepted", "valid", "applied"}, words[0])
+		return isOneOf(words[0],
+			"synced", "reconciled", "uptodate", "healthy", "available", "accepted", "valid", "applied")
 	}
 }
 
@@ -88,7 +91,7 @@ func (s *subject) readConditions() (firm, weak Reading) {
 		case done && (c.status == isUnknown || t == alive):
 			// A finished task is not running, and has steps that it never needed.
 		case t == alive && c.status != isTrue:
-			// What scales to zero is inactive, and well.
+			// An object that has scaled to zero is inactive, but healthy.
 			weak = worst(weak, s.readCondition(c))
 		default:
 			firm, weak = worst(firm, s.readCondition(c)), worst(weak, readHint(c))
@@ -103,12 +106,14 @@ func (s *subject) readCondition(c condition) Reading {
 	case t == bad && c.status == isTrue && (isTerminal(c.kind) || s.hasEnded()),
 		c.kind == "Succeeded" && c.status == isFalse && s.hasEnded():
 		reading.State = Failed
-	case t == bad && c.status == isTrue, t == busy && c.status == isTrue && !isSettled(c):
+	case t == bad && c.status == isTrue, t == busy && c.status == isTrue && !isFinishedByReason(c):
 		reading.State = Waiting
 	case t == bad:
 	case t == neutral, t == busy:
 		// The type leaves the status open, but the reason may not: Progressing=False (DeadlineExceeded).
-		if c.status != isUnknown && !isRemark(wordsOfName(c.kind)) && toneOfValue(c.reason) == bad && hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted") {
+		hasFailed := toneOfValue(c.reason) == bad &&
+			hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted")
+		if hasFailed && c.status != isUnknown && !isInformational(wordsOfName(c.kind)) {
 			reading.State = Waiting
 		}
 	case c.status != isTrue, s.isMidTask(c.kind), isDeniedByReason(c):
@@ -124,7 +129,7 @@ func (s *subject) readCondition(c condition) Reading {
 	return reading
 }
 
-// readHint reads a condition that proves little.
+// readHint reads a condition that counts only if nothing else in the status is recognised.
 func readHint(c condition) Reading {
 	switch t := toneOfName(c.kind); {
 	case t == step && c.status == isTrue:
@@ -133,7 +138,7 @@ func readHint(c condition) Reading {
 		return Reading{}
 	case toneOfValue(c.reason) >= busy:
 		return Reading{Waiting, "conditions", c.String()}
-	case c.status != isTrue && isAchievement(c.kind) && toneOfValue(c.reason) == neutral:
+	case c.status != isTrue && isMeantToBeTrue(c.kind) && toneOfValue(c.reason) == neutral:
 		return Reading{Waiting, "conditions", c.String()}
 	case c.status == isTrue && toneOfValue(c.reason) == good && len(wordsOfName(c.kind)) == 1:
 		return Reading{Ready, "conditions", c.String()}
@@ -156,14 +161,14 @@ func isTerminal(name string) bool {
 	return hasWord(name, "terminal") && !hasWord(name, negations...)
 }
 
-// isAchievement tells an unknown type that is most likely meant to be True,
+// isMeantToBeTrue tells an unknown type that is most likely meant to be True,
 // such as Advertised or Routable.
-func isAchievement(kind string) bool {
-	return !isRemark(wordsOfName(kind)) && (strings.HasSuffix(kind, "ed") || strings.HasSuffix(kind, "able"))
+func isMeantToBeTrue(kind string) bool {
+	return !isInformational(wordsOfName(kind)) && (strings.HasSuffix(kind, "ed") || strings.HasSuffix(kind, "able"))
 }
 
-// isSettled tells whether a condition such as Progressing stays True after the
+// isFinishedByReason tells whether a condition such as Progressing stays True after the
 // work is done, as a Deployment's does, and says so in its reason.
-func isSettled(c condition) bool {
+func isFinishedByReason(c condition) bool {
 	return toneOfValue(strings.TrimPrefix(c.reason, "New")) == good && !hasWord(c.reason, "updated")
 }

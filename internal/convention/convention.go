@@ -1,11 +1,9 @@
-// Package convention reads the status of a custom resource that has no rule,
-// by the habits that operators share. It knows no operator by name.
+// Package convention reads the status of a custom resource that has no rule, by the conventions that operators share.
+// It knows no operator by name.
 //
-// Each habit (conditions, phases, flags, counters) gives its own reading, and
-// the least favourable one wins: a pass needs some evidence for it and none
-// against. A Ready condition speaks for the whole object, so only a few
-// equally general signs can overrule it. Failed needs a sign that the operator
-// has given up; an error alone is something that it may retry.
+// Each convention (conditions, phases, flags, counters) gives its own reading, and the least favourable one wins: a
+// pass needs some evidence for it and none against. A Ready condition is about the whole object, so only a few equally
+// general signs can overrule it. Failed needs a sign that the operator has given up, since it may retry an error.
 package convention
 
 import "strings"
@@ -27,7 +25,7 @@ const (
 // Reading is a State with its evidence.
 type Reading struct {
 	State State
-	// Convention names the habit that decided, such as "phase".
+	// Convention names the convention that decided, such as "phase".
 	Convention string
 	// Message passes on the operator's own words.
 	Message string
@@ -39,7 +37,7 @@ type Options struct {
 	IgnoreGeneration bool
 }
 
-// subject is an object under reading.
+// subject is the object that is being read.
 type subject struct {
 	spec, status map[string]any
 	namespace    string
@@ -87,11 +85,13 @@ func (s *subject) readAll() Reading {
 		return worst(s.readReady(ready), objection(s.readPhases(true)), s.readShortfall(), s.readErrors())
 	}
 	firm, weak := s.readConditions()
-	reading := worst(firm, s.readPhases(false), s.readFlags(), s.readCounters(), s.readSets(), s.readErrors(), s.readAttachments())
+	reading := worst(
+		firm, s.readPhases(false), s.readFlags(), s.readCounters(), s.readSets(), s.readErrors(), s.readAttachments(),
+	)
 	if reading.State != Unrecognised {
 		return reading
 	}
-	return worst(weak, s.readParts(), s.readComplaint())
+	return worst(weak, s.readParts(), s.readErrorText())
 }
 
 // explain adds the status's own message to a reading that came with none.
@@ -99,8 +99,9 @@ func (s *subject) explain(reading Reading) Reading {
 	if reading.State != Waiting && reading.State != Failed {
 		return reading
 	}
-	if note := noteIn(s.status); !strings.Contains(reading.Message, note) && !strings.Contains(reading.Message, ": ") {
-		reading.Message += ": " + note
+	message := messageIn(s.status)
+	if !strings.Contains(reading.Message, message) && !strings.Contains(reading.Message, ": ") {
+		reading.Message += ": " + message
 	}
 	return reading
 }

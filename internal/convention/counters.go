@@ -17,11 +17,13 @@ func (s *subject) readCounters() Reading {
 	}
 	if want, ok := firstNumber(s.status, "desired", "size", "total"); ok && want > 0 {
 		if _, counted := firstNumber(s.status, "ready", "available"); counted {
-			result = worst(result, s.compare(want, "members", []string{"ready", "available"}, []string{"updated", "upToDate"}))
+			ready, updated := []string{"ready", "available"}, []string{"updated", "upToDate"}
+			result = worst(result, s.compare(want, "members", ready, updated))
 		}
 	}
 	if want, ok := number(s.status["desiredNumberScheduled"]); ok {
-		result = worst(result, s.compare(want, "pods", []string{"numberReady", "numberAvailable"}, []string{"updatedNumberScheduled"}))
+		ready, updated := []string{"numberReady", "numberAvailable"}, []string{"updatedNumberScheduled"}
+		result = worst(result, s.compare(want, "pods", ready, updated))
 	}
 	return result
 }
@@ -30,9 +32,12 @@ func (s *subject) readCounters() Reading {
 func (s *subject) readRoles() Reading {
 	var result Reading
 	for _, key := range keys(s.status) {
-		role, isAim := strings.CutPrefix(key, "desired")
+		role, isDesired := strings.CutPrefix(key, "desired")
+		if !isDesired || role == "" || slices.Contains(units, role) {
+			continue
+		}
 		want, isCount := number(s.status[key])
-		if _, counted := firstNumber(s.status, readyKeys(role)...); isAim && isCount && counted && role != "" && !slices.Contains(units, role) {
+		if _, counted := firstNumber(s.status, readyKeys(role)...); isCount && counted {
 			result = worst(result, objection(s.compare(want, strings.Join(split(role), " "), readyKeys(role), nil)))
 		}
 	}
@@ -63,7 +68,8 @@ func (s *subject) keepsOldReplicas() bool {
 		child(s.spec, "updateStrategy"), child(s.spec, "strategy"), child(child(s.spec, "rollout"), "strategy"),
 	}
 	return slices.ContainsFunc(strategies, func(strategy map[string]any) bool {
-		return text(strategy, "type") == "OnDelete" || hasPartition(strategy) || hasPartition(child(strategy, "rollingUpdate"))
+		isPartitioned := hasPartition(strategy) || hasPartition(child(strategy, "rollingUpdate"))
+		return isPartitioned || text(strategy, "type") == "OnDelete"
 	})
 }
 
@@ -82,7 +88,7 @@ func readyKeys(unit string) []string {
 	return []string{"ready" + unit, "available" + unit, plain + "Ready", plain + "Available", "healthy" + unit}
 }
 
-// wanted prefers the spec, as the aim in the status may be from before a change.
+// wanted prefers the spec, as the desired count in the status may be from before a change.
 func (s *subject) wanted(unit string) (int64, bool) {
 	plain := strings.ToLower(unit)
 	if want, ok := number(s.spec[plain]); ok {
@@ -122,7 +128,7 @@ func (s *subject) readUnit(unit string) Reading {
 	_, counted := firstNumber(s.status, slices.Concat(ready, updated)...)
 	switch {
 	case !hasWant && total == 0:
-		// With no aim stated, zeros are as likely a status that was just begun.
+		// With no desired count, zeros may only mean that the status is new.
 		if have, ok := firstNumber(s.status, ready...); ok && have == 0 {
 			return Reading{Waiting, "counters", "no " + plain + " are ready"}
 		}

@@ -28,7 +28,11 @@ func Describe(object map[string]any, by Expression, state State) string {
 	var supporting conditions
 	for _, c := range s.conditions {
 		against := s.readCondition(c).State > Ready || (state != Ready && isUnexpected(c))
-		if by.Mentions(c.kind) && ((state == Ready && !against && c.status == isTrue) || (state != Ready && against)) {
+		supports := against
+		if state == Ready {
+			supports = !against && c.status == isTrue
+		}
+		if supports && by.Mentions(c.kind) {
 			supporting = append(supporting, c)
 		}
 	}
@@ -48,7 +52,7 @@ func Describe(object map[string]any, by Expression, state State) string {
 		fields = append(fields, c.brief())
 	}
 	if len(fields) == 0 {
-		return noteIn(s.status)
+		return messageIn(s.status)
 	}
 	message := s.explain(Reading{State: state, Message: joinFacts(fields)}).Message
 	if state == Waiting {
@@ -70,7 +74,8 @@ func (c condition) weight(by Expression) int {
 
 // isUnexpected tells a condition that a rule may be waiting on, though its type means nothing here.
 func isUnexpected(c condition) bool {
-	return toneOfName(c.kind) == neutral && (c.status == isFalse && isAchievement(c.kind) || toneOfValue(c.reason) == bad)
+	isUnmet := c.status == isFalse && isMeantToBeTrue(c.kind)
+	return toneOfName(c.kind) == neutral && (isUnmet || toneOfValue(c.reason) == bad)
 }
 
 // fieldsRead gives "path is value" for the plain fields that the expression reads.
@@ -96,11 +101,11 @@ func joinFacts(facts []string) string {
 	return strings.Join(facts[:min(len(facts), maxFacts)], ", ")
 }
 
-// Hold names a field of the spec that keeps the operator from acting, or gives "".
-func Hold(object map[string]any) string {
+// PauseField names the field of the spec that keeps the operator from acting, or gives "".
+func PauseField(object map[string]any) string {
 	for _, key := range []string{"suspend", "suspended", "paused", "pause"} {
-		if held, _ := child(object, "spec")[key].(bool); held {
-			return "spec." + key + " is true"
+		if paused, _ := child(object, "spec")[key].(bool); paused {
+			return "spec." + key
 		}
 	}
 	return ""

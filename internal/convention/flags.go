@@ -29,7 +29,10 @@ func (s *subject) readFlags() Reading {
 	return result
 }
 
-var errorKeys = []string{"error", "errors", "errorMessage", "errorMsg", "errMsg", "failureMessage", "failureReason", "validationErrors"}
+var errorKeys = []string{
+	"error", "errors", "errorMessage", "errorMsg", "errMsg", "failureMessage", "failureReason",
+	"validationErrors",
+}
 
 // readErrors objects to a status that reports an error.
 func (s *subject) readErrors() Reading {
@@ -40,7 +43,7 @@ func (s *subject) readErrors() Reading {
 		}
 		message, _ := value.(string)
 		if inner, ok := value.(map[string]any); ok {
-			message = noteIn(inner)
+			message = messageIn(inner)
 		}
 		if _, isFlag := truth(message); message != "" && !isFlag && !strings.EqualFold(message, "none") {
 			return Reading{Waiting, "error field", key + ": " + message}
@@ -49,9 +52,9 @@ func (s *subject) readErrors() Reading {
 	return Reading{}
 }
 
-// readComplaint finds trouble in free text. It only keeps a status that says
+// readErrorText finds trouble in free text. It only keeps a status that says
 // nothing else from being taken for no status.
-func (s *subject) readComplaint() Reading {
+func (s *subject) readErrorText() Reading {
 	for _, key := range keys(s.status) {
 		value := text(s.status, key)
 		if value == "" || !hasWord(key, "error", "message", "reason") {
@@ -64,8 +67,9 @@ func (s *subject) readComplaint() Reading {
 	return Reading{}
 }
 
-// noteIn finds the free text that goes with a phase.
-func noteIn(part map[string]any) string {
-	note := firstText(part, "message", "errorMessage", "failureMessage", "error", "errorDescription", "reason", "description", "phaseReason", "statusMessage")
+// messageIn finds the free text that goes with a phase.
+func messageIn(part map[string]any) string {
+	note := firstText(part, "message", "errorMessage", "failureMessage", "error", "errorDescription",
+		"reason", "description", "phaseReason", "statusMessage")
 	return cmp.Or(note, firstText(child(part, "error"), "message"))
 }

@@ -29,7 +29,9 @@ func (s *subject) readGatewayAPI(apiVersion, kind string) (Reading, bool) {
 }
 
 func (s *subject) readGateway() Reading {
-	result := worst(s.require("", s.conditions, "Accepted", "Programmed"), s.forbid("", s.conditions, "ResolvedRefs", isFalse))
+	result := worst(
+		s.require("", s.conditions, "Accepted", "Programmed"), s.forbid("", s.conditions, "ResolvedRefs", isFalse),
+	)
 	// A Gateway is Programmed as long as one listener works, so each is read too.
 	wanted := map[string]bool{}
 	for _, listener := range entries(s.spec["listeners"]) {
@@ -87,7 +89,8 @@ func (s *subject) readParent(where string, reports []conditions) Reading {
 		fresh = worst(fresh, accepted, s.forbid(where, all, "ResolvedRefs", isFalse),
 			s.forbid(where, all, "Programmed", isFalse), s.forbid(where, all, "PartiallyInvalid", isTrue))
 	}
-	return cmp.Or(fresh, stale, Reading{Waiting, gatewayConvention, where + "has not accepted the route yet; check that it exists and has a controller"})
+	const noReport = "has not accepted the route yet; check that it exists and has a controller"
+	return cmp.Or(fresh, stale, Reading{Waiting, gatewayConvention, where + noReport})
 }
 
 // parent is a reference with its defaults filled in.

@@ -6,7 +6,10 @@ import (
 )
 
 // observedKeys are the names under which a status tells its generation.
-var observedKeys = []string{"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration", "lastEvaluatedGeneration", "lastGeneration"}
+var observedKeys = []string{
+	"observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration",
+	"lastEvaluatedGeneration", "lastGeneration",
+}
 
 // ReportsGeneration tells whether the status names the generation that it describes: as a whole, in a condition, or
 // in a condition of one of its parts.
@@ -61,7 +64,7 @@ func (s *subject) staleStatus() Reading {
 			continue
 		}
 		if s.generation > 0 && observed < s.generation {
-			return Reading{Stale, "generation", fmt.Sprintf("the controller has not seen generation %d yet (its status is for %d)", s.generation, observed)}
+			return s.stale("status", observed)
 		}
 		break
 	}
@@ -74,5 +77,10 @@ func (s *subject) isStale(c condition) bool {
 }
 
 func (s *subject) staleCondition(c condition) Reading {
-	return Reading{Stale, "generation", fmt.Sprintf("the controller has not seen generation %d yet (its %s condition is for %d)", s.generation, c.kind, c.generation)}
+	return s.stale(c.kind+" condition", c.generation)
+}
+
+func (s *subject) stale(part string, observed int64) Reading {
+	const format = "the controller has not seen generation %d yet (its %s is for %d)"
+	return Reading{Stale, "generation", fmt.Sprintf(format, s.generation, part, observed)}
 }

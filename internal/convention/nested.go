@@ -61,9 +61,10 @@ func (s *subject) readPart(path string, part map[string]any) Reading {
 		return s.readNested(path+": ", all)
 	}
 	inner := &subject{status: part, runsOnce: s.runsOnce}
-	reading := worst(inner.readPhase("state", firstText(part, "phase", "state", "status", "health"), true), inner.readCounters())
+	phase := firstText(part, "phase", "state", "status", "health")
+	reading := worst(inner.readPhase("state", phase, true), inner.readCounters())
 	if len(s.conditions) > 0 || firstText(s.status, phaseKeys...) != "" {
-		// The object has an account of its own, and that does not say that it is ready.
+		// The object has conditions or a phase of its own, and they do not say that it is ready.
 		reading = objection(reading)
 	}
 	return Reading{reading.State, "parts", path + ": " + inner.explain(reading).Message}

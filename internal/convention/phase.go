@@ -43,8 +43,10 @@ func isPhaseKey(key string) bool {
 		return false
 	}
 	words := split(key)
-	return slices.Contains(phaseKeys, lastWord(key)) || lastWord(key) == "statuses" || key == "lastOperation" || key == "sync" ||
-		(len(words) == 1 && toneOfWord(words[0]) == good && key != "current") // compliant: NonCompliant
+	// As in "compliant: NonCompliant".
+	isNamedForState := len(words) == 1 && toneOfWord(words[0]) == good && key != "current"
+	endsInPhaseKey := isOneOf(lastWord(key), phaseKeys...) || lastWord(key) == "statuses"
+	return isNamedForState || endsInPhaseKey || isOneOf(key, "lastOperation", "sync")
 }
 
 // readPhaseField reads a word, an object that holds one, or several such objects.
@@ -56,14 +58,15 @@ func (s *subject) readPhaseField(key string, guess bool) Reading {
 	for _, innerKey := range phaseKeys {
 		inner := child(s.status, key)
 		reading := s.readPhase(key+"."+innerKey, text(inner, innerKey), guess)
-		if note := noteIn(inner); note != "" && reading.State != Ready {
+		if note := messageIn(inner); note != "" && reading.State != Ready {
 			reading.Message += ": " + note
 		}
 		result = worst(result, reading)
-		// One member that is well proves little; one that is broken is enough.
+		// One broken member is enough to object; a healthy one proves nothing about the others.
 		for name, member := range members(s.status[key]) {
 			if value := text(member, innerKey); guess && toneOfValue(value) == bad {
-				result = worst(result, Reading{Waiting, "phase", fmt.Sprintf("%s%s.%s is %s", key, name, innerKey, value)})
+				message := fmt.Sprintf("%s%s.%s is %s", key, name, innerKey, value)
+				result = worst(result, Reading{Waiting, "phase", message})
 			}
 		}
 	}
@@ -75,16 +78,21 @@ func (s *subject) readPhase(path, value string, guess bool) Reading {
 	if len(value) > maxPhaseLength {
 		value = value[:maxPhaseLength]
 	}
-	wanted := cmp.Or(firstText(s.spec, "desiredState", "desiredPhase", "targetState", "state"), text(child(s.spec, "lifecycle"), "desiredPhase"))
+	wanted := cmp.Or(
+		firstText(s.spec, "desiredState", "desiredPhase", "targetState", "state"),
+		text(child(s.spec, "lifecycle"), "desiredPhase"),
+	)
+	isTopLevel := !strings.Contains(path, ".")
+	hasPods := s.runsOnce || s.spec["replicas"] != nil || s.spec["template"] != nil
 	switch t := toneOfValue(value); {
 	case value == "":
 	case strings.EqualFold(value, wanted):
 		reading.State = Ready
-	case t == bad && s.hasEnded() && !strings.Contains(path, "."):
+	case t == bad && s.hasEnded() && isTopLevel:
 		reading.State = Failed
 	case t >= busy, guess && isActivity(value), s.isMidTask(value):
 		reading.State = Waiting
-	case t == step && hasWord(value, "created") && !strings.Contains(path, ".") && !s.runsOnce && s.spec["replicas"] == nil && s.spec["template"] == nil:
+	case t == step && hasWord(value, "created") && isTopLevel && !hasPods:
 		// For a thing with no pods, such as a bucket, there is no later phase.
 		reading.State = Ready
 	case t == step && guess:
@@ -101,5 +109,7 @@ func (s *subject) isMidTask(phrase string) bool {
 
 // hasEnded tells that a task has an end time, so that its failure is final.
 func (s *subject) hasEnded() bool {
-	return s.runsOnce && firstText(s.status, "completionTime", "completionTimestamp", "completedAt", "finishedAt", "finishTime", "endTime") != ""
+	endTime := firstText(s.status,
+		"completionTime", "completionTimestamp", "completedAt", "finishedAt", "finishTime", "endTime")
+	return s.runsOnce && endTime != ""
 }

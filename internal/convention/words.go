@@ -25,24 +25,27 @@ const (
 var tones = func() map[string]tone {
 	all := map[string]tone{}
 	for t, list := range map[tone]string{
-		good: `ready available healthy succeeded succeed successful successfully success complete completed done finished
-			reconciled synced synchronized insync uptodate current established accepted programmed deployed installed applied
-			provisioned bound attached connected configured issued published exported imported enforced compliant
-			online operational stable ok green normal pass passed live exists resolved registered admitted valid
-			promoted reachable allocated populated uploaded synchronised updated upgraded restored`,
+		good: `ready available healthy succeeded succeed successful successfully success complete completed done
+			finished reconciled synced synchronized insync uptodate current established accepted programmed
+			deployed installed applied provisioned bound attached connected configured issued published exported
+			imported enforced compliant online operational stable ok green normal pass passed live exists
+			resolved registered admitted valid promoted reachable allocated populated uploaded synchronised
+			updated upgraded restored`,
 		alive: `running active serving started listening watching streaming`,
-		step:  `initialized initialised created scheduled validated submitted approved launched bootstrapped assigned released`,
-		busy: `pending progressing inprogress reconciling creating updating upgrading deploying installing provisioning
-			initializing initialising starting restarting waiting wait scaling resizing migrating restoring recovering
-			configuring applying syncing processing building preparing bootstrapping rolling queued new init initial unknown
-			deleting terminating stopping paused suspended stopped disabled yellow warn warning outofsync outdated
-			outofdate drifted throttled retrying hibernated actionrequired`,
-		bad: `failed failure failures fail failing error errors errored err degraded invalid rejected denied refused
-			stalled stuck blocked broken crashed crash backoff timeout timedout expired aborted cancelled canceled
-			terminated lost missing offline down red critical fatal faulted conflict conflicted misconfigured
-			inactive incomplete disconnected noncompliant unreachable unschedulable rolledback rollback terminal
-			exceeded exception evicted killed notfound forbidden unsupported unauthorized revoked abnormal
-			unrecoverable orphan orphaned`,
+		step: `initialized initialised created scheduled validated submitted approved launched bootstrapped
+			assigned released`,
+		busy: `pending progressing inprogress reconciling creating updating upgrading deploying installing
+			provisioning initializing initialising starting restarting waiting wait scaling resizing migrating
+			restoring recovering configuring applying syncing processing building preparing bootstrapping
+			rolling queued new init initial unknown deleting terminating stopping paused suspended stopped
+			disabled yellow warn warning outofsync outdated outofdate drifted throttled retrying hibernated
+			actionrequired`,
+		bad: `failed failure failures fail failing error errors errored err degraded invalid rejected denied
+			refused stalled stuck blocked broken crashed crash backoff timeout timedout expired aborted
+			cancelled canceled terminated lost missing offline down red critical fatal faulted conflict
+			conflicted misconfigured inactive incomplete disconnected noncompliant unreachable unschedulable
+			rolledback rollback terminal exceeded exception evicted killed notfound forbidden unsupported
+			unauthorized revoked abnormal unrecoverable orphan orphaned conflicting`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			all[word] = t
@@ -56,13 +59,23 @@ var (
 	// What follows these is not the present state: WaitingForReady, RecoveredFromError.
 	prepositions = []string{"for", "to", "until", "from", "after"}
 	// specActions are what an operator does with a spec. Their trouble is the whole object's.
-	specActions = []string{"reconcile", "reconciliation", "sync", "apply", "update", "upgrade", "install", "deploy", "deployment", "rollout", "validation", "spec", "config", "configuration"}
+	specActions = []string{
+		"reconcile", "reconciliation", "sync", "apply", "update", "upgrade", "install", "deploy", "deployment",
+		"rollout", "validation", "spec", "config", "configuration",
+	}
 	// failureWords are those bad words that leave no doubt in the reason of a true condition.
-	failureWords = []string{"error", "errors", "failed", "failure", "missing", "notfound", "invalid", "denied", "rejected"}
+	failureWords = []string{
+		"error", "errors", "failed", "failure", "missing", "notfound", "invalid", "denied", "rejected",
+	}
+	// startupWords name the phases before an object first works.
+	startupWords = []string{"initializing", "initialising", "creating", "pending", "starting", "provisioning"}
 	// endings close an activity: ProvisioningSucceeded.
 	endings = []string{"succeeded", "successful", "complete", "completed", "done", "finished"}
 	// activities name a phase of work without an "-ing".
-	activities = []string{"initialization", "initialisation", "creation", "installation", "setup", "bootstrap", "upgrade", "update", "restart", "recovery", "failover", "switchover", "maintenance"}
+	activities = []string{
+		"initialization", "initialisation", "creation", "installation", "setup", "bootstrap", "upgrade", "update",
+		"restart", "recovery", "failover", "switchover", "maintenance",
+	}
 )
 
 // split cuts CamelCase, snake_case or prose into lower-case words, and joins
@@ -72,7 +85,8 @@ func split(phrase string) []string {
 	for field := range strings.FieldsFuncSeq(phrase, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		runes, start := []rune(field), 0
 		for i := 1; i < len(runes); i++ {
-			if unicode.IsUpper(runes[i]) && (unicode.IsLower(runes[i-1]) || (i+1 < len(runes) && unicode.IsLower(runes[i+1]))) {
+			besideLower := unicode.IsLower(runes[i-1]) || (i+1 < len(runes) && unicode.IsLower(runes[i+1]))
+			if unicode.IsUpper(runes[i]) && besideLower {
 				words = append(words, strings.ToLower(string(runes[start:i])))
 				start = i
 			}
@@ -134,11 +148,12 @@ func tonesOf(words []string) []tone {
 func toneOfName(name string) tone {
 	words := wordsOfName(name)
 	found := tonesOf(words)
-	if len(found) == 0 || isRemark(words) {
+	if len(found) == 0 || isInformational(words) {
 		return neutral
 	}
 	result := found[len(found)-1]
-	if result < busy && toneOfWord(words[len(words)-1]) == neutral && !slices.Contains([]string{"valid", "ready", "resolved"}, words[0]) {
+	endsNeutral := toneOfWord(words[len(words)-1]) == neutral
+	if result < busy && endsNeutral && !isOneOf(words[0], "valid", "ready", "resolved") {
 		// The good word only qualifies another, as in LiveMigratable.
 		return neutral
 	}
@@ -150,8 +165,8 @@ func wordsOfName(name string) []string {
 	return split(name[strings.LastIndexAny(name, "/.")+1:])
 }
 
-// isRemark tells a condition that informs, whatever its status: UpgradeAvailable, MonitoringEnabled.
-func isRemark(words []string) bool {
+// isInformational tells a condition that never decides, whatever its status: UpgradeAvailable, MonitoringEnabled.
+func isInformational(words []string) bool {
 	if len(words) == 0 {
 		return false
 	}
@@ -159,7 +174,7 @@ func isRemark(words []string) bool {
 	case "enabled", "disabled", "allowed", "supported", "limited", "mode", "warning", "warnings", "drifted":
 		return true
 	case "available":
-		return len(words) > 1 && slices.Contains([]string{"update", "updates", "upgrade", "version"}, words[len(words)-2])
+		return len(words) > 1 && isOneOf(words[len(words)-2], "update", "updates", "upgrade", "version")
 	default:
 		return false
 	}
@@ -175,7 +190,8 @@ func toneOfValue(value string) tone {
 	switch {
 	case len(found) == 0:
 		return neutral
-	case len(words) == 2 && slices.Contains(endings, words[1]) && slices.Contains([]string{"provisioning", "reconciling", "syncing", "scaling", "processing"}, words[0]):
+	case len(words) == 2 && isOneOf(words[1], endings...) &&
+		isOneOf(words[0], "provisioning", "reconciling", "syncing", "scaling", "processing"):
 		return good
 	default:
 		return slices.Max(found)
@@ -190,8 +206,13 @@ func isActivity(value string) bool {
 		return false
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains(activities, word) || (len(word) > len("thing") && strings.HasSuffix(word, "ing") && toneOfWord(word) == neutral)
+		isGerund := len(word) > len("thing") && strings.HasSuffix(word, "ing")
+		return slices.Contains(activities, word) || (isGerund && toneOfWord(word) == neutral)
 	})
+}
+
+func isOneOf(word string, wanted ...string) bool {
+	return slices.Contains(wanted, word)
 }
 
 func hasWord(phrase string, wanted ...string) bool {

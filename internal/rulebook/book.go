@@ -48,7 +48,8 @@ func readCatalogue(files fs.FS, folder string) (catalogue, error) {
 		if err != nil {
 			return catalogue{}, err
 		}
-		file := parser{name: name, text: string(text), project: strings.TrimSuffix(path.Base(name), ".yaml"), index: all.index}
+		project := strings.TrimSuffix(path.Base(name), ".yaml")
+		file := parser{name: name, text: string(text), project: project, index: all.index}
 		if err := file.parse(); err != nil {
 			return catalogue{}, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/textfile"
 )
 
@@ -34,14 +35,15 @@ type parser struct {
 }
 
 func readText(r io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxFileSize+1))
+	content, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxFileSize+1))
 	if err != nil {
 		return "", err
 	}
-	if len(text) > maxFileSize {
-		return "", errors.New("a rule file may hold at most 1 MiB; give only the rules, or split them over several files")
+	if len(content) > maxFileSize {
+		return "", errors.New("a rule file may hold at most 1 MiB; " +
+			"give only the rules, or split them over several files")
 	}
-	return string(text), nil
+	return string(content), nil
 }
 
 func (p *parser) parse() error {
@@ -60,7 +62,8 @@ func (p *parser) parse() error {
 		}
 	}
 	if !p.sawRules {
-		return fmt.Errorf("%s: no rules here; give a list of rules, or a Flux Kustomization or HelmRelease that has spec.healthCheckExprs", p.name)
+		return fmt.Errorf("%s: no rules here; give a list of rules, "+
+			"or a Flux Kustomization or HelmRelease that has spec.healthCheckExprs", p.name)
 	}
 	return nil
 }
@@ -112,8 +115,8 @@ func (p *parser) spec(node *yaml.Node) error {
 		return p.list(fields.get(keyFluxRules))
 	}
 	for _, key := range fields.names() {
-		if closest(key, []string{keyFluxRules}) != "" {
-			return p.errorAt(fields.key(key), "unknown key %q; did you mean %q?", key, keyFluxRules)
+		if meant := text.Closest([]string{keyFluxRules}, key); meant != "" {
+			return p.errorAt(fields.key(key), "unknown key %q; %s", key, text.DidYouMean(meant))
 		}
 	}
 	return nil

@@ -2,12 +2,9 @@ package rulebook
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -73,79 +70,4 @@ func resolve(node *yaml.Node) *yaml.Node {
 
 func isNull(node *yaml.Node) bool {
 	return node == nil || node.ShortTag() == "!!null"
-}
-
-var leadingTag = regexp.MustCompile(`^(&\S+\s+)?!([^!]|$)`)
-
-// startsWithTag looks at the text, because the library keeps no trace of a lone "!".
-func (p *parser) startsWithTag(node *yaml.Node) bool {
-	if p.lines == nil {
-		p.lines = strings.Split(p.text, "\n")
-	}
-	if node.Line < 1 || node.Line > len(p.lines) {
-		return false
-	}
-	column := 1
-	for offset := range p.lines[node.Line-1] {
-		if column == node.Column {
-			return leadingTag.MatchString(p.lines[node.Line-1][offset:])
-		}
-		column++
-	}
-	return false
-}
-
-// closest gives the known word that this one is likely a misspelling of.
-func closest(word string, known []string) string {
-	best, bestDistance := "", 3
-	for _, candidate := range known {
-		if len(word) > 2*len(candidate) {
-			continue
-		}
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); d < bestDistance {
-			best, bestDistance = candidate, d
-		}
-	}
-	return best
-}
-
-// locate turns a place in a scalar's value into its place in the file. Folding,
-// indentation and quoting only add characters and change white space, so the
-// value's other characters are found in the file in order.
-func locate(text string, scalar *yaml.Node, line, column int) *yaml.Node {
-	wanted := visibleUpTo(scalar.Value, line, column)
-	startLine, startColumn := scalar.Line, scalar.Column
-	switch {
-	case scalar.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		startLine, startColumn = startLine+1, 1
-	case scalar.Anchor != "":
-		startColumn += len("& ") + len(scalar.Anchor)
-	case scalar.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
-		startColumn++
-	}
-	for i, content := range strings.Split(text, "\n") {
-		for j, r := range []rune(content) {
-			started := i+1 > startLine || (i+1 == startLine && j+1 >= startColumn)
-			if !started || len(wanted) == 0 || r != wanted[0] {
-				continue
-			}
-			if wanted = wanted[1:]; len(wanted) == 0 {
-				return &yaml.Node{Line: i + 1, Column: j + 1}
-			}
-		}
-	}
-	return scalar
-}
-
-// visibleUpTo gives the characters up to and including a place, without white space.
-func visibleUpTo(value string, line, column int) []rune {
-	var visible []rune
-	for i, content := range strings.Split(value, "\n") {
-		for j, r := range []rune(content) {
-			if (i+1 < line || (i+1 == line && j < column)) && !unicode.IsSpace(r) {
-				visible = append(visible, r)
-			}
-		}
-	}
-	return visible
 }

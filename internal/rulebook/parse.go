@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/kwait/kwait/internal/expr"
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/text"
 )
 
 // The keys of a rule. Users store them: add to them, but never rename or remove one.
@@ -81,8 +81,8 @@ func (p *parser) checkKeys(fields mapping, known []string, owner string) error {
 		if slices.Contains(known, key) {
 			continue
 		}
-		if meant := closest(key, known); meant != "" {
-			return p.errorAt(fields.key(key), "unknown key %q; did you mean %q?", key, meant)
+		if meant := text.Closest(known, key); meant != "" {
+			return p.errorAt(fields.key(key), "unknown key %q; %s", key, text.DidYouMean(meant))
 		}
 		return p.errorAt(fields.key(key), "unknown key %.60q; %s has %s", key, owner, strings.Join(known, ", "))
 	}
@@ -99,11 +99,15 @@ func (p *parser) readGroup(rule *Rule, fields mapping) error {
 		return nil
 	}
 	group, version, hasVersion := strings.Cut(node.Value, "/")
-	if len(validation.IsDNS1123Subdomain(strings.TrimPrefix(group, "*."))) > 0 || (hasVersion && !kindPattern.MatchString(version)) {
+	if !isGroup(strings.TrimPrefix(group, "*.")) || (hasVersion && !kindPattern.MatchString(version)) {
 		return p.errorAt(node, `apiVersion %.60q is not of the form "example.com/v1"`, node.Value)
 	}
 	rule.Group = group
 	return nil
+}
+
+func isGroup(name string) bool {
+	return len(validation.IsDNS1123Subdomain(name)) == 0
 }
 
 func (p *parser) readKinds(rule *Rule, fields mapping) error {
@@ -125,7 +129,8 @@ func (p *parser) readKinds(rule *Rule, fields mapping) error {
 	for _, name := range names {
 		name = resolve(name)
 		if !kindPattern.MatchString(name.Value) {
-			return p.errorAt(name, `%.60q is not a kind, such as Database; leave "kind" out for every kind of the group`, name.Value)
+			return p.errorAt(name, `%.60q is not a kind, such as Database; `+
+				`leave "kind" out for every kind of the group`, name.Value)
 		}
 		if err := p.count(name); err != nil {
 			return err
@@ -150,7 +155,8 @@ func (p *parser) readSettings(rule *Rule, fields mapping) error {
 		return err
 	}
 	if rule.Current == nil && kinds.IsBuiltInGroup(rule.Group) {
-		return p.errorAt(fields.node, `a rule for a built-in kind replaces kwait's own, so it needs a "current" expression; to add a way to fail, use --fail-on`)
+		return p.errorAt(fields.node, `a rule for a built-in kind replaces kwait's own, `+
+			`so it needs a "current" expression; to add a way to fail, use --fail-on`)
 	}
 	return nil
 }
@@ -196,7 +202,7 @@ func (p *parser) readExplainedBy(rule *Rule, fields mapping) error {
 	for _, item := range list.Content {
 		item = resolve(item)
 		kind := schema.ParseGroupKind(item.Value)
-		if !kindPattern.MatchString(kind.Kind) || len(validation.IsDNS1123Subdomain(kind.Group)) > 0 {
+		if !kindPattern.MatchString(kind.Kind) || !isGroup(kind.Group) {
 			return p.errorAt(item, "%.60q is not a kind with its group, such as %s", item.Value, example)
 		}
 		if err := p.count(item); err != nil {
@@ -219,41 +225,6 @@ func (p *parser) readChecked(rule *Rule, fields mapping) error {
 	return nil
 }
 
-func (p *parser) expression(fields mapping, key string) (*Expression, error) {
-	node := fields.get(key)
-	switch {
-	case node == nil:
-		return nil, nil
-	case p.startsWithTag(node), node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
-		// YAML takes the negation for a tag and drops it.
-		return nil, p.errorAt(node, `%s: put an expression that starts with "!" in quotes or in a block (">-")`, key)
-	case node.Kind != yaml.ScalarNode:
-		return nil, p.errorAt(node, `%s: expected a CEL expression; put it in quotes or in a block (">-")`, key)
-	case (isNull(node) || node.Value == "") && key != keyCurrent:
-		return nil, nil // as in Flux
-	}
-	if known := p.compiled[[2]string{key, node.Value}]; known != nil {
-		return known, nil
-	}
-	expression := newExpression(key, node.Value)
-	if p.project == "" {
-		_, err := expression.Program()
-		if fault, ok := errors.AsType[*expr.Error](err); ok {
-			if key == keyMessage && !strings.ContainsAny(node.Value, `'"`) {
-				fault.Message += `; a message is CEL too, so write fixed text as "'text'"`
-			}
-			return nil, p.errorAt(locate(p.text, node, fault.Line, fault.Column), "%s: %s", key, fault.Message)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if p.compiled == nil {
-		p.compiled = map[[2]string]*Expression{}
-	}
-	p.compiled[[2]string{key, node.Value}] = expression
-	return expression, nil
-}
-
 func (p *parser) flag(fields mapping, key string) (bool, error) {
 	var value bool
 	if node := fields.get(key); node != nil && (isNull(node) || node.Decode(&value) != nil) {
@@ -267,7 +238,8 @@ func (p *parser) add(rule *Rule, node *yaml.Node) error {
 		if earlier := p.index[key]; earlier == nil {
 			p.index[key] = rule
 		} else if !earlier.sameAs(rule) {
-			return p.errorAt(node, "the rule at %s:%d is for the same kind and differs; keep one (a rule covers every version of its kind)", earlier.File, earlier.Line)
+			return p.errorAt(node, "the rule at %s:%d is for the same kind and differs; "+
+				"keep one (a rule covers every version of its kind)", earlier.File, earlier.Line)
 		}
 	}
 	p.sawRules = true

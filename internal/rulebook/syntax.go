@@ -19,7 +19,8 @@ func (p *parser) syntaxError(err error) error {
 // hint names the likely slip behind the YAML library's words.
 func (p *parser) hint(cause string) string {
 	badStart := strings.Contains(cause, "cannot start any token")
-	badMapping := strings.Contains(cause, "mapping values are not allowed") || strings.Contains(cause, "did not find expected key")
+	badMapping := strings.Contains(cause, "mapping values are not allowed") ||
+		strings.Contains(cause, "did not find expected key")
 	switch {
 	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, "control characters"):
 		return "; save the file as UTF-8"

@@ -10,55 +10,54 @@ import (
 	"github.com/kwait/kwait/internal/rulebook"
 )
 
-// The reasons of verdicts on custom kinds. An operator's own reason goes in the
-// message, where it cannot be taken for one of the words in package reason.
-const (
-	customReady     = "Ready"
-	customExists    = "Exists"
-	customNotReady  = "NotReady"
-	customFailed    = "Failed"
-	customRuleError = "RuleError"
-)
-
-// computeCustom judges an object by the user's rule, the built-in rule or the
-// conventions, whichever comes first.
+// computeCustom judges an object by the user's rule, the built-in rule or the conventions, whichever comes first.
+// The operator's own reason goes in the message, where it cannot be taken for one of the words in package reason.
 func computeCustom(object *unstructured.Unstructured, options Options) (Verdict, error) {
-	verdict, err := judgeCustom(object, options)
-	if hold := convention.Hold(object.Object); hold != "" && verdict.Status == InProgress {
-		verdict.Message += " (" + hold + ")"
-	}
-	return verdict, err
-}
-
-func judgeCustom(object *unstructured.Unstructured, options Options) (Verdict, error) {
 	rule, err := (*rulebook.Book)(options.Rules).Find(object.GroupVersionKind().GroupKind())
 	if err != nil {
 		return Verdict{}, fmt.Errorf("reading the built-in rules: %w", err)
 	}
-	if rule != nil {
-		return judgeByRule(object.Object, rule, options)
+	var verdict Verdict
+	if rule == nil {
+		verdict = computeByConvention(object.Object, options)
+	} else if verdict, err = computeByRule(object.Object, rule, options); err != nil {
+		return Verdict{}, err
 	}
-	reading := convention.Read(object.Object, convention.Options{})
+	if field := convention.PauseField(object.Object); field != "" && verdict.Status == InProgress {
+		verdict.Message += " (" + field + " is true)"
+	}
+	return verdict, nil
+}
+
+func computeByConvention(object map[string]any, options Options) Verdict {
+	reading := convention.Read(object, convention.Options{})
 	switch {
 	case reading.State != convention.Unrecognised:
-		return conventionVerdict(reading), nil
+		return conventionVerdict(reading)
 	case options.NoStatusSubresource:
-		return Verdict{Status: Current, Reason: customExists, Message: "exists; its kind has no status", Basis: BasisExists, Rule: "no status subresource"}, nil
+		return Verdict{
+			Status: Current, Reason: reason.Exists, Message: "exists; its kind has no status",
+			Basis: BasisExists, Rule: "no status subresource",
+		}
 	default:
-		return Verdict{Status: InProgress, Reason: reason.NoStatus, Message: silence(object.Object), Basis: BasisConvention, Rule: "no status"}, nil
+		return Verdict{
+			Status: InProgress, Reason: reason.NoStatus, Message: noStatusMessage(object),
+			Basis: BasisConvention, Rule: "no status",
+		}
 	}
 }
 
 func conventionVerdict(reading convention.Reading) Verdict {
-	verdict := Verdict{Status: InProgress, Reason: customNotReady, Message: reading.Message, Basis: BasisConvention, Rule: reading.Convention}
+	verdict := Verdict{Message: reading.Message, Basis: BasisConvention, Rule: reading.Convention}
 	switch reading.State {
 	case convention.Ready:
-		verdict.Status, verdict.Reason = Current, customReady
+		verdict.Status, verdict.Reason = Current, reason.Ready
 	case convention.Failed:
-		verdict.Status, verdict.Reason = Failed, customFailed
+		verdict.Status, verdict.Reason = Failed, reason.Failed
 	case convention.Stale:
-		verdict.Reason = reason.Stale
+		verdict.Status, verdict.Reason = InProgress, reason.Stale
 	case convention.Waiting, convention.Unrecognised:
+		verdict.Status, verdict.Reason = InProgress, reason.NotReady
 	}
 	return verdict
 }
@@ -68,8 +67,8 @@ func hasCustomStatus(object map[string]any) bool {
 	return len(fields) > 0 || (!isMap && object["status"] != nil)
 }
 
-// silence is the message for a status that gives nothing to go on.
-func silence(object map[string]any) string {
+// noStatusMessage is for a status that is absent, or says nothing recognisable.
+func noStatusMessage(object map[string]any) string {
 	if hasCustomStatus(object) {
 		return "its status does not say yet whether it is ready"
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/expr"
@@ -11,151 +12,170 @@ import (
 	"github.com/kwait/kwait/internal/rulebook"
 )
 
-const staleByRule = "its status is from before the last change of its spec"
-
-// ruleJudge applies one rule to one object.
-type ruleJudge struct {
+// ruleEvaluator applies one rule to one object.
+type ruleEvaluator struct {
 	object map[string]any
 	rule   *rulebook.Rule
 }
 
-// judgeByRule keeps Flux's order: generation, inProgress, failed, current, with stale before inProgress and
-// retrying after failed. A rule with no current leaves the rest to the conventions.
-func judgeByRule(object map[string]any, rule *rulebook.Rule, options Options) (Verdict, error) {
+// computeByRule checks the generation, and then the rule's expressions. A rule with no current leaves the rest to the
+// conventions.
+func computeByRule(object map[string]any, rule *rulebook.Rule, options Options) (Verdict, error) {
 	if rule.Project != "" {
 		// Every API in the catalogue has text there, but a file typed by hand may say "status: True".
 		object = convention.WithTextStatuses(object)
 	}
-	j := ruleJudge{object: object, rule: rule}
+	e := ruleEvaluator{object: object, rule: rule}
 	// A rule for a whole group cannot know which of its kinds are plain configuration.
 	needsNoStatus := rule.NoStatus || (options.NoStatusSubresource && len(rule.Kinds) == 0 && rule.Current == nil)
 	if needsNoStatus && !hasCustomStatus(object) {
-		return j.exists(), nil
+		return e.exists(), nil
 	}
 	if stale := convention.StaleStatus(object); stale != "" && !rule.IgnoreGeneration {
-		return j.verdict(InProgress, reason.Stale, stale), nil
+		return e.verdict(InProgress, reason.Stale, stale), nil
 	}
-	if verdict, decided, err := j.evaluate(); decided || err != nil {
+	if verdict, decided, err := e.evaluate(); decided || err != nil {
 		return verdict, err
 	}
 	reading := convention.Read(object, convention.Options{IgnoreGeneration: rule.IgnoreGeneration})
 	switch {
 	case reading.State != convention.Unrecognised:
 		verdict := conventionVerdict(reading)
-		verdict.Message = cmp.Or(j.ownMessage(), verdict.Message)
+		verdict.Message = cmp.Or(e.ruleMessage(), verdict.Message)
 		return verdict, nil
 	case needsNoStatus:
-		return j.exists(), nil
+		return e.exists(), nil
 	default:
-		return j.verdict(InProgress, customNotReady, cmp.Or(j.ownMessage(), silence(object))), nil
+		return e.verdict(InProgress, reason.NotReady, cmp.Or(e.ruleMessage(), noStatusMessage(object))), nil
 	}
 }
 
-func (j ruleJudge) evaluate() (verdict Verdict, decided bool, err error) {
+// check is an expression of a rule, and the verdict if it is true.
+type check struct {
+	expression *rulebook.Expression
+	status     Status
+	reason     string
+	// needsFresh tells that it does not count while a condition that it names is stale.
+	needsFresh bool
+}
+
+// checks keeps Flux's order of inProgress, failed and current.
+func (e ruleEvaluator) checks() []check {
+	return slices.DeleteFunc([]check{
+		{e.rule.Stale, InProgress, reason.Stale, false},
+		{e.rule.InProgress, InProgress, reason.NotReady, false},
+		{e.rule.Failed, Failed, reason.Failed, true},
+		{e.rule.Retrying, InProgress, reason.Retrying, true},
+		{e.rule.Current, Current, reason.Ready, true},
+	}, func(c check) bool { return c.expression == nil })
+}
+
+func (e ruleEvaluator) evaluate() (verdict Verdict, decided bool, err error) {
 	var program *expr.Program
-	var stale string
-	for _, check := range []struct {
-		expression *rulebook.Expression
-		status     Status
-		reason     string
-	}{
-		{j.rule.Stale, InProgress, reason.Stale},
-		{j.rule.InProgress, InProgress, customNotReady},
-		{j.rule.Failed, Failed, customFailed},
-		{j.rule.Retrying, InProgress, reason.Retrying},
-		{j.rule.Current, Current, customReady},
-	} {
-		if check.expression == nil {
-			continue
+	var staleMessage string
+	for _, c := range e.checks() {
+		if program, err = c.expression.Program(); err != nil {
+			return Verdict{}, false, fmt.Errorf("rule %s: %s: %w", e.name(), c.expression.Key, err)
 		}
-		if program, err = check.expression.Program(); err != nil {
-			return Verdict{}, false, fmt.Errorf("rule %s: %s: %w", j.name(), check.expression.Key, err)
-		}
-		holds, err := program.Bool(j.object)
+		isTrue, err := program.Bool(e.object)
 		if err != nil {
-			return j.cannotEvaluate(check.expression, program, err), true, nil
+			return e.cannotEvaluate(c.expression, program, err), true, nil
 		}
-		if !holds {
+		if !isTrue {
 			continue
 		}
-		if check.reason == reason.Stale {
-			return j.verdict(InProgress, reason.Stale, cmp.Or(j.ownMessage(), staleByRule)), true, nil
-		}
-		if check.reason != customNotReady && !j.rule.IgnoreGeneration {
-			if message := convention.StaleCondition(j.object, program.Mentions); message != "" {
-				stale = message
+		if c.needsFresh && !e.rule.IgnoreGeneration {
+			if message := convention.StaleCondition(e.object, program.Mentions); message != "" {
+				staleMessage = message
 				continue
 			}
 		}
-		fallback := fmt.Sprintf("the %q expression of its rule is true", check.expression.Key)
-		return j.verdict(check.status, check.reason, cmp.Or(j.describe(program, check.status), fallback)), true, nil
+		return e.verdict(c.status, c.reason, e.checkMessage(c, program)), true, nil
 	}
 	switch {
-	case j.rule.Current == nil:
+	case e.rule.Current == nil:
 		return Verdict{}, false, nil
-	case stale != "":
-		return j.verdict(InProgress, reason.Stale, stale), true, nil
-	case !hasCustomStatus(j.object):
-		return j.verdict(InProgress, customNotReady, silence(j.object)), true, nil
+	case staleMessage != "":
+		return e.verdict(InProgress, reason.Stale, staleMessage), true, nil
+	case !hasCustomStatus(e.object):
+		return e.verdict(InProgress, reason.NotReady, noStatusMessage(e.object)), true, nil
 	default:
-		return j.verdict(InProgress, customNotReady, cmp.Or(j.describe(program, InProgress), `the "current" expression of its rule is not true yet`)), true, nil
+		message := cmp.Or(e.describe(program, InProgress), `the "current" expression of its rule is not true yet`)
+		return e.verdict(InProgress, reason.NotReady, message), true, nil
 	}
+}
+
+func (e ruleEvaluator) checkMessage(c check, program *expr.Program) string {
+	if c.reason == reason.Stale {
+		// The operator's own words are about the earlier spec.
+		return cmp.Or(e.ruleMessage(), "its status is from before the last change of its spec")
+	}
+	return cmp.Or(e.describe(program, c.status), fmt.Sprintf("the %q expression of its rule is true", c.expression.Key))
 }
 
 // cannotEvaluate keeps waiting, as Flux does, since a field may yet be written.
-// The error is in the message so that a misspelt field does not end in a mute timeout.
-func (j ruleJudge) cannotEvaluate(expression *rulebook.Expression, program *expr.Program, err error) Verdict {
+// The error is in the message so that a misspelt field does not end in an unexplained timeout.
+func (e ruleEvaluator) cannotEvaluate(expression *rulebook.Expression, program *expr.Program, err error) Verdict {
 	missing := errors.Is(err, expr.ErrMissing)
-	if missing && j.rule.Project != "" {
+	if missing && e.rule.Project != "" {
 		// The catalogue spells its fields right, so the operator has yet to write this one.
-		return j.verdict(InProgress, customNotReady, cmp.Or(j.describe(program, InProgress), silence(j.object)))
+		message := cmp.Or(e.describe(program, InProgress), noStatusMessage(e.object))
+		return e.verdict(InProgress, reason.NotReady, message)
 	}
-	message := fmt.Sprintf("cannot evaluate %q of the rule at %s:%d: %v", expression.Key, j.rule.File, j.rule.Line, err)
-	if missing && !hasCustomStatus(j.object) {
-		return j.verdict(InProgress, customNotReady, "no status yet; "+message)
+	message := fmt.Sprintf("cannot evaluate %q of the rule at %s:%d: %v", expression.Key, e.rule.File, e.rule.Line, err)
+	if missing && !hasCustomStatus(e.object) {
+		return e.verdict(InProgress, reason.NotReady, "no status yet; "+message)
 	}
-	if account := convention.Describe(j.object, program, convention.Waiting); account != "" {
-		message += "; " + account
+	if description := convention.Describe(e.object, program, convention.Waiting); description != "" {
+		message += "; " + description
 	}
-	return j.verdict(InProgress, customRuleError, message)
+	return e.verdict(InProgress, reason.RuleError, message)
 }
 
-func (j ruleJudge) describe(program *expr.Program, status Status) string {
-	if message := j.ownMessage(); message != "" {
+func (e ruleEvaluator) describe(program *expr.Program, status Status) string {
+	if message := e.ruleMessage(); message != "" {
 		return message
 	}
-	state := map[Status]convention.State{Current: convention.Ready, InProgress: convention.Waiting, Failed: convention.Failed}[status]
-	return convention.Describe(j.object, program, state)
+	state := convention.Waiting
+	if status == Current {
+		state = convention.Ready
+	} else if status == Failed {
+		state = convention.Failed
+	}
+	return convention.Describe(e.object, program, state)
 }
 
-// ownMessage evaluates the rule's message, which never changes a verdict.
-func (j ruleJudge) ownMessage() string {
-	if j.rule.Message == nil {
+// ruleMessage evaluates the rule's message, which never changes a verdict.
+func (e ruleEvaluator) ruleMessage() string {
+	if e.rule.Message == nil {
 		return ""
 	}
-	program, err := j.rule.Message.Program()
+	program, err := e.rule.Message.Program()
 	var message string
 	if err == nil {
-		message, err = program.Text(j.object)
+		message, err = program.Text(e.object)
 	}
 	if err != nil && !errors.Is(err, expr.ErrMissing) {
-		return fmt.Sprintf(`cannot evaluate "message" of the rule at %s:%d: %v`, j.rule.File, j.rule.Line, err)
+		return fmt.Sprintf(`cannot evaluate "message" of the rule at %s:%d: %v`, e.rule.File, e.rule.Line, err)
 	}
 	return message
 }
 
-func (j ruleJudge) exists() Verdict {
-	return Verdict{Status: Current, Reason: customExists, Message: "exists; its kind needs no status", Basis: BasisExists, Rule: j.name()}
+func (e ruleEvaluator) exists() Verdict {
+	return Verdict{
+		Status: Current, Reason: reason.Exists, Message: "exists; its kind needs no status",
+		Basis: BasisExists, Rule: e.name(),
+	}
 }
 
-func (j ruleJudge) verdict(status Status, why, message string) Verdict {
-	return Verdict{Status: status, Reason: why, Message: message, Basis: BasisRule, Rule: j.name()}
+func (e ruleEvaluator) verdict(status Status, reasonWord, message string) Verdict {
+	return Verdict{Status: status, Reason: reasonWord, Message: message, Basis: BasisRule, Rule: e.name()}
 }
 
 // name is "catalogue/PROJECT" for a built-in rule, and "FILE:LINE" for a user's.
-func (j ruleJudge) name() string {
-	if j.rule.Project != "" {
-		return "catalogue/" + j.rule.Project
+func (e ruleEvaluator) name() string {
+	if e.rule.Project != "" {
+		return "catalogue/" + e.rule.Project
 	}
-	return fmt.Sprintf("%s:%d", j.rule.File, j.rule.Line)
+	return fmt.Sprintf("%s:%d", e.rule.File, e.rule.Line)
 }

@@ -46,7 +46,8 @@ func disruptionBudget(b *policyv1.PodDisruptionBudget, _ Options) Verdict {
 	}
 	verdict := stale(b.Generation)
 	// A controller that cannot work out the budget never raises the generation.
-	if c := meta.FindStatusCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition); c != nil && c.Reason == policyv1.SyncFailedReason {
+	c := meta.FindStatusCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition)
+	if c != nil && c.Reason == policyv1.SyncFailedReason {
 		verdict.Message = withDetail("its controller cannot work out the budget", c.Message)
 	}
 	return verdict

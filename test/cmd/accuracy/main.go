@@ -32,10 +32,13 @@ type fault struct {
 }
 
 var faults = []fault{
-	{"Current, though not ready", func(l string) bool { return l != "ready" }, func(s string) bool { return s == "Current" }},
-	{"Not Current, though ready", func(l string) bool { return l == "ready" }, func(s string) bool { return s != "Current" }},
-	{"Failed, though not degraded", func(l string) bool { return l != "degraded" }, func(s string) bool { return s == "Failed" }},
+	{"Current, though not ready", isNot("ready"), is("Current")},
+	{"Not Current, though ready", is("ready"), isNot("Current")},
+	{"Failed, though not degraded", isNot("degraded"), is("Failed")},
 }
+
+func is(want string) func(string) bool    { return func(got string) bool { return got == want } }
+func isNot(want string) func(string) bool { return func(got string) bool { return got != want } }
 
 func main() {
 	if len(os.Args) != 2 {
@@ -96,18 +99,20 @@ func readLabels(path string) ([]sample, error) {
 
 // explain gives one verdict for each sample, in order.
 func explain(ctx context.Context, kwait, folder string, samples []sample, catalogue bool) ([]verdict, error) {
-	command := exec.CommandContext(ctx, kwait, "explain", "-o", "json", fmt.Sprintf("--catalogue=%t", catalogue)) //nolint:gosec // This checkout's build.
+	arguments := []string{"explain", "-o", "json", fmt.Sprintf("--catalogue=%t", catalogue)}
+	command := exec.CommandContext(ctx, kwait, arguments...) //nolint:gosec // This checkout's build.
 	for _, s := range samples {
 		command.Args = append(command.Args, "-f", s.file)
 	}
-	var complaint strings.Builder
-	command.Dir, command.Stderr = folder, &complaint
+	var stderr strings.Builder
+	command.Dir, command.Stderr = folder, &stderr
 	// The exit code is the aggregate verdict, so only a missing summary is an error.
-	output, exit := command.Output()
+	output, exitErr := command.Output()
 	var summary struct{ Resources []verdict }
 	output = bytes.TrimSpace(output)
 	if err := json.Unmarshal(output[bytes.LastIndexByte(output, '\n')+1:], &summary); err != nil {
-		return nil, fmt.Errorf("kwait explain gave no summary: %s: %w", strings.TrimSpace(complaint.String()), errors.Join(exit, err))
+		return nil, fmt.Errorf("kwait explain gave no summary: %s: %w",
+			strings.TrimSpace(stderr.String()), errors.Join(exitErr, err))
 	}
 	for i, s := range samples {
 		if len(summary.Resources) <= i || !strings.HasPrefix(summary.Resources[i].Source, s.file+":") {

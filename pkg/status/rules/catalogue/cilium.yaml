@@ -8,7 +8,6 @@
     - CiliumEnvoyConfig
     - CiliumClusterwideEnvoyConfig
     - CiliumL2AnnouncementPolicy
-    - CiliumLoadBalancerIPPool
     - CiliumLocalRedirectPolicy
     - CiliumNodeConfig
     - CiliumBGPAdvertisement
@@ -16,3 +15,10 @@
     - CiliumBGPPeerConfig
     - CiliumBGPPeeringPolicy
   noStatus: true
+
+# The pool's other conditions, such as IPsAvailable, hold counts and are always Unknown.
+- apiVersion: cilium.io/v2
+  kind: CiliumLoadBalancerIPPool
+  noStatus: true
+  current: |-
+    !status.?conditions.orValue([]).exists(c, c.type == 'cilium.io/PoolConflict' && c.status == 'True')

@@ -1,3 +1,4 @@
 - apiVersion: projectcontour.io/v1
   kinds: [TLSCertificateDelegation, ContourConfiguration, ContourDeployment]
+  checked: v1.33.6
   noStatus: true
