@@ -33,6 +33,9 @@ func (p *plan) targets(
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := p.wanted.Apply(targets); err != nil {
+		return nil, nil, err
+	}
 	kindNotices, err := argument.CheckKinds(catalog, targets[:len(input.Objects)])
 	notices = slices.Concat(p.notices, p.connection.notices(), input.Notices, typeNotices, kindNotices, skipNotices)
 	return targets, notices, err

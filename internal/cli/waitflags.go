@@ -33,6 +33,7 @@ type waitFlags struct {
 	goal         target.Goal
 	checkImages  bool
 	match, rules []string
+	revisions    []string
 
 	timeout, grace, stableFor, poll         time.Duration
 	failFast, drain, ignoreNotFound, strict bool
@@ -57,6 +58,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil, "Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
 		flags.BoolVar(&f.checkImages, "check-images", true, "A live workload must carry its manifest's images")
 		flags.StringSliceVar(&f.match, "match", nil, "A live object must carry its manifest's value of the label or annotation `KEY` (repeatable)")
+		flags.StringArrayVar(&f.revisions, "revision", nil,
+			"Wait for `REVISION`: a number or next for Helm, a commit for Flux or Argo CD. Of repeated commits, any will do")
 		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
 			"Must stay ready, with no restart, for `TIME`. By default only containers with no readiness probe are held; 0 turns that off")
 		flags.BoolVar(&f.drain, "drain", false, "Also wait until the old revision's pods are gone")
@@ -96,6 +99,7 @@ type plan struct {
 	*waitFlags
 	request *argument.Request
 	skips   argument.Skips
+	wanted  argument.Revisions
 	notices []string
 }
 
@@ -116,10 +120,11 @@ func (f *waitFlags) plan(arguments []string) (*plan, error) {
 	}
 	request, requestError := argument.Parse(arguments, options)
 	skips, skipError := argument.ParseSkips(f.skip)
-	if err := cmp.Or(requestError, skipError); err != nil {
+	revisions, revisionError := argument.ParseRevisions(f.revisions)
+	if err := cmp.Or(requestError, skipError, revisionError); err != nil {
 		return nil, err
 	}
-	p := &plan{waitFlags: f, request: request, skips: skips}
+	p := &plan{waitFlags: f, request: request, skips: skips, wanted: revisions}
 	if f.fieldSelector != "" && !request.Selects() {
 		p.notices = append(p.notices, "--field-selector has no effect on manifests")
 	}

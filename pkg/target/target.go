@@ -43,6 +43,10 @@ type Target struct {
 	Source  Source
 	// Manifest is nil for a target that did not come from one.
 	Manifest *Manifest
+	// Revisions, when set, are those that a parent must have deployed. For a Flux or Argo CD object they are commits
+	// in lower case, whole or cut to seven digits or more, and any one will do. For a Helm release there is one: a
+	// number, or NextRevision.
+	Revisions []string
 	// Timeout, when positive, is how long this target may take to meet its goal.
 	Timeout time.Duration
 	// Skip, when set, is the reason not to wait for this target at all.

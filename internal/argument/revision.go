@@ -1,0 +1,80 @@
+package argument
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/pkg/target"
+)
+
+var (
+	// Seven decimal digits can be a commit, and no release gets as far as a million revisions.
+	helmNumber = regexp.MustCompile(`^[1-9][0-9]{0,5}$`)
+	commit     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+
+	// deploysCommits are the kinds that can be asked for a commit.
+	deploysCommits = []schema.GroupKind{
+		{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"},
+		{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"},
+		{Group: "argoproj.io", Kind: "Application"},
+	}
+)
+
+// Revisions holds the values of --revision, by the kind of target that each is for.
+type Revisions struct{ helm, commits []string }
+
+// ParseRevisions takes commits, and at most one Helm revision.
+func ParseRevisions(values []string) (Revisions, error) {
+	var r Revisions
+	for _, typed := range values {
+		switch value := strings.ToLower(strings.TrimSpace(typed)); {
+		case value == "":
+			return r, errors.New("--revision is empty; check the variable that should hold it")
+		case value == target.NextRevision || helmNumber.MatchString(value):
+			r.helm = append(r.helm, value)
+		case commit.MatchString(value):
+			r.commits = append(r.commits, value)
+		default:
+			return r, fmt.Errorf("--revision %q is no revision; for Helm give a number from 1 or next, "+
+				"and for Flux or Argo CD a commit of seven digits or more, as git rev-parse prints it", typed)
+		}
+	}
+	if len(r.helm) > 1 {
+		return r, fmt.Errorf("--revision is both %s and %s; a Helm release takes one", r.helm[0], r.helm[1])
+	}
+	return r, nil
+}
+
+// Apply gives each target the revisions that it can have. One that no target can have is an error, since the wait
+// would pass without it.
+func (r Revisions) Apply(targets []target.Target) error {
+	var release, gitOps *target.Target
+	for i := range targets {
+		switch t := &targets[i]; {
+		case t.Skip != "":
+		case t.ID.IsHelmRelease():
+			release, t.Revisions = t, r.helm
+		case slices.Contains(deploysCommits, t.ID.GroupKind):
+			gitOps, t.Revisions = t, r.commits
+		}
+	}
+	switch {
+	case len(r.helm)+len(r.commits) == 0:
+		return nil
+	case release == nil && gitOps == nil:
+		return errors.New("--revision needs a target that has one: --helm NAME, " +
+			"a Flux Kustomization or HelmRelease, or an Argo CD Application")
+	case len(r.commits) > 0 && gitOps == nil:
+		return fmt.Errorf("--revision %s is a commit, and the Helm release %s counts its revisions; "+
+			"give a number, as helm history prints it, or next", r.commits[0], release.ID.Name)
+	case len(r.helm) > 0 && release == nil:
+		return fmt.Errorf("--revision %s is for Helm, and %s deploys commits; "+
+			"give one of seven digits or more, as git rev-parse prints it", r.helm[0], gitOps.ID)
+	}
+	return nil
+}
