@@ -32,6 +32,7 @@ type waitFlags struct {
 
 	goal         target.Goal
 	checkImages  bool
+	checkConfig  bool
 	match, rules []string
 	revisions    []string
 
@@ -57,6 +58,7 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 			"The `GOAL`: ready (the default), create, delete, condition=TYPE[=VALUE], jsonpath={PATH}[=VALUE] or cel=EXPR. If repeated, all must hold")
 		flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil, "Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
 		flags.BoolVar(&f.checkImages, "check-images", true, "A live workload must carry its manifest's images")
+		flags.BoolVar(&f.checkConfig, "check-config", true, "Also compare env, ConfigMap data and the rest of a manifest")
 		flags.StringSliceVar(&f.match, "match", nil, "A live object must carry its manifest's value of the label or annotation `KEY` (repeatable)")
 		flags.StringArrayVar(&f.revisions, "revision", nil,
 			"Wait for `REVISION`: a number or next for Helm, a commit for Flux or Argo CD. Of repeated commits, any will do")

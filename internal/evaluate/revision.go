@@ -3,21 +3,25 @@ package evaluate
 import (
 	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 // revisionFacts is how an object compares with its manifest.
 type revisionFacts revision.Result
 
-func (r revisionFacts) isWanted() bool { return r.ImagesMatch && r.MarksMatch }
+// carriesManifest is about what a deploy changes. Marks may be set and removed apart from one.
+func (r revisionFacts) carriesManifest() bool { return !r.ImagesDiffer && !r.ConfigDiffers }
+
+func (r revisionFacts) isWanted() bool { return r.carriesManifest() && !r.MarksDiffer }
 
 func (p *Policy) compareRevision(spec *Spec, object Object) revisionFacts {
 	if spec.Manifest == nil || spec.Goal.Delete() {
-		return revisionFacts{ImagesMatch: true, MarksMatch: true}
+		return revisionFacts{}
 	}
 	expected := *spec.Manifest
 	if !spec.Goal.Ready() {
-		expected.Images = nil
+		expected.Images, expected.Fingerprint = nil, ""
 	}
 	return revisionFacts(revision.Compare(&expected, object, p.Strict))
 }
@@ -25,23 +29,33 @@ func (p *Policy) compareRevision(spec *Spec, object Object) revisionFacts {
 type revisionState struct{ matched bool }
 
 func (r *revisionState) observe(snapshot *Snapshot) {
-	r.matched = r.matched || snapshot.revision.ImagesMatch
+	r.matched = r.matched || snapshot.revision.carriesManifest()
 }
 
 // otherRevision is the verdict on an object that is not what the manifest says. Its status and pods are not ours.
 func (e *evaluation) otherRevision() status.Verdict {
 	e.object.pods.forgetAssessment()
-	found := e.snapshot.revision
-	if e.object.revision.matched && !found.ImagesMatch {
+	switch found := e.snapshot.revision; {
+	case e.object.revision.matched && found.ImagesDiffer:
 		return failed(reason.Superseded, "superseded by another rollout: "+found.Message)
+	case e.object.revision.matched && found.ConfigDiffers:
+		return failed(reason.Superseded, "superseded or rolled back: "+found.Message)
+	default:
+		return inProgress(reason.OtherRevision, "not this revision yet: "+found.Message)
 	}
-	return inProgress(reason.OtherRevision, "not this revision yet: "+found.Message)
 }
 
-// qualifyRevision says so when the object is only taken to be the manifest's.
+// qualifyRevision says so when the object is only taken to be the manifest's, or differs in what decides nothing.
 func (e *evaluation) qualifyRevision(verdict status.Verdict) status.Verdict {
-	if warning := e.snapshot.revision.Warning; verdict.Status == status.Current && warning != "" {
-		return e.assume(sameRevision, verdict, warning)
+	if verdict.Status != status.Current {
+		return verdict
+	}
+	found := e.snapshot.revision
+	if len(found.Drift) > 0 {
+		verdict = warned(verdict, text.Clip("it differs from the manifest in "+text.List(found.Drift)))
+	}
+	if found.Assumption != "" {
+		return e.assume(sameRevision, verdict, found.Assumption)
 	}
 	return verdict
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -77,7 +78,7 @@ func (p *Policy) DetailFor(spec *Spec) Detail {
 		return Unstructured
 	case spec.mayBeToken():
 		return Typed // Only its type tells whether a Secret waits for a token.
-	case kinds.OnlyExists(kind):
+	case kinds.OnlyExists(kind) && !revision.NeedsBody(spec.Manifest):
 		return Metadata
 	default:
 		return Typed

@@ -124,10 +124,10 @@ func runCases(t *testing.T, cases map[string]configCase) {
 
 func outcome(result Result) string {
 	switch {
-	case !result.ImagesMatch:
+	case result.ImagesDiffer || result.ConfigDiffers:
 		return "waits: " + result.Message
-	case result.Warning != "":
-		return "assumes: " + result.Warning
+	case result.Assumption != "":
+		return "assumes: " + result.Assumption
 	case len(result.Drift) > 0:
 		return "warns: " + strings.Join(result.Drift, ", ")
 	}
@@ -336,7 +336,7 @@ func FuzzAnObjectEqualsItself(f *testing.F) {
 		object.SetAPIVersion("example.com/v1")
 		object.SetKind("Widget")
 		Compare(&target.Manifest{Fingerprint: text}, object, true)
-		if got := Compare(NewManifest(object, allChecks), object, true); !got.ImagesMatch {
+		if got := Compare(NewManifest(object, allChecks), object, true); got.Message != "" {
 			t.Error(got.Message)
 		}
 	})

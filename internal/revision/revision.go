@@ -20,14 +20,13 @@ import (
 
 // Result is the outcome of Compare.
 type Result struct {
-	// ImagesMatch is about the images, and the other fields that the object must carry.
-	ImagesMatch bool
-	// MarksMatch is about the labels and annotations of --match.
-	MarksMatch bool
+	// ImagesDiffer, ConfigDiffers and MarksDiffer each tell that the manifest has not been applied.
+	// The marks are the labels and annotations of --match.
+	ImagesDiffer, ConfigDiffers, MarksDiffer bool
 	// Message names the first difference.
 	Message string
-	// Warning is what must be assumed of admission for the object to match.
-	Warning string
+	// Assumption is what admission must have done for the object to match.
+	Assumption string
 	// Drift names the fields that differ but decide nothing, in order.
 	Drift []string
 }
@@ -36,7 +35,7 @@ type Result struct {
 // object needs its apiVersion and kind. With strict, nothing is assumed.
 func Compare(want *target.Manifest, object runtime.Object, strict bool) Result {
 	if want == nil {
-		return Result{ImagesMatch: true, MarksMatch: true}
+		return Result{}
 	}
 	live := newLiveObject(object)
 	var images, assumption string
@@ -51,11 +50,12 @@ func Compare(want *target.Manifest, object runtime.Object, strict bool) Result {
 		compareMarks("label", want.Labels, live.meta.GetLabels),
 		compareMarks("annotation", want.Annotations, live.meta.GetAnnotations))
 	return Result{
-		ImagesMatch: images == "" && config.difference == "",
-		MarksMatch:  marks == "",
-		Message:     cmp.Or(images, config.difference, marks),
-		Warning:     text.Clauses(assumption, config.assumption),
-		Drift:       config.drift,
+		ImagesDiffer:  images != "",
+		ConfigDiffers: config.difference != "",
+		MarksDiffer:   marks != "",
+		Message:       cmp.Or(images, config.difference, marks),
+		Assumption:    text.Clauses(assumption, config.assumption),
+		Drift:         config.drift,
 	}
 }
 

@@ -115,7 +115,7 @@ func TestCompare(t *testing.T) {
 		return manifest
 	}
 	const mirrored = "container app has image mirror.example.com/app:1, but the manifest says app:1"
-	match := Result{ImagesMatch: true, MarksMatch: true}
+	match := Result{}
 	for name, test := range map[string]struct {
 		manifest *target.Manifest
 		strict   bool
@@ -124,20 +124,20 @@ func TestCompare(t *testing.T) {
 		"no manifest":       {want: match},
 		"added containers":  {manifest: images("proxy=proxy:9"), strict: true, want: match},
 		"unnamed container": {manifest: images("=mirror.example.com/app:1"), want: match},
-		"old image":         {manifest: images("proxy=proxy:10"), want: Result{MarksMatch: true, Message: "container proxy has image proxy:9, but the manifest says proxy:10"}},
+		"old image":         {manifest: images("proxy=proxy:10"), want: Result{ImagesDiffer: true, Message: "container proxy has image proxy:9, but the manifest says proxy:10"}},
 		"image of another container": {manifest: images("app=proxy:9"),
-			want: Result{MarksMatch: true, Message: "container app has image mirror.example.com/app:1, but the manifest says proxy:9"}},
-		"new container": {manifest: images("cache=redis"), want: Result{MarksMatch: true, Message: "container cache with image redis is in the manifest, but not yet in the cluster"}},
-		"mirror":        {manifest: images("app=app:1"), want: Result{ImagesMatch: true, MarksMatch: true, Warning: mirrored + "; taken to be a mirror of it"}},
-		"strict mirror": {manifest: images("app=app:1"), strict: true, want: Result{MarksMatch: true, Message: mirrored}},
+			want: Result{ImagesDiffer: true, Message: "container app has image mirror.example.com/app:1, but the manifest says proxy:9"}},
+		"new container": {manifest: images("cache=redis"), want: Result{ImagesDiffer: true, Message: "container cache with image redis is in the manifest, but not yet in the cluster"}},
+		"mirror":        {manifest: images("app=app:1"), want: Result{Assumption: mirrored + "; taken to be a mirror of it"}},
+		"strict mirror": {manifest: images("app=app:1"), strict: true, want: Result{ImagesDiffer: true, Message: mirrored}},
 		"mirror and an old image": {manifest: images("app=app:1", "proxy=proxy:10"),
-			want: Result{MarksMatch: true, Message: "container proxy has image proxy:9, but the manifest says proxy:10"}},
+			want: Result{ImagesDiffer: true, Message: "container proxy has image proxy:9, but the manifest says proxy:10"}},
 		"tag replaced": {manifest: images("pinned=tool:2"),
-			want: Result{MarksMatch: true, Message: "container pinned has image tool@sha256:aa, but the manifest says tool:2; if a webhook replaces tags with digests, use --check-images=false"}},
+			want: Result{ImagesDiffer: true, Message: "container pinned has image tool@sha256:aa, but the manifest says tool:2; if a webhook replaces tags with digests, use --check-images=false"}},
 		"marks":     {manifest: &target.Manifest{Labels: map[string]string{"commit": "abc"}, Annotations: map[string]string{"build": "7"}}, want: match},
-		"old label": {manifest: &target.Manifest{Labels: map[string]string{"commit": "def"}}, want: Result{ImagesMatch: true, Message: `label commit is "abc", but the manifest says "def"`}},
+		"old label": {manifest: &target.Manifest{Labels: map[string]string{"commit": "def"}}, want: Result{MarksDiffer: true, Message: `label commit is "abc", but the manifest says "def"`}},
 		"absent annotation": {manifest: &target.Manifest{Annotations: map[string]string{"commit": ""}},
-			want: Result{ImagesMatch: true, Message: `annotation commit is not set, but the manifest says ""`}},
+			want: Result{MarksDiffer: true, Message: `annotation commit is not set, but the manifest says ""`}},
 	} {
 		if diff := cmp.Diff(test.want, Compare(test.manifest, live, test.strict)); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)

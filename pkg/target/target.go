@@ -53,6 +53,9 @@ type Target struct {
 	Skip string
 	// SkipIfAbsent, when set, is the reason not to wait for it if it does not exist.
 	SkipIfAbsent string
+	// InstallHook tells that Helm makes this object when it installs a release, and not when it upgrades one.
+	// One that is left from an earlier revision of the release is skipped.
+	InstallHook bool
 }
 
 // Selector stands for whichever objects of a kind match at each moment.

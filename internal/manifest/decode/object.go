@@ -216,7 +216,7 @@ func (d decoder) decodeObject(value node, meta typeMeta) error {
 	content := &unstructured.Unstructured{Object: value.object()}
 	content.SetAPIVersion(meta.apiVersion)
 	content.SetKind(meta.kind)
-	object.Manifest = d.expectations(object.ID.GroupKind, value, content)
+	object.Manifest = d.expectations(content)
 	if d.options.Whole {
 		content.SetName(object.ID.Name)
 		object.Content = content
