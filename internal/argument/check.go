@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
@@ -13,9 +14,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// CheckKinds refuses a manifest's kind that can never be served, since waiting
-// for it is hopeless and waiting for its deletion would pass. It moves the
-// targets whose kind is now in another group.
+// CheckKinds refuses a manifest's kind or namespace that can never exist, since waiting for the object is
+// hopeless and waiting for its deletion would pass. It moves the targets whose kind is now in another group.
 func CheckKinds(catalog Catalog, targets []target.Target) (notices []string, err error) {
 	checked := map[schema.GroupKind]kube.Kind{}
 	for i := range targets {
@@ -37,8 +37,24 @@ func CheckKinds(catalog Catalog, targets []target.Target) (notices []string, err
 		if !moved.GVK.Empty() {
 			next.ID.GroupKind, next.Version = moved.GVK.GroupKind(), moved.GVK.Version
 		}
+		if err := checkNamespace(catalog, *next); err != nil {
+			return nil, fmt.Errorf("%s: %w", next.Source, err)
+		}
 	}
 	return notices, nil
+}
+
+// checkNamespace lets a cluster-scoped object have any namespace, since it is dropped.
+func checkNamespace(catalog Catalog, wanted target.Target) error {
+	namespace := wanted.ID.Namespace
+	if namespace == "" || len(validation.IsDNS1123Label(namespace)) == 0 {
+		return nil
+	}
+	if kind, err := catalog.Lookup(wanted.ID.GroupKind, wanted.Version); err == nil && kind.Namespaced {
+		return fmt.Errorf("%+q is not the name of a namespace, which has lower-case letters, digits and dashes",
+			namespace)
+	}
+	return nil
 }
 
 func checkKind(catalog Catalog, wanted target.Target) (moved kube.Kind, notice string, err error) {

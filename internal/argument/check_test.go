@@ -44,6 +44,18 @@ func TestCheckKinds(t *testing.T) {
 	}
 }
 
+func TestANamespaceThatCannotExistIsRefused(t *testing.T) {
+	for _, namespace := range []string{"Shop", "shop.", "\uff53hop"} {
+		pod, node := fromManifest("v1", "Pod", "a"), fromManifest("v1", "Node", "a")
+		pod.ID.Namespace, node.ID.Namespace = namespace, namespace
+		_, err := CheckKinds(testCatalog(), []target.Target{pod})
+		wantError(t, namespace, err, "is not the name of a namespace")
+		if _, err := CheckKinds(testCatalog(), []target.Target{node}); err != nil {
+			t.Errorf("a Node in %q: %v", namespace, err)
+		}
+	}
+}
+
 func TestASkippedKindNeedNotExist(t *testing.T) {
 	targets := []target.Target{fromManifest("policy/v1beta1", "PodSecurityPolicy", "a")}
 	if _, _, err := applySkips("podsecuritypolicy", targets); err != nil {

@@ -41,6 +41,7 @@ func badInputs() []badInput {
 		{"comment in JSON", "// web\n{\n\"kind\": \"Pod\"}\n", 3, "broken YAML", "JSON has none"},
 		{"full stop after a kind", "apiVersion: x.io/v1\nkind: Widget.\n", 2, `"Widget."`, "letters and digits"},
 		{"full-width kind", "apiVersion: v1\nkind: \uff30od\n", 2, `"\uff30od"`, "ASCII"},
+		{"kind in lower case", "apiVersion: apps/v1\nkind: statefulset\nmetadata: {name: a}\n", 1, "no kind statefulset", "StatefulSet"},
 		{"broken JSON", "{\"kind\": \"Pod\",\n\"a\": 1\n\"b\": 2}", 3, "broken JSON", "commas"},
 		{"cut JSON", "{\"kind\": \"Pod\",\n\"a\": [", 2, "ends inside", "complete"},
 		{"Latin-1", a + "data:\n  x: caf\xe9\n", 6, "not UTF-8", "save the file as UTF-8"},

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest/decode"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
@@ -90,6 +92,28 @@ func checkInput(input *Input, options Options) error {
 		if !slices.ContainsFunc(input.Objects, hasKey) {
 			return fmt.Errorf("--match %s: no manifest to wait for has this key in its own metadata.labels or "+
 				"metadata.annotations; give the key alone, as the manifests spell it", key)
+		}
+	}
+	return checkLetterCase(input.Objects)
+}
+
+// checkLetterCase refuses "kind: deployment". With no cluster to ask, it would be taken for a kind that
+// only has to exist.
+func checkLetterCase(objects []Object) error {
+	builtIn := argument.BuiltIn()
+	checked := map[schema.GroupKind]bool{}
+	for _, object := range objects {
+		written := object.ID.GroupKind
+		if checked[written] || object.Skip != "" {
+			continue
+		}
+		checked[written] = true
+		for _, kind := range builtIn {
+			right := kind.GVK.GroupKind()
+			if right != written && right.Group == written.Group && strings.EqualFold(right.Kind, written.Kind) {
+				return fmt.Errorf("%s: %s has no kind %s; did you mean kind: %s?",
+					object.Source, written.WithVersion(object.Version).GroupVersion(), written.Kind, right.Kind)
+			}
 		}
 	}
 	return nil

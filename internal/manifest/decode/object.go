@@ -117,7 +117,8 @@ func isList(value node, kind string) bool {
 // Other repeated keys are common in charts and do no harm.
 func (d decoder) checkRepeats(object node) error {
 	if key, repeat := firstRepeat(object, "apiVersion", "kind", "metadata", "items"); key != "" {
-		return d.errorAt(repeat, "the key %s appears twice in one document; put a line with --- between two objects", key)
+		return d.errorAt(repeat,
+			"the key %s appears twice in one document; put a line with --- between two objects", key)
 	}
 	if key, repeat := firstRepeat(object.get("metadata"), "name", "namespace"); key != "" {
 		return d.errorAt(repeat, "metadata.%s appears twice, with different values; keep one", key)
@@ -160,10 +161,12 @@ func (d decoder) readTypeMeta(object node, inherited typeMeta) (typeMeta, error)
 		return meta, d.errorAt(object,
 			"no kind: this is Helm's report on a release, not only its manifests; %s", helmManifest)
 	case meta.kind == "":
-		return meta, d.errorAt(object, "this object has no kind; add one, or leave the file out if it is not a manifest")
+		return meta, d.errorAt(object,
+			"this object has no kind; add one, or leave the file out if it is not a manifest")
 	case strings.ContainsFunc(meta.kind, notInKind):
 		return meta, d.errorAt(object.get("kind"),
-			"kind %+q has a character that no kind may have; write it in ASCII letters and digits, like Deployment", meta.kind)
+			"kind %+q has a character that no kind may have; write it in ASCII letters and digits, like Deployment",
+			meta.kind)
 	case strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/"),
 		meta.kind == "Kustomization" && meta.apiVersion == "":
 		return meta, d.errorAt(object, "this is a kustomization, not a manifest; build its directory with -k")

@@ -89,7 +89,8 @@ func (s *splitter) next() (document, error) {
 		return document{}, tooManyObjects(next.at(1))
 	case s.overLimit() && s.item != nil:
 		next.line = s.item.line
-		return document{}, errorAt(next.at(1), "this item of a List is larger than 16 MiB, which no Kubernetes object is")
+		return document{}, errorAt(next.at(1),
+			"this item of a List is larger than 16 MiB; give each object an item of its own")
 	case s.overLimit():
 		return document{}, documentTooLarge(next.at(1))
 	case s.err != nil && !errors.Is(s.err, io.EOF):

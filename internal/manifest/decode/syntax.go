@@ -128,7 +128,8 @@ func explainEncoding(from document) error {
 				"this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte order mark")
 		case char < ' ' && char != '\n' && char != '\t', char >= 0x7f && char < 0xa0 && char != 0x85:
 			return errorAt(from.at(lineOf(from.text, offset)),
-				"the control character %U is not allowed; remove it, or turn off the colours of the program that wrote this", char)
+				"the control character %U is not allowed; "+
+					"remove it, or turn off the colours of the program that wrote this", char)
 		}
 	}
 	return nil
