@@ -48,7 +48,11 @@ type world struct {
 	// faults are by kind, or "log", or "*" for all.
 	faults map[string]error
 	// holding keeps changes from the watches.
-	holding  bool
+	holding bool
+	// heldKind does so for one kind.
+	heldKind string
+	// delays are how long the answers about a kind are on their way.
+	delays   map[string]time.Duration
 	logs     map[string]string
 	requests []string
 }
@@ -128,7 +132,8 @@ func (w *world) with(action func()) {
 	action()
 	w.watches = slices.DeleteFunc(w.watches, (*worldWatch).IsStopped)
 	for _, open := range w.watches {
-		for ; !w.holding && open.sent < len(w.history); open.sent++ {
+		held := w.holding || w.heldKind == open.query.kind.Kind
+		for ; !held && open.sent < len(w.history); open.sent++ {
 			switch c := w.history[open.sent]; {
 			case open.query.matches(c.object):
 				open.Action(c.verb, open.query.inForm(c.object))
@@ -140,6 +145,36 @@ func (w *world) with(action func()) {
 }
 
 func (w *world) hold(holding bool) { w.with(func() { w.holding = holding }) }
+
+func (w *world) holdKind(kind string) { w.with(func() { w.heldKind = kind }) }
+
+func (w *world) delay(kind string, by time.Duration) *world {
+	w.with(func() { w.delays = map[string]time.Duration{kind: by} })
+	return w
+}
+
+func (w *world) travel(ctx context.Context, kind string) {
+	var delay time.Duration
+	w.with(func() { delay = w.delays[kind] })
+	if delay > 0 {
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// watching counts the open watches of a kind in a namespace, or with "" in all.
+func (w *world) watching(kind, namespace string) (n int) {
+	w.with(func() {
+		for _, open := range w.watches {
+			if !open.IsStopped() && open.query.kind.Kind == kind && open.query.options.Namespace == namespace {
+				n++
+			}
+		}
+	})
+	return n
+}
 
 // fail cuts the kinds' watches too. A nil error cures them.
 func (w *world) fail(err error, kinds ...string) *world {
@@ -267,6 +302,7 @@ func (w *world) List(ctx context.Context, list client.ObjectList, options ...cli
 		must(meta.SetList(list, w.matching(q)))
 		list.SetResourceVersion(strconv.Itoa(len(w.history) + 1))
 	})
+	w.travel(ctx, q.kind.Kind)
 	return nil
 }
 
@@ -292,6 +328,7 @@ func (w *world) Watch(ctx context.Context, list client.ObjectList, options ...cl
 		bookmark.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
 		open.Action(watch.Bookmark, q.inForm(bookmark))
 	})
+	w.travel(ctx, q.kind.Kind)
 	return open, nil
 }
 
@@ -322,7 +359,7 @@ type worldMapper struct {
 func (w *world) mapper() meta.RESTMapper { return worldMapper{builtInMapper, w} }
 
 func (m worldMapper) RESTMapping(kind schema.GroupKind, versions ...string) (mapping *meta.RESTMapping, err error) {
-	m.world.with(func() { mapping, err = m.world.custom.RESTMapping(kind, "v1") })
+	m.world.with(func() { mapping, err = m.world.custom.RESTMapping(kind, "v1", "v1alpha1") })
 	if err == nil {
 		return mapping, nil
 	}
