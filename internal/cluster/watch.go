@@ -113,7 +113,9 @@ func (u watchUpdate) applyTo(c *Cache) {
 		}
 	case feed.Resumed:
 		w.resumed = true
-		c.noticeTrouble(w, u.Err)
+		if u.Err != nil {
+			c.noticeTrouble(w, u.Err)
+		}
 	case feed.Polling:
 		w.Polls = true
 		c.noticePolling(w, u.Err)

@@ -120,8 +120,9 @@ func (s *Set) claimName(t *Target) {
 	}
 }
 
+// isSkipped takes a skip with no namespace to hold in all of them.
 func (s *Set) isSkipped(id target.ID) bool {
-	named := s.named[id]
+	named := cmp.Or(s.named[id], s.named[target.ID{GroupKind: id.GroupKind, Name: id.Name}])
 	return named != nil && named.Skip != ""
 }
 
