@@ -68,6 +68,17 @@ func TestHelmHooksThatNoDeployRunsAreSkipped(t *testing.T) {
 	}
 }
 
+func TestAHookThatOnlyAnInstallRunsIsMarked(t *testing.T) {
+	for events, want := range map[string]bool{
+		"pre-install": true, "post-install,post-rollback": true,
+		"pre-install,pre-upgrade": false, "post-install, pre-upgrade": false, "post-upgrade": false, "test": false,
+	} {
+		if got := mustRead(t, annotated("helm.sh/hook: '"+events+"'"), Options{}).Objects[0].InstallHook; got != want {
+			t.Errorf("%s: got %t, want %t", events, got, want)
+		}
+	}
+}
+
 func TestHooksWithNoReleaseAreWaitedFor(t *testing.T) {
 	marked := configMap("b") + "  annotations: {helm.sh/hook: test, kwait/skip: 'true'}\n"
 	objects := mustRead(t, annotated("helm.sh/hook: test")+"---\n"+marked, Options{}).Objects

@@ -66,7 +66,7 @@ func (c *collector) addObject(object Object) {
 		c.addNotice(fmt.Sprintf("%s differs between %s and %s; the last one counts",
 			object.ID, earlier.Source, object.Source))
 		if earlier.SkipIfAbsent == "" {
-			object.SkipIfAbsent = ""
+			object.SkipIfAbsent, object.InstallHook = "", false
 		}
 		*earlier = object
 	}

@@ -37,6 +37,14 @@ func isNonDeployHook(events []string) bool {
 	return len(events) > 0 && !slices.ContainsFunc(events, mayDeploy)
 }
 
+// isInstallOnlyHook tells whether an install runs the hook and an upgrade does not.
+func isInstallOnlyHook(events []string) bool {
+	runsOn := func(action string) bool {
+		return slices.Contains(events, "pre-"+action) || slices.Contains(events, "post-"+action)
+	}
+	return runsOn("install") && !runsOn("upgrade")
+}
+
 // keepLoneHooks takes back the skipping of hooks if nothing else is left to wait for. Such input, like a
 // chart's tests alone, is no release: the hooks are what was asked about, and skipping them would be a false pass.
 func keepLoneHooks(objects []Object) {

@@ -213,9 +213,11 @@ func (d decoder) decodeObject(value node, meta typeMeta) error {
 	if err := d.identify(&object.Target, value, meta); err != nil {
 		return err
 	}
-	if object.Skip == "" && isNonDeployHook(helmEvents(metadata)) {
+	events := helmEvents(metadata)
+	if object.Skip == "" && isNonDeployHook(events) {
 		object.Skip = object.SkipIfAbsent
 	}
+	object.InstallHook = isInstallOnlyHook(events)
 	content := &unstructured.Unstructured{Object: value.object()}
 	content.SetAPIVersion(meta.apiVersion)
 	content.SetKind(meta.kind)
