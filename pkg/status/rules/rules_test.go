@@ -30,7 +30,8 @@ func TestStoredFilesKeepTheirMeaning(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, c := range fixture.Read(t, strings.Replace(file, ".rules.", ".cases.", 1)) {
-			if got := judge(t, c, set); string(got.Status) != c.Want || !strings.Contains(got.Message, c.Says) || got.Reason == reason.NoStatus {
+			got := judge(t, c, set)
+			if outcome(got) != c.Want || !strings.Contains(got.Message, c.Says) || got.Reason == reason.NoStatus {
 				t.Errorf("%s: %s: %+v, want %s with %q", file, c.Name, got, c.Want, c.Says)
 			}
 		}
