@@ -93,14 +93,16 @@ func (all conditions) withoutPastPhases(phase string) conditions {
 func parseCondition(kind string, entry map[string]any) condition {
 	c := condition{kind: kind, status: isUnknown}
 	c.reason, c.message = firstText(entry, "reason"), firstText(entry, "message")
-	if value, ok := truth(entry["status"]); ok && value {
+	value, isBoolean := truth(entry["status"])
+	switch {
+	case isBoolean && value:
 		c.status = isTrue
-	} else if ok {
+	case isBoolean:
 		c.status = isFalse
-	} else if entry["status"] == nil && toneOfName(kind) == bad {
+	case entry["status"] == nil && toneOfName(kind) == bad:
 		// Some operators list a problem, with no status, for as long as it lasts.
 		c.status = isTrue
-	} else {
+	default:
 		c.otherStatus = firstText(entry, "status")
 	}
 	c.generation, _ = number(entry["observedGeneration"])

@@ -136,13 +136,14 @@ func (e ruleEvaluator) describe(program *expr.Program, status Status) string {
 	if message := e.ruleMessage(); message != "" {
 		return message
 	}
-	state := convention.Waiting
-	if status == Current {
-		state = convention.Ready
-	} else if status == Failed {
-		state = convention.Failed
+	switch status {
+	case Current:
+		return convention.Describe(e.object, program, convention.Ready)
+	case Failed:
+		return convention.Describe(e.object, program, convention.Failed)
+	default:
+		return convention.Describe(e.object, program, convention.Waiting)
 	}
-	return convention.Describe(e.object, program, state)
 }
 
 // ruleMessage evaluates the rule's message, which never changes a verdict.
