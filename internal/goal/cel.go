@@ -28,9 +28,9 @@ func compileCEL(source string) (check, error) {
 	}, nil
 }
 
-func (c celCheck) met(s subject) finding {
+func (c celCheck) met(s subject) checkResult {
 	if c.readsStatus && (s.isStale() || convention.StaleCondition(s.content, c.program.Mentions) != "") {
-		return finding{text: "its status describes an older generation"}
+		return checkResult{text: "its status describes an older generation"}
 	}
 	text := c.text
 	if s.secret {
@@ -38,19 +38,19 @@ func (c celCheck) met(s subject) finding {
 	}
 	holds, err := c.program.Bool(s.content)
 	if err == nil && holds {
-		return finding{holds: true, text: text + " is true"}
+		return checkResult{holds: true, text: text + " is true"}
 	}
 	if err == nil {
-		return finding{text: text + " is false"}
+		return checkResult{text: text + " is false"}
 	}
-	f := finding{broken: !errors.Is(err, expr.ErrMissing), text: text + " cannot be evaluated"}
-	if !f.broken {
-		f.text += " yet"
+	result := checkResult{unevaluated: !errors.Is(err, expr.ErrMissing), text: text + " cannot be evaluated"}
+	if !result.unevaluated {
+		result.text += " yet"
 	}
 	if !s.secret {
-		f.text += ": " + clip(err.Error())
+		result.text += ": " + clip(err.Error())
 	}
-	return f
+	return result
 }
 
-func (c celCheck) matches(s subject) finding { return c.met(s) }
+func (c celCheck) matches(s subject) checkResult { return c.met(s) }

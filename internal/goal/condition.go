@@ -22,14 +22,14 @@ func compileCondition(text string) (check, error) {
 	return conditionCheck{conditionType: conditionType, want: want}, nil
 }
 
-func (c conditionCheck) met(s subject) finding {
-	f := c.matches(s)
+func (c conditionCheck) met(s subject) checkResult {
+	result := c.matches(s)
 	// A pod stays Ready for as long as it takes to shut down. Other conditions
 	// may be about the deletion itself.
-	if f.holds && c.meansInService() && s.field("metadata", "deletionTimestamp") != nil {
-		return finding{text: "its " + c.conditionType + " condition no longer counts"}
+	if result.holds && c.meansInService() && s.field("metadata", "deletionTimestamp") != nil {
+		return checkResult{text: "its " + c.conditionType + " condition no longer counts"}
 	}
-	return f
+	return result
 }
 
 func (c conditionCheck) meansInService() bool {
@@ -40,7 +40,7 @@ func (c conditionCheck) meansInService() bool {
 	return false
 }
 
-func (c conditionCheck) matches(s subject) finding {
+func (c conditionCheck) matches(s subject) checkResult {
 	var others []string
 	for _, condition := range s.conditions() {
 		conditionType, _ := condition["type"].(string)
@@ -56,28 +56,28 @@ func (c conditionCheck) matches(s subject) finding {
 	if len(others) > 0 {
 		text += " (it has " + clip(strings.Join(others, ", ")) + ")"
 	}
-	return finding{text: text}
+	return checkResult{text: text}
 }
 
-func (c conditionCheck) compare(s subject, conditionType string, condition map[string]any) finding {
+func (c conditionCheck) compare(s subject, conditionType string, condition map[string]any) checkResult {
 	// As in kubectl, a condition's own generation overrules that of the status.
 	observed := condition["observedGeneration"]
 	if _, ok := integer(observed); !ok {
 		observed = s.field("status", "observedGeneration")
 	}
 	if s.isBehind(observed) {
-		return finding{text: "condition " + conditionType + " describes an older generation"}
+		return checkResult{text: "condition " + conditionType + " describes an older generation"}
 	}
 	got := fmt.Sprint(condition["status"])
-	f := finding{holds: strings.EqualFold(got, c.want), text: "condition " + conditionType + " is " + got}
-	if !f.holds {
-		f.text += ", not " + c.want
+	result := checkResult{holds: strings.EqualFold(got, c.want), text: "condition " + conditionType + " is " + got}
+	if !result.holds {
+		result.text += ", not " + c.want
 	}
 	for _, key := range []string{"message", "reason"} {
 		if detail, _ := condition[key].(string); detail != "" {
-			f.text += ": " + clip(detail)
+			result.text += ": " + clip(detail)
 			break
 		}
 	}
-	return f
+	return result
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-// stillThere says what holds up the deletion of an object.
-func stillThere(object runtime.Object) status.Verdict {
+// deletionVerdict says what holds up the deletion of an object.
+func deletionVerdict(object runtime.Object) status.Verdict {
 	meta, ok := object.(metav1.Object)
 	if !ok || meta.GetDeletionTimestamp() == nil {
 		return verdict(status.InProgress, reason.NotDeleted, "still exists, and is not being deleted")
@@ -52,7 +52,8 @@ func explainFinalizer(name string) string {
 // namespaceProblems gives the messages of a Namespace's conditions, each of
 // which is true when something holds its deletion up.
 func namespaceProblems(object runtime.Object) []string {
-	if _, typed := object.(*corev1.Namespace); !typed && object.GetObjectKind().GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Namespace") {
+	_, typed := object.(*corev1.Namespace)
+	if !typed && object.GetObjectKind().GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Namespace") {
 		return nil
 	}
 	s, err := newSubject(object)

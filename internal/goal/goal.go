@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -85,13 +84,11 @@ func compileCheck(text string) (check, error) {
 }
 
 // suggestGoal guesses at what was meant by a goal of no known form.
-func suggestGoal(text string) string {
-	for _, word := range []string{"ready", "create", "delete"} {
-		if !strings.Contains(text, "=") && levenshtein.ComputeDistance(strings.ToLower(text), word) <= 2 {
-			return " (did you mean " + word + "?)"
-		}
+func suggestGoal(typed string) string {
+	if word := text.Closest([]string{"ready", "create", "delete"}, typed); word != "" && !strings.Contains(typed, "=") {
+		return " (did you mean " + word + "?)"
 	}
-	return suggestCheck(text)
+	return suggestCheck(typed)
 }
 
 func suggestCheck(text string) string {

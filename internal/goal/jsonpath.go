@@ -90,33 +90,33 @@ func checkNodes(nodes ...jsonpath.Node) error {
 }
 
 // met follows kubectl, and so takes no account of the status's generation.
-func (c pathCheck) met(s subject) finding {
-	values, f := c.find(s)
+func (c pathCheck) met(s subject) checkResult {
+	values, result := c.find(s)
 	switch len(values) {
 	case 0:
-		return f
+		return result
 	case 1:
 		return c.compare(s, values[0])
 	}
-	return finding{broken: true, text: fmt.Sprintf("%s gives %d values, not one; narrow the path, or use cel=", c.text, len(values))}
+	return checkResult{unevaluated: true, text: fmt.Sprintf("%s gives %d values, not one; narrow the path, or use cel=", c.text, len(values))}
 }
 
 // matches holds if any of the path's values does.
-func (c pathCheck) matches(s subject) finding {
+func (c pathCheck) matches(s subject) checkResult {
 	if strings.HasPrefix(c.text, "{.status") && s.isStale() {
-		return finding{}
+		return checkResult{}
 	}
-	values, f := c.find(s)
+	values, result := c.find(s)
 	for _, value := range values {
-		if f = c.compare(s, value); f.holds {
+		if result = c.compare(s, value); result.holds {
 			break
 		}
 	}
-	return f
+	return result
 }
 
-// find gives the path's values, or else the finding that there are none.
-func (c pathCheck) find(s subject) ([]any, finding) {
+// find gives the path's values, or else the result that there are none.
+func (c pathCheck) find(s subject) ([]any, checkResult) {
 	results, err := c.path.FindResults(s.content)
 	// A list that is still too short is a field that is not there yet.
 	if err != nil && !strings.HasPrefix(err.Error(), "array index out of bounds") {
@@ -124,31 +124,31 @@ func (c pathCheck) find(s subject) ([]any, finding) {
 		if !s.secret {
 			text += ": " + clip(err.Error())
 		}
-		return nil, finding{broken: true, text: text}
+		return nil, checkResult{unevaluated: true, text: text}
 	}
 	var values []any
 	for _, value := range slices.Concat(results...) {
 		values = append(values, value.Interface())
 	}
-	return values, finding{text: c.text + " is not set"}
+	return values, checkResult{text: c.text + " is not set"}
 }
 
-func (c pathCheck) compare(s subject, value any) finding {
+func (c pathCheck) compare(s subject, value any) checkResult {
 	if c.want == "" {
-		return finding{holds: true, text: c.text + " is set"}
+		return checkResult{holds: true, text: c.text + " is set"}
 	}
 	switch value.(type) {
 	case map[string]any, []any:
-		return finding{broken: true, text: c.text + " is a map or a list, which cannot be compared with a value; lead the path to one field"}
+		return checkResult{unevaluated: true, text: c.text + " is a map or a list, which cannot be compared with a value; lead the path to one field"}
 	}
 	got, want := strings.TrimSpace(fmt.Sprint(value)), strings.TrimSpace(c.want)
 	switch {
 	case s.secret && got == want:
-		return finding{holds: true, text: c.text + " has the given value"}
+		return checkResult{holds: true, text: c.text + " has the given value"}
 	case s.secret:
-		return finding{text: c.text + " has another value"}
+		return checkResult{text: c.text + " has another value"}
 	case got == want:
-		return finding{holds: true, text: fmt.Sprintf("%s is %q", c.text, clip(got))}
+		return checkResult{holds: true, text: fmt.Sprintf("%s is %q", c.text, clip(got))}
 	}
-	return finding{text: fmt.Sprintf("%s is %q, not %q", c.text, clip(got), clip(want))}
+	return checkResult{text: fmt.Sprintf("%s is %q, not %q", c.text, clip(got), clip(want))}
 }

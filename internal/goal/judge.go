@@ -12,17 +12,17 @@ import (
 // check is one condition=, jsonpath= or cel=.
 type check interface {
 	// met evaluates it as a --for.
-	met(subject) finding
+	met(subject) checkResult
 	// matches evaluates it as a --fail-on.
-	matches(subject) finding
+	matches(subject) checkResult
 }
 
-// finding is the outcome of a check, in words that are safe to print.
-type finding struct {
+// checkResult is what a check found, in words that are safe to print.
+type checkResult struct {
 	holds bool
-	// broken tells that the check could not be evaluated.
-	broken bool
-	text   string
+	// unevaluated tells that the check could not be evaluated.
+	unevaluated bool
+	text        string
 }
 
 // Judge gives the verdict on an existing object, relative to the goal. ready is
@@ -41,14 +41,14 @@ func (g *Goal) Judge(object runtime.Object, ready status.Verdict) status.Verdict
 	}
 	var warning string
 	for _, c := range g.failOn {
-		f := c.matches(s)
-		if f.holds {
-			v := verdict(status.Failed, reason.FailOn, "--fail-on matched: "+f.text)
+		result := c.matches(s)
+		if result.holds {
+			v := verdict(status.Failed, reason.FailOn, "--fail-on matched: "+result.text)
 			v.Rule = "--fail-on"
 			return v
 		}
-		if f.broken {
-			warning = "--fail-on did not count: " + f.text
+		if result.unevaluated {
+			warning = "--fail-on did not count: " + result.text
 		}
 	}
 	v := g.judgeFor(object, s, ready)
@@ -61,15 +61,15 @@ func (g *Goal) Judge(object runtime.Object, ready status.Verdict) status.Verdict
 
 func (g *Goal) judgeFor(object runtime.Object, s subject, ready status.Verdict) status.Verdict {
 	if g.delete {
-		return stillThere(object)
+		return deletionVerdict(object)
 	}
 	var met []string
 	for _, c := range g.checks {
-		f := c.met(s)
-		if !f.holds {
-			return unmet(f, ready)
+		result := c.met(s)
+		if !result.holds {
+			return unmet(result, ready)
 		}
-		met = append(met, f.text)
+		met = append(met, result.text)
 	}
 	if g.ready {
 		if ready.Status == status.Current && len(met) > 0 {
@@ -87,20 +87,20 @@ func (g *Goal) judgeFor(object runtime.Object, s subject, ready status.Verdict) 
 	return v
 }
 
-func unmet(f finding, ready status.Verdict) status.Verdict {
+func unmet(result checkResult, ready status.Verdict) status.Verdict {
 	switch {
 	case ready.Status == status.Failed:
 		return ready
 	case ready.Status == status.Terminating:
-		ready.Message += "; " + f.text
+		ready.Message += "; " + result.text
 		return ready
 	case ready.Reason == reason.Stale:
-		return verdict(status.InProgress, reason.Stale, f.text)
-	case f.broken:
-		return verdict(status.InProgress, reason.GoalError, f.text)
+		return verdict(status.InProgress, reason.Stale, result.text)
+	case result.unevaluated:
+		return verdict(status.InProgress, reason.GoalError, result.text)
 	}
 	// Never ready's own reason: on some of those the loop may assume a pass.
-	return verdict(status.InProgress, reason.GoalNotMet, f.text)
+	return verdict(status.InProgress, reason.GoalNotMet, result.text)
 }
 
 func verdict(s status.Status, why, message string) status.Verdict {

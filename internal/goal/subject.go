@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kwait/kwait/internal/text"
 )
 
 // subject is an object as checks see it.
@@ -66,13 +68,4 @@ func integer(value any) (int64, bool) {
 }
 
 // clip keeps a message short when a field holds a whole file.
-func clip(text string) string {
-	const most = 200
-	count := 0
-	for i := range text {
-		if count++; count > most {
-			return text[:i] + "..."
-		}
-	}
-	return text
-}
+func clip(value string) string { return text.ClipTo(value, 200) }

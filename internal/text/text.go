@@ -19,20 +19,24 @@ func Brief(message string) string {
 }
 
 // Clip bounds the length of a line.
-func Clip(line string) string {
-	if len(line) <= maxLine {
+func Clip(line string) string { return ClipTo(line, maxLine) }
+
+// ClipTo cuts a line that is longer than limit bytes, between characters, and adds "...".
+func ClipTo(line string, limit int) string {
+	if len(line) <= limit {
 		return line
 	}
-	return strings.ToValidUTF8(line[:maxLine], "") + "..."
+	return strings.ToValidUTF8(line[:limit], "") + "..."
 }
 
 // Join puts the parts that are not empty together with colons: each explains the one before.
-func Join(parts ...string) string { return join(parts, ": ") }
+func Join(parts ...string) string { return JoinWith(": ", parts...) }
 
 // Clauses puts the parts that are not empty together with semicolons.
-func Clauses(parts ...string) string { return join(parts, "; ") }
+func Clauses(parts ...string) string { return JoinWith("; ", parts...) }
 
-func join(parts []string, separator string) string {
+// JoinWith puts the parts that are not empty together.
+func JoinWith(separator string, parts ...string) string {
 	present := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
 	return strings.Join(present, separator)
 }
