@@ -78,7 +78,10 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 	if err != nil {
 		return err
 	}
-	text := rbac.YAML(roles, f.name, f.account)
+	text, err := rbac.YAML(roles, f.name, f.account)
+	if err != nil {
+		return err
+	}
 	if len(roles) == 0 {
 		text = "# Every target is skipped, so the wait needs no rights.\n"
 	}

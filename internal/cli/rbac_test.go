@@ -24,10 +24,10 @@ func TestRBACNeedsNoCluster(t *testing.T) {
 	}{
 		{line: "-f web.yaml -n shop --timeout 1m -o json", out: "kind: Role\nmetadata:\n  name: kwait\n  namespace: shop\n"},
 		{line: "-f web.yaml", out: "# diagnosis only: the last lines of a container that crashed\n"},
-		{line: "nodes --all --name gate --serviceaccount ci:bot", out: "kind: ClusterRole, name: gate}\nsubjects:\n- {kind: ServiceAccount, namespace: ci, name: bot}"},
+		{line: "nodes --all --name gate --serviceaccount ci:bot", out: "kind: ClusterRole\n  name: gate\nsubjects:\n- kind: ServiceAccount\n  name: bot\n  namespace: ci\n"},
 		{line: "-f web.yaml --skip deploy", out: "needs no rights"},
 		{line: "-f crd.yaml,mouse.yaml", out: "resources: [mice/scale]"},
-		{line: "-f crd.yaml mo/b", out: "resources: [mice]\n  resourceNames: [b]"},
+		{line: "-f crd.yaml mo/b", out: "resourceNames: [b]\n  resources: [mice]"},
 		{line: "-f mouse.yaml", out: "resources: [mouses]", err: "guessed that Mouse.example.com is the namespaced resource mouses"},
 		{line: "widgets.example.com/a", out: "resources: [widgets]", err: "cannot look up custom kinds: no cluster is configured"},
 		{line: "deplyo/web", code: exitUsage, err: `did you mean "deploy"?`},

@@ -143,7 +143,10 @@ func TestYAMLKeepsAnyNameAsText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := YAML(roles, "null", Account{Namespace: "ci", Name: "on"})
+	text, err := YAML(roles, "null", Account{Namespace: "ci", Name: "on"})
+	if err != nil {
+		t.Fatal(err)
+	}
 	first, second, _ := strings.Cut(text, "---\n")
 	var role rbacv1.Role
 	var binding rbacv1.RoleBinding

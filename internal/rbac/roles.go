@@ -44,7 +44,8 @@ func Roles(targets []Target, options resolver.Options) ([]Role, error) {
 	}
 	for key, rule := range rules {
 		slices.Sort(rule.Names)
-		if rule.Names = slices.Compact(rule.Names); len(rule.Names) > maxNames && key.resource.String() != "secrets" {
+		rule.Names = slices.Compact(rule.Names)
+		if len(rule.Names) > maxNames && key.resource.String() != "secrets" {
 			rule.Names = nil
 		}
 		rule.Verbs = verbsFor(key.resource, options)
