@@ -4,79 +4,190 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 const (
+	// Lines that are held back are looked at this often.
+	releasePeriod = time.Second
+	// A wait for no more resources than this is short enough without folding.
+	maxUnfoldedWait = 10
+
 	reminderPeriod  = 30 * time.Second
 	reminderNames   = 3
 	reminderMessage = 200
+
+	timeColumn = 6
+	// textColumn follows the time, the mark and the status.
+	textColumn = timeColumn + len(" x ") + statusWidth + len(" ")
 )
 
-// NewEvents writes a line for each change, a reminder of what is unfinished
-// every 30 seconds, and then the summary. It suits a log.
+// NewEvents writes a line for each change, a reminder of what is unfinished every 30 seconds, and then the summary.
+// It suits a log: many objects that only exist or are gone share a line, and a resource that keeps changing gets a
+// few lines and then a count.
 func NewEvents(w io.Writer, options Options) Printer {
-	e := &events{
-		options: options,
-		colors:  newPalette(options.Color),
-		start:   time.Now(),
-		board:   newBoard(),
-		noticed: map[string]bool{},
+	l := &eventLog{
+		options:   options,
+		colors:    newPalette(options.Color),
+		start:     time.Now(),
+		model:     newTableModel(),
+		noticed:   map[string]bool{},
+		throttles: map[rowKey]*throttle{},
+		isFolding: map[rowKey]bool{},
 	}
-	return &stream{w: w, render: e.render, tick: e.remind, period: reminderPeriod}
+	return (&stream{w: w, done: options.Done, render: l.render, tick: l.tick, period: releasePeriod}).printer()
 }
 
-type events struct {
+type eventLog struct {
 	options Options
 	colors  palette
 	start   time.Time
-	board   *board
+	model   *tableModel
 	noticed map[string]bool
 	begun   bool
+	ticks   int
+
+	throttles map[rowKey]*throttle
+	// throttled have had a change held back. folding wait for the next tick, to share a line.
+	throttled []*throttle
+	folding   []*resolver.ResourceResult
+	isFolding map[rowKey]bool
 }
 
-func (e *events) render(out *bytes.Buffer, event resolver.Event) error {
-	e.board.update(event)
+func (l *eventLog) render(out *bytes.Buffer, event resolver.Event) error {
+	l.model.update(event)
 	switch event.Type {
 	case resolver.ResourceEvent:
-		e.writeResource(out, event.Time, event.EventResource)
+		l.noteChange(out, event.Time, event.EventResource)
 	case resolver.NoticeEvent:
-		e.noticed[event.Notice] = true
-		e.writeLine(out, event.Time, e.colors.pending(column(warningMark, "Notice")), safe(event.Notice))
+		l.noticed[event.Notice] = true
+		l.writeLine(out, event.Time, l.colors.pending(column(warningMark, "Notice")), safe(event.Notice))
 	case resolver.SummaryEvent:
-		if e.begun {
+		l.releaseFolded(out, time.Now())
+		l.releaseThrottled(out, time.Now(), true)
+		if l.begun {
 			out.WriteByte('\n')
 		}
-		writeSummary(out, newReport(event, e.options), e.colors, e.noticed)
+		writeSummary(out, newReport(event, l.options), l.colors, l.noticed)
 	}
 	return nil
 }
 
-func (e *events) writeResource(out *bytes.Buffer, at time.Time, r *resolver.ResourceResult) {
-	var state string
-	switch {
-	case r.Removed && isSelector(r):
-		e.writeLine(out, at, e.colors.faint(column(skippedMark, "Matched")), safe(label(r)+": enough objects match"))
-		return
-	case r.Removed:
-		// Its last message would read as the reason.
-		e.writeLine(out, at, e.colors.faint(column(skippedMark, "Removed")), safe(label(r)+": no longer counts"))
-		return
-	case isAssumed(r):
-		state = e.colors.pending(column(warningMark, "Assumed"))
-	default:
-		state = e.colors.of(r.Status)(column(mark(r.Status), safe(string(r.Status))))
+func (l *eventLog) tick(out *bytes.Buffer) {
+	now := time.Now()
+	l.releaseFolded(out, now)
+	l.releaseThrottled(out, now, false)
+	l.ticks++
+	if l.ticks%int(reminderPeriod/releasePeriod) == 0 {
+		l.remind(out, now)
 	}
-	e.writeLine(out, at, state, safe(join(": ", label(r), message(r))))
 }
 
-func (e *events) writeLine(out *bytes.Buffer, at time.Time, state, text string) {
-	e.begun = true
-	fmt.Fprintf(out, "%6s %s\n", wholeSeconds(at.Sub(e.start)), join(" ", state, text))
+func (l *eventLog) noteChange(out *bytes.Buffer, at time.Time, r *resolver.ResourceResult) {
+	if isInnerStep(r) {
+		return
+	}
+	key := keyOf(r)
+	if l.isFolding[key] {
+		l.releaseFolded(out, at)
+	}
+	t := l.throttles[key]
+	if t == nil {
+		t = &throttle{}
+		// Most resources are ready when first read, and stay so.
+		if r.Status != status.Current {
+			l.throttles[key] = t
+		}
+	}
+	if r.Removed && !isSelector(r) {
+		delete(l.throttles, key)
+	}
+
+	state, description := l.describe(r)
+	switch {
+	case t.held == nil && state+description == t.lastShown:
+	case !t.allows(at) && !t.isFirstEnd(r):
+		if t.held == nil {
+			l.throttled = append(l.throttled, t)
+		}
+		t.held = r
+		t.changes++
+	case isFoldable(r) && l.model.counts.Total > maxUnfoldedWait:
+		l.folding, l.isFolding[key] = append(l.folding, r), true
+		t.noteShown(r, state+description, at)
+	default:
+		l.writeLine(out, at, state, withHiddenChanges(description, t.changes))
+		t.noteShown(r, state+description, at)
+	}
+}
+
+// releaseThrottled writes the latest change of each resource that may have a line again, or of all.
+func (l *eventLog) releaseThrottled(out *bytes.Buffer, now time.Time, all bool) {
+	for _, t := range l.throttled {
+		if t.held != nil && (all || t.allows(now)) {
+			state, description := l.describe(t.held)
+			l.writeLine(out, now, state, withHiddenChanges(description, t.changes-1))
+			t.noteShown(t.held, state+description, now)
+		}
+	}
+	l.throttled = slices.DeleteFunc(l.throttled, func(t *throttle) bool { return t.held == nil })
+}
+
+// withHiddenChanges adds the count to the first line of a description.
+func withHiddenChanges(description string, changes int) string {
+	if changes == 0 {
+		return description
+	}
+	line, rest, _ := strings.Cut(description, "\n")
+	return text.JoinWith("\n", line+" ("+text.Count(changes, "earlier change")+" not shown)", rest)
+}
+
+func (l *eventLog) releaseFolded(out *bytes.Buffer, now time.Time) {
+	kept, folded := foldMany(l.folding)
+	for _, r := range kept {
+		state, description := l.describe(r)
+		l.writeLine(out, now, state, description)
+	}
+	if folded.total > 0 {
+		l.writeLine(out, now, l.state(status.Current), folded.String())
+	}
+	l.folding = nil
+	clear(l.isFolding)
+}
+
+// describe gives the status column of a result, and its safe text with a further line for each child.
+func (l *eventLog) describe(r *resolver.ResourceResult) (state, description string) {
+	switch {
+	case r.Removed && isSelector(r):
+		return l.colors.faint(column(skippedMark, "Matched")), safe(label(r) + ": enough objects match")
+	case r.Removed:
+		// Its last message would read as the reason.
+		return l.colors.faint(column(skippedMark, "Removed")), safe(label(r) + ": no longer counts")
+	case isAssumed(r):
+		state = l.colors.pending(column(warningMark, "Assumed"))
+	default:
+		state = l.state(r.Status)
+	}
+	description = safe(text.Join(label(r), message(r)))
+	for _, line := range tree(r, message(r), maxTreeLines) {
+		description += "\n" + strings.Repeat(" ", textColumn) + line
+	}
+	return state, description
+}
+
+func (l *eventLog) state(s status.Status) string {
+	return l.colors.of(s)(column(mark(s), safe(string(s))))
+}
+
+func (l *eventLog) writeLine(out *bytes.Buffer, at time.Time, state, description string) {
+	l.begun = true
+	fmt.Fprintf(out, "%*s %s\n", timeColumn, wholeSeconds(at.Sub(l.start)), text.JoinWith(" ", state, description))
 }
 
 func column(mark, word string) string {
@@ -84,13 +195,13 @@ func column(mark, word string) string {
 }
 
 // remind keeps a quiet log alive, and tells its reader what holds up the wait.
-func (e *events) remind(out *bytes.Buffer) {
-	counts := e.board.counts
+func (l *eventLog) remind(out *bytes.Buffer, now time.Time) {
+	counts := l.model.counts
 	var names []string
-	for _, r := range e.board.top(reminderNames, rankMoving, rankAbsent) {
+	for _, r := range l.model.top(reminderNames, rankInProgress, rankNotFound) {
 		name := label(r)
-		if text := message(r); text != "" {
-			name += " (" + clip(text, reminderMessage) + ")"
+		if why := message(r); why != "" {
+			name += " (" + text.ClipTo(why, reminderMessage) + ")"
 		}
 		names = append(names, name)
 	}
@@ -101,13 +212,13 @@ func (e *events) remind(out *bytes.Buffer) {
 	case more > 0:
 		what += fmt.Sprintf(" and %d more", more)
 	}
-	word := e.options.goalWord()
-	now := time.Now()
-	e.writeLine(out, now, "", safe("still waiting for "+what)+"; "+join(", ", progress(counts, e.board.short, word), e.options.timeLeft()))
-	shown, _ := first(e.board.zones.worstFirst(), reminderNames)
+	word := l.options.goalWord()
+	totals := text.JoinWith(", ", progress(counts, l.model.shortSelectors, word), l.options.timeLeft())
+	l.writeLine(out, now, "", text.Clauses(safe("still waiting for "+what), totals))
+	shown, _ := first(l.model.zones.worstFirst(), reminderNames)
 	for _, z := range shown {
 		if z.status() != status.Current {
-			e.writeLine(out, now, "", e.colors.of(z.status())(z.text(word)))
+			l.writeLine(out, now, "", l.colors.of(z.status())(z.describe(word)))
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -199,7 +200,7 @@ func expectParts(t *testing.T, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(got, part) {
-			t.Errorf("no %q in:\n%s", part, clip(got, 3000))
+			t.Errorf("no %q in:\n%s", part, text.ClipTo(got, 3000))
 		}
 	}
 }

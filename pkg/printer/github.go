@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -34,7 +35,7 @@ func writeAnnotations(out *bytes.Buffer, r *report) error {
 	}
 	room := maxAnnotations
 	if r.errorText() != "" || r.Outcome != resolver.OutcomeMet && len(blamed) == 0 {
-		annotate(out, "error", "title=kwait", join(": ", r.totals(), r.errorText()))
+		annotate(out, "error", "title=kwait", text.Join(r.totals(), r.errorText()))
 		room--
 	}
 	r.annotateEach(out, "error", blamed, room)
@@ -60,7 +61,7 @@ func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolv
 		}
 		properties += "title=" + escapeProperty(r.headline(result))
 		// The job's log shows the text alone, so it names the target too.
-		annotate(out, level, properties, join(": ", safe(label(result)), cmp.Or(annotationText(result), r.totals())))
+		annotate(out, level, properties, text.Join(safe(label(result)), cmp.Or(annotationText(result), r.totals())))
 	}
 	if more > 0 {
 		annotate(out, level, "title=kwait", fmt.Sprintf("and %d more; see the log", more))
@@ -80,7 +81,7 @@ func annotationText(r *resolver.ResourceResult) string {
 			break
 		}
 	}
-	return clip(explanation(facts, logs[start:]), maxAnnotationText)
+	return text.ClipTo(explanation(facts, logs[start:]), maxAnnotationText)
 }
 
 // pathInWorkspace fails for what GitHub cannot show: standard input, a URL, a

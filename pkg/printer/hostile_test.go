@@ -64,6 +64,7 @@ func hostileWait(evil string, outcome resolver.Outcome) (progress []resolver.Eve
 			},
 		})
 	}
+	results[0] = withChildren(results[0], withChildren(results[1], results[3]))
 	matching := selector()
 	matching.Selector = evil
 	results = append(results, matching, node(evil, evil, status.InProgress, evil))
@@ -80,7 +81,7 @@ func eachHostileOutput(t *testing.T, printer string, check func(t *testing.T, ou
 		for _, outcome := range []resolver.Outcome{resolver.OutcomeTimeout, resolver.OutcomeError} {
 			synctest.Test(t, func(t *testing.T) {
 				var out recorder
-				p := printers[printer](&out, Options{})
+				p := printers[printer](&out, Options{ContextName: evil, Server: evil})
 				progress, last := hostileWait(evil, outcome)
 				send(t, p, progress...)
 				advance(reminderPeriod)

@@ -13,10 +13,10 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// NewJSON writes each event as one line of JSON. docs/json.md lists the fields;
-// none is ever renamed or removed. No option changes them.
-func NewJSON(w io.Writer, _ Options) Printer {
-	return &stream{w: w, render: writeJSON}
+// NewJSON writes each event as one line of JSON. docs/json.md lists the fields; none is ever renamed or removed.
+func NewJSON(w io.Writer, options Options) Printer {
+	render := func(out *bytes.Buffer, event resolver.Event) error { return writeJSON(out, event, options) }
+	return (&stream{w: w, done: options.Done, render: render}).printer()
 }
 
 // jsonTime has a fixed width, so that times sort as text.
@@ -36,6 +36,8 @@ type jsonSummary struct {
 	Outcome   resolver.Outcome `json:"outcome"`
 	Elapsed   float64          `json:"elapsed"`
 	Error     string           `json:"error,omitempty"`
+	Context   string           `json:"context,omitempty"`
+	Server    string           `json:"server,omitempty"`
 	Resources []jsonResource   `json:"resources"`
 	Skipped   []jsonSkipped    `json:"skipped"`
 	Notices   []string         `json:"notices"`
@@ -63,6 +65,7 @@ type jsonResource struct {
 	Selector  string            `json:"selector,omitempty"`
 	Removed   bool              `json:"removed,omitempty"`
 	Diagnosis *status.Diagnosis `json:"diagnosis,omitempty"`
+	Children  []jsonResource    `json:"children,omitempty"`
 }
 
 type jsonSkipped struct {
@@ -71,7 +74,7 @@ type jsonSkipped struct {
 	Source string `json:"source"`
 }
 
-func writeJSON(out *bytes.Buffer, event resolver.Event) error {
+func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 	line := jsonLine{
 		Type:      event.Type,
 		Time:      event.Time.UTC().Format(jsonTime),
@@ -83,7 +86,7 @@ func writeJSON(out *bytes.Buffer, event resolver.Event) error {
 		line.Resource = new(toJSONResource(event.EventResource))
 	}
 	if event.Summary != nil {
-		line.jsonSummary = toJSONSummary(event.Summary)
+		line.jsonSummary = toJSONSummary(event.Summary, options)
 	}
 	start := out.Len()
 	encoder := json.NewEncoder(out)
@@ -100,17 +103,16 @@ func writeJSON(out *bytes.Buffer, event resolver.Event) error {
 	return nil
 }
 
-func toJSONSummary(s *resolver.Summary) *jsonSummary {
+func toJSONSummary(s *resolver.Summary, options Options) *jsonSummary {
 	summary := &jsonSummary{
 		Outcome:   s.Outcome,
 		Elapsed:   seconds(s.Elapsed),
 		Error:     stripError(s.Error),
-		Resources: make([]jsonResource, len(s.Resources)),
+		Context:   safetext.Strip(options.ContextName),
+		Server:    safetext.Strip(options.server()),
+		Resources: toJSONResources(s.Resources),
 		Skipped:   make([]jsonSkipped, len(s.Skipped)),
 		Notices:   stripEach(s.Notices),
-	}
-	for i := range s.Resources {
-		summary.Resources[i] = toJSONResource(&s.Resources[i])
 	}
 	for i, skipped := range s.Skipped {
 		summary.Skipped[i] = jsonSkipped{
@@ -131,6 +133,14 @@ func toJSONID(id target.ID) jsonID {
 	}
 }
 
+func toJSONResources(results []resolver.ResourceResult) []jsonResource {
+	resources := make([]jsonResource, len(results))
+	for i := range results {
+		resources[i] = toJSONResource(&results[i])
+	}
+	return resources
+}
+
 func toJSONResource(r *resolver.ResourceResult) jsonResource {
 	return jsonResource{
 		jsonID:    toJSONID(r.ResourceIdentifier),
@@ -147,6 +157,7 @@ func toJSONResource(r *resolver.ResourceResult) jsonResource {
 		Selector:  safetext.Strip(r.Selector),
 		Removed:   r.Removed,
 		Diagnosis: stripDiagnosis(r.Diagnosis),
+		Children:  toJSONResources(r.Children.All()),
 	}
 }
 

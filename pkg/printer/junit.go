@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
@@ -38,9 +39,19 @@ type junitReport struct {
 
 type junitSuite struct {
 	junitTotals
-	Timestamp string      `xml:"timestamp,attr"`
-	Cases     []junitCase `xml:"testcase"`
-	Output    string      `xml:"system-out,omitempty"`
+	Timestamp  string           `xml:"timestamp,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+	Output     string           `xml:"system-out,omitempty"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -65,6 +76,7 @@ func writeJUnit(out *bytes.Buffer, r *report) error {
 	suite := junitSuite{
 		junitTotals: junitTotals{Name: "kwait", Time: junitTime(r.Elapsed)},
 		Timestamp:   r.end.Add(-r.Elapsed).UTC().Format("2006-01-02T15:04:05"),
+		Properties:  clusterProperties(r.options),
 		Cases:       make([]junitCase, 0, len(r.Resources)+len(r.Skipped)),
 	}
 	for i := range r.Resources {
@@ -96,6 +108,21 @@ func writeJUnit(out *bytes.Buffer, r *report) error {
 	return out.WriteByte('\n')
 }
 
+// clusterProperties is nil if the cluster has no name.
+func clusterProperties(options Options) *junitProperties {
+	var list []junitProperty
+	if options.ContextName != "" {
+		list = append(list, junitProperty{Name: "context", Value: safe(options.ContextName)})
+	}
+	if options.Server != "" {
+		list = append(list, junitProperty{Name: "server", Value: safe(options.server())})
+	}
+	if list == nil {
+		return nil
+	}
+	return &junitProperties{List: list}
+}
+
 func (s *junitSuite) add(c junitCase) {
 	s.Cases = append(s.Cases, c)
 	s.Tests++
@@ -120,7 +147,7 @@ func (r *report) junitCase(result *resolver.ResourceResult) junitCase {
 	problem := &junitProblem{
 		Message: cmp.Or(safe(cause(result)), r.headline(result)),
 		Type:    safe(string(result.Status)),
-		Text:    join("\n", r.headline(result), explanation(explain(result))),
+		Text:    text.JoinWith("\n", r.headline(result), explanation(explain(result))),
 	}
 	if result.Status == status.Failed || r.Outcome == resolver.OutcomeTimeout {
 		c.Failure = problem
@@ -134,7 +161,7 @@ func newJUnitCase(name string, id target.ID, source target.Source, elapsed time.
 	return junitCase{
 		Name: safe(name),
 		// Viewers split a class name at its last dot, as for a Java package.
-		Class: safe(join(".", id.GroupKind.Group, id.GroupKind.Kind)),
+		Class: safe(text.JoinWith(".", id.GroupKind.Group, id.GroupKind.Kind)),
 		Time:  junitTime(elapsed),
 		File:  safe(source.File),
 		Line:  source.Line,

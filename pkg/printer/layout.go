@@ -27,7 +27,7 @@ type window struct{ width, height int }
 type layout struct {
 	options Options
 	colors  palette
-	board   *board
+	model   *tableModel
 	start   time.Time
 }
 
@@ -39,36 +39,71 @@ func (l layout) frame(size window) []string {
 	}
 	width := size.width - 1
 	lines := []string{l.header(width)}
-	shownZones, _ := first(l.board.zones.worstFirst(), min(maxZones, size.height/3))
+	shownZones, _ := first(l.model.zones.worstFirst(), min(maxZones, size.height/3))
 	for _, z := range shownZones {
-		lines = append(lines, l.colors.of(z.status())(fit(z.text(l.options.goalWord()), width)))
+		lines = append(lines, l.colors.of(z.status())(fit(z.describe(l.options.goalWord()), width)))
 	}
 	room := size.height - len(lines)
 	if room == 0 {
 		return lines
 	}
-	counts := l.board.counts
-	unfinished := len(l.board.rows) - l.board.byRank[rankCurrent].Len()
-	// A problem may take a second line from a finished row, but not from another problem.
-	rows := l.rows(l.board.top(room, rankFailed, rankMoving, rankAbsent, rankCurrent), width, 2*unfinished < room)
-	if len(rows) < counts.Total || len(slices.Concat(rows...)) > room {
+	return append(lines, l.body(width, room)...)
+}
+
+// body gives at most room lines: the rows that fit, the objects that share a line, and a count of the rest.
+func (l layout) body(width, room int) []string {
+	total, unfinished := l.model.counts.Total, l.model.unfinished()
+	ranks := []rank{rankFailed, rankInProgress, rankNotFound, rankCurrent}
+	var folded []string
+	switch fold := &l.model.folded; {
+	case fold.total < minFolded:
+		ranks = append(ranks, rankFoldable)
+	case room > unfinished+1:
+		folded = []string{l.foldedRow(fold, width)}
+		total, room = total-fold.total, room-1
+	}
+
+	// A problem may take further lines from finished rows, but not from another problem.
+	wrap := 2*unfinished < room
+	spare := room - unfinished - 1
+	if wrap {
+		spare -= unfinished
+	}
+	results := l.model.top(room, ranks...)
+	rows := l.rows(results, width, wrap)
+	for i, r := range results {
+		for _, line := range tree(r, "", min(spare, maxTreeLines)) {
+			rows[i] = append(rows[i], fit("  "+line, width))
+			spare--
+		}
+	}
+	if len(rows) < total || len(slices.Concat(rows...)) > room {
 		for len(slices.Concat(rows...)) >= room {
 			rows = rows[:len(rows)-1]
 		}
 	}
-	lines = append(lines, slices.Concat(rows...)...)
-	if more := counts.Total - len(rows); more > 0 {
-		unread := counts.Total - len(l.board.rows)
-		text := fmt.Sprintf("… and %d more", more) + andCount(unfinished-len(rows), "unfinished") + andCount(unread, "not read yet")
-		lines = append(lines, l.colors.faint(fit(text, width)))
+	lines := append(slices.Concat(rows...), folded...)
+	if more := total - len(rows); more > 0 {
+		unread := l.model.counts.Total - len(l.model.rows)
+		rest := fmt.Sprintf("… and %d more", more) + andCount(unfinished-len(rows), "unfinished")
+		lines = append(lines, l.colors.faint(fit(rest+andCount(unread, "not read yet"), width)))
 	}
 	return lines
 }
 
+func (l layout) foldedRow(folded *fold, width int) string {
+	line := clippedLine{room: width}
+	line.add(mark(status.Current), l.colors.good)
+	line.add(" "+folded.headline()+"  ", nil)
+	line.add(folded.kinds(), l.colors.faint)
+	return line.String()
+}
+
 // header gives the progress bar, the counts and the time.
 func (l layout) header(width int) string {
-	counts := l.board.counts
-	text := progress(counts, l.board.short, l.options.goalWord()) + ", " + cmp.Or(l.options.timeLeft(), wholeSeconds(time.Since(l.start))+" so far")
+	counts := l.model.counts
+	clock := cmp.Or(l.options.timeLeft(), wholeSeconds(time.Since(l.start))+" so far")
+	text := progress(counts, l.model.shortSelectors, l.options.goalWord()) + ", " + clock
 	size := min(maxBarWidth, width/3, width-len(text)-2)
 	if size < minBarWidth || counts.Total == 0 {
 		return l.colors.strong(fit(text, width))
@@ -85,8 +120,12 @@ func (l layout) header(width int) string {
 // finishedRows are what is left of the table at the end; the summary tells of the others.
 func (l layout) finishedRows(r *report, windowWidth int) []string {
 	width := windowWidth - 1
-	shown, more := first(r.current, maxFinalRows)
+	kept, folded := foldMany(r.current)
+	shown, more := first(kept, maxFinalRows)
 	lines := slices.Concat(l.rows(shown, width, false)...)
+	if folded.total > 0 {
+		lines = append(lines, l.foldedRow(&folded, width))
+	}
 	if more > 0 {
 		lines = append(lines, l.colors.faint(fit(fmt.Sprintf("… and %d more %s", more, l.options.goalWord()), width)))
 	}
@@ -94,9 +133,9 @@ func (l layout) finishedRows(r *report, windowWidth int) []string {
 }
 
 // rows gives the lines of each result.
-func (l layout) rows(results []*resolver.ResourceResult, width int, roomy bool) [][]string {
+func (l layout) rows(results []*resolver.ResourceResult, width int, wrap bool) [][]string {
 	name := shortLabel
-	if len(l.board.namespaces) > 1 {
+	if len(l.model.namespaces) > 1 {
 		name = label
 	}
 	names := make([]string, len(results))
@@ -108,12 +147,12 @@ func (l layout) rows(results []*resolver.ResourceResult, width int, roomy bool) 
 	nameWidth = min(nameWidth, width*2/5)
 	rows := make([][]string, len(results))
 	for i, r := range results {
-		rows[i] = l.row(r, runewidth.FillRight(fitMiddle(names[i], nameWidth), nameWidth), width, roomy)
+		rows[i] = l.row(r, runewidth.FillRight(fitMiddle(names[i], nameWidth), nameWidth), width, wrap)
 	}
 	return rows
 }
 
-func (l layout) row(r *resolver.ResourceResult, name string, width int, roomy bool) []string {
+func (l layout) row(r *resolver.ResourceResult, name string, width int, wrap bool) []string {
 	sign, paint, text := mark(r.Status), l.colors.of(r.Status), message(r)
 	if r.Status == status.Current && r.Warning != "" {
 		sign, paint, text = warningMark, l.colors.pending, r.Warning
@@ -137,7 +176,7 @@ func (l layout) row(r *resolver.ResourceResult, name string, width int, roomy bo
 		return []string{line.String()}
 	}
 	room := line.room
-	if head, rest := breakLine(text, room); roomy && rest != "" {
+	if head, rest := breakLine(text, room); wrap && rest != "" {
 		// What was harmless within a line may be a command at the start of one.
 		return []string{line.String() + head, strings.Repeat(" ", width-room) + fit(safe(rest), room)}
 	}

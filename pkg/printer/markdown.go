@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -33,9 +34,12 @@ func writeMarkdown(out *bytes.Buffer, r *report) error {
 	}
 	// The blank lines keep it apart from whatever else is in a step summary.
 	fmt.Fprintf(out, "\n## %s kwait: %s\n\n", mark(outcome), r.totals())
+	if name := codeSpan(safe(r.options.ContextName)); name != "" || r.options.Server != "" {
+		fmt.Fprintf(out, "Cluster: %s\n\n", text.JoinWith(" at ", name, codeSpan(safe(r.options.server()))))
+	}
 	writeCodeBlock(out, "", r, func(s summaryWriter) {
-		if text := r.errorText(); text != "" {
-			s.line(text)
+		if failure := r.errorText(); failure != "" {
+			s.line(failure)
 		}
 		s.zones()
 		s.problems()
@@ -61,16 +65,16 @@ func writeMarkdown(out *bytes.Buffer, r *report) error {
 // writeCodeBlock indents a part of the text summary. Unlike a fence, an
 // indented block cannot be ended by anything in it.
 func writeCodeBlock(out *bytes.Buffer, title string, r *report, write func(summaryWriter)) {
-	var text bytes.Buffer
-	write(summaryWriter{out: &text, report: r, colors: newPalette(false)})
-	if text.Len() == 0 {
+	var block bytes.Buffer
+	write(summaryWriter{out: &block, report: r, colors: newPalette(false)})
+	if block.Len() == 0 {
 		return
 	}
 	if title != "" {
 		fmt.Fprintf(out, "### %s\n\n", title)
 	}
 	limit := out.Len() + markdownSection
-	for line := range bytes.Lines(text.Bytes()) {
+	for line := range bytes.Lines(block.Bytes()) {
 		if out.Len()+len(line) > limit {
 			out.WriteString("    … cut short; -o json has the rest\n")
 			break
@@ -90,14 +94,20 @@ func writeTargets(out *bytes.Buffer, r *report) {
 		fmt.Fprintf(out, "Slowest: %s\n\n", codeSpan(slowest))
 	}
 	out.WriteString("| Status | Target | Time | Message | Source |\n|---|---|--:|---|---|\n")
-	shown, more := first(slices.Concat(r.failed, r.unfinished, r.current), markdownRows)
+	current, folded := foldMany(r.current)
+	shown, more := first(slices.Concat(r.failed, r.unfinished, current), markdownRows)
 	for _, result := range shown {
 		state := mark(result.Status) + " " + codeCell(string(result.Status))
 		if isAssumed(result) {
 			state += " (assumed)"
 		}
 		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n",
-			state, codeCell(label(result)), duration(result.Elapsed), codeCell(cause(result)), codeCell(result.Source.String()))
+			state, codeCell(label(result)), duration(result.Elapsed),
+			codeCell(cause(result)), codeCell(result.Source.String()))
+	}
+	if folded.total > 0 {
+		state := mark(status.Current) + " " + codeCell(string(status.Current))
+		fmt.Fprintf(out, "| %s | %s |  | %s |  |\n", state, folded.headline(), codeCell(folded.kinds()))
 	}
 	endTable(out, more)
 }
@@ -132,7 +142,7 @@ func codeSpan(text string) string {
 }
 
 // codeCell keeps a backslash apart from a pipe, as renderers disagree on that pair.
-func codeCell(text string) string {
-	text = strings.ReplaceAll(clip(safe(text), markdownCell), `\|`, `\ |`)
-	return codeSpan(strings.ReplaceAll(text, "|", `\|`))
+func codeCell(cell string) string {
+	cell = strings.ReplaceAll(text.ClipTo(safe(cell), markdownCell), `\|`, `\ |`)
+	return codeSpan(strings.ReplaceAll(cell, "|", `\|`))
 }

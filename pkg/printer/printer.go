@@ -33,6 +33,11 @@ type Options struct {
 	// Workspace is the root of the repository, to which the paths in GitHub
 	// annotations are relative. The default is the working directory.
 	Workspace string
+	// ContextName and Server name the cluster in the reports and in the JSON summary.
+	ContextName, Server string
+	// Done, once it is closed, stops a printer that reports progress: it writes nothing more. It is for a caller
+	// that may leave before the summary.
+	Done <-chan struct{}
 }
 
 // NewQuiet writes the summary of a wait that did not succeed, and nothing else.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -28,9 +29,9 @@ type report struct {
 	end     time.Time
 	counts  aggregate.Counts
 	assumed int
-	// short counts the selectors with too few matches.
-	short int
-	zones []zone
+	// shortSelectors counts the selectors with too few matches.
+	shortSelectors int
+	zones          []zone
 	// warned are Current, with those that are assumed first.
 	failed, unfinished, current, warned []*resolver.ResourceResult
 }
@@ -55,7 +56,7 @@ func newReport(event resolver.Event, options Options) *report {
 		default:
 			r.unfinished = append(r.unfinished, result)
 			if hasTooFewMatches(result) {
-				r.short++
+				r.shortSelectors++
 			}
 		}
 	}
@@ -95,15 +96,15 @@ func (r *report) totals() string {
 	if r.Outcome == resolver.OutcomeMet && len(r.Resources) == 1 && isSelector(&r.Resources[0]) {
 		return "nothing matches, which counts as " + r.options.goalWord() + andCount(skipped, "skipped")
 	}
-	text := progress(r.counts, r.short, r.options.goalWord())
-	if r.Outcome == resolver.OutcomeMet {
-		text += r.after(r.Elapsed)
-	}
-	text += andCount(r.assumed, "assumed") + andCount(skipped, "skipped")
 	if r.counts.Total == 0 {
-		text = ""
+		return r.ending()
 	}
-	return join(", ", text, r.ending())
+	line := progress(r.counts, r.shortSelectors, r.options.goalWord())
+	if r.Outcome == resolver.OutcomeMet {
+		line += r.after(r.Elapsed)
+	}
+	line += andCount(r.assumed, "assumed") + andCount(skipped, "skipped")
+	return text.JoinWith(", ", line, r.ending())
 }
 
 // ending tells why the wait stopped, where the counts do not.
@@ -154,13 +155,15 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 		}
 		return safe(label(result) + " is " + r.options.goalWord())
 	case status.NotFound:
-		if state = " was not found"; isSelector(result) {
+		state = " was not found"
+		if isSelector(result) {
 			state = " has no match"
 		}
 	case status.Terminating:
 		state = " is still being deleted"
 	case status.InProgress:
-		if state = " is not " + r.options.goalWord(); isSelector(result) {
+		state = " is not " + r.options.goalWord()
+		if isSelector(result) {
 			state = " has too few matches"
 		}
 	default:
@@ -189,11 +192,11 @@ func (r *report) slowest() string {
 	if r.spansNamespaces() {
 		name = label
 	}
-	var text string
-	for _, result := range slow {
-		text = join(", ", text, name(result)+" ("+duration(result.Elapsed)+")")
+	parts := make([]string, len(slow))
+	for i, result := range slow {
+		parts[i] = name(result) + " (" + duration(result.Elapsed) + ")"
 	}
-	return safe(text)
+	return safe(strings.Join(parts, ", "))
 }
 
 func (r *report) spansNamespaces() bool {
@@ -205,91 +208,23 @@ func (r *report) spansNamespaces() bool {
 	return len(namespaces) > 1
 }
 
-// suggestsSkip tells whether time ran out on an object from a manifest.
+// suggestsSkip tells whether time ran out only on objects from manifests that may have no place on this cluster, and
+// something else would be left to wait for.
 func (r *report) suggestsSkip() bool {
-	return r.Outcome == resolver.OutcomeTimeout && !r.options.Once &&
-		slices.ContainsFunc(r.unfinished, func(result *resolver.ResourceResult) bool { return result.Source.File != "" })
+	if r.Outcome != resolver.OutcomeTimeout || r.options.Once || len(r.failed) > 0 {
+		return false
+	}
+	mustBeMended := func(result *resolver.ResourceResult) bool {
+		return result.Source.File == "" || !mayNeverBeReady(result)
+	}
+	return len(r.current) > 0 && len(r.unfinished) > 0 && !slices.ContainsFunc(r.unfinished, mustBeMended)
 }
 
-// cause is the one line that best tells why a resource is not Current.
-func cause(r *resolver.ResourceResult) string {
-	if r.Diagnosis != nil && r.Diagnosis.Cause != "" {
-		return r.Diagnosis.Cause
+// mayNeverBeReady holds for an object that is absent, or waits for a controller that the cluster may not have.
+func mayNeverBeReady(r *resolver.ResourceResult) bool {
+	switch r.Reason {
+	case reason.NotFound, reason.NoStatus, reason.NoAddress, reason.NoCABundle, reason.Unbound:
+		return true
 	}
-	return message(r)
-}
-
-// explain gives the safe lines that tell why a resource is not Current, the
-// cause first. The logs belong under the last of the others.
-func explain(r *resolver.ResourceResult) (facts, logs []string) {
-	add := func(text string) {
-		// Operators often repeat a condition's message in an Event or an error.
-		if text = safe(text); text != "" && !slices.ContainsFunc(facts, func(said string) bool { return strings.Contains(said, text) }) {
-			facts = append(facts, text)
-		}
-	}
-	add(cause(r))
-	if !strings.Contains(message(r), cause(r)) {
-		add(message(r))
-	}
-	if r.Warning != "" {
-		add("warning: " + r.Warning)
-	}
-	d := r.Diagnosis
-	if d == nil {
-		return facts, nil
-	}
-	for _, detail := range d.Details {
-		add(detail)
-	}
-	for _, event := range d.Events {
-		text := join(" on ", "event "+event.Reason, event.Object)
-		if event.Count > 1 {
-			text += fmt.Sprintf(", %d times", event.Count)
-		}
-		add(join(": ", text, event.Message))
-	}
-	if len(d.Logs) > 0 {
-		heading := "last run:"
-		if d.ExitCode == nil {
-			heading = "log so far:"
-		}
-		if d.Pod != "" {
-			heading = "pod/" + d.Pod + ", " + heading
-		}
-		facts = append(facts, safe(heading))
-	}
-	for _, line := range d.Logs {
-		logs = append(logs, safe(line))
-	}
-	return facts, logs
-}
-
-// explanation is explain as one text.
-func explanation(facts, logs []string) string {
-	return join("\n  ", strings.Join(facts, "\n"), strings.Join(logs, "\n  "))
-}
-
-// sharingACause groups results, in order, so that each cause is said once. Two
-// that crash with different logs do not share one.
-func sharingACause(results []*resolver.ResourceResult) [][]*resolver.ResourceResult {
-	type key struct{ cause, message, warning, details, logs string }
-	var groups [][]*resolver.ResourceResult
-	index := map[key]int{}
-	for _, r := range results {
-		k := key{warning: r.Warning}
-		if r.Status != status.Current {
-			k.cause, k.message = cause(r), message(r)
-		}
-		if d := r.Diagnosis; d != nil {
-			k.details, k.logs = strings.Join(d.Details, "\n"), strings.Join(d.Logs, "\n")
-		}
-		i, known := index[k]
-		if !known {
-			i, index[k] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], r)
-	}
-	return groups
+	return false
 }

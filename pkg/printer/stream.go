@@ -2,8 +2,11 @@ package printer
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kwait/kwait/pkg/resolver"
@@ -15,43 +18,57 @@ const (
 	flushSize  = 32 << 10
 )
 
-// stream is a printer that writes while the wait goes on. It writes only whole
-// lines, so that another writer to the same log cannot cut into one.
+var errStopped = errors.New("the printer was stopped")
+
+// stream is a printer that writes while the wait goes on. It writes only whole lines, so that another writer to the
+// same log cannot cut into one.
 type stream struct {
-	w io.Writer
+	w    io.Writer
+	done <-chan struct{}
 	// render and tick never run at once. tick is optional, and runs every period.
 	render func(*bytes.Buffer, resolver.Event) error
 	tick   func(*bytes.Buffer)
 	period time.Duration
 
 	flushTimer *time.Timer
-	stop       func()
+	stopTimers func()
+	// dropped tells that the caller no longer has the printer.
+	dropped atomic.Bool
 
-	mu     sync.Mutex
+	mutex  sync.Mutex
 	buffer bytes.Buffer
 	err    error
+}
+
+// handle is what the caller holds of a stream. The stream's goroutine does not refer to it, so it can be collected.
+type handle struct{ *stream }
+
+func (s *stream) printer() Printer {
+	h := &handle{s}
+	runtime.AddCleanup(h, func(s *stream) { s.dropped.Store(true) }, s)
+	return h
 }
 
 // Print returns the first error of any write so far.
 func (s *stream) Print(event resolver.Event) error {
 	last := event.Type == resolver.SummaryEvent
 	if last {
-		s.halt()
+		s.stop()
 	}
 	err := s.add(event, last)
 	if err != nil {
-		s.halt()
+		s.stop()
 	}
 	return err
 }
 
 func (s *stream) add(event resolver.Event, last bool) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.err != nil {
 		return s.err
 	}
-	if !last && s.stop == nil {
+	if !last && s.stopTimers == nil {
 		s.start()
 	}
 	wasEmpty := s.buffer.Len() == 0
@@ -67,43 +84,49 @@ func (s *stream) add(event resolver.Event, last bool) error {
 
 func (s *stream) start() {
 	s.flushTimer = time.NewTimer(flushDelay)
-	done := make(chan struct{})
+	stopped := make(chan struct{})
 	var running sync.WaitGroup
-	running.Go(func() { s.run(done) })
-	s.stop = func() {
-		close(done)
+	running.Go(func() { s.run(stopped) })
+	s.stopTimers = func() {
+		close(stopped)
 		running.Wait()
 	}
 }
 
-func (s *stream) halt() {
-	if s.stop != nil {
-		s.stop()
-		s.stop = nil
+func (s *stream) stop() {
+	if s.stopTimers != nil {
+		s.stopTimers()
+		s.stopTimers = nil
 	}
 }
 
-// run ends with a failed write too, as a caller may then send no summary.
-func (s *stream) run(done <-chan struct{}) {
+// run also ends with a failed write, as a caller may then send no summary.
+func (s *stream) run(stopped <-chan struct{}) {
 	var ticks <-chan time.Time
 	if s.tick != nil {
 		ticks = time.Tick(s.period)
 	}
 	for healthy := true; healthy; {
 		select {
-		case <-done:
+		case <-stopped:
+			return
+		case <-s.done:
 			return
 		case <-s.flushTimer.C:
 			healthy = s.flushAfter(nil)
 		case <-ticks:
+			if s.dropped.Load() {
+				s.flushAfter(nil)
+				return
+			}
 			healthy = s.flushAfter(s.tick)
 		}
 	}
 }
 
 func (s *stream) flushAfter(write func(*bytes.Buffer)) (healthy bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if write != nil {
 		write(&s.buffer)
 	}
@@ -112,6 +135,11 @@ func (s *stream) flushAfter(write func(*bytes.Buffer)) (healthy bool) {
 }
 
 func (s *stream) flush() {
+	select {
+	case <-s.done:
+		s.err = errStopped
+	default:
+	}
 	if s.err == nil {
 		_, s.err = s.buffer.WriteTo(s.w)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -23,7 +24,7 @@ func writeSummary(out *bytes.Buffer, r *report, colors palette, noticed map[stri
 	s := summaryWriter{out: out, report: r, colors: colors}
 	for _, skipped := range r.Skipped {
 		name := withSource("skipped "+skipped.ResourceIdentifier.String(), skipped.Source)
-		s.line(colors.faint(skippedMark + " " + safe(join(": ", name, skipped.Reason))))
+		s.line(colors.faint(skippedMark + " " + safe(text.Join(name, skipped.Reason))))
 	}
 	if slowest := r.slowest(); slowest != "" {
 		s.line("slowest: " + slowest)
@@ -56,8 +57,8 @@ type summaryWriter struct {
 	colors palette
 }
 
-func (s summaryWriter) line(text string) {
-	s.out.WriteString(text)
+func (s summaryWriter) line(content string) {
+	s.out.WriteString(content)
 	s.out.WriteByte('\n')
 }
 
@@ -73,7 +74,7 @@ func (s summaryWriter) problems() {
 // list writes each cause once, under the names that share it. The first few
 // causes are explained in full.
 func (s summaryWriter) list(results []*resolver.ResourceResult, what string) {
-	groups, _ := first(sharingACause(results), maxCauses)
+	groups, _ := first(groupByCause(results), maxCauses)
 	left := len(results)
 	for i, group := range groups {
 		left -= len(group)
@@ -115,7 +116,7 @@ func (s summaryWriter) headlines(group []*resolver.ResourceResult) {
 func (s summaryWriter) zones() {
 	shown, more := first(s.report.zones, maxZones)
 	for _, z := range shown {
-		s.line(s.colors.of(z.status())(z.text(s.report.options.goalWord())))
+		s.line(s.colors.of(z.status())(z.describe(s.report.options.goalWord())))
 	}
 	if more > 0 {
 		s.line(fmt.Sprintf("… and %d more zones, none worse", more))

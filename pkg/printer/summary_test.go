@@ -70,7 +70,6 @@ func TestSummary(t *testing.T) {
   0 of 1 available
   it asks for 64 CPUs
   event FailedScheduling on pod/db-0, 4 times: Insufficient cpu
-to leave out an object that will never be ready here, use --skip TYPE/NAME
 0 of 1 ready, timed out after 5m
 `},
 		"a single look does not time out": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, time.Second, selector()), want: `
@@ -175,7 +174,7 @@ func TestSummaryOfManyCausesIsBounded(t *testing.T) {
 	if lines := strings.Count(got, "\n"); lines > 100 || len(got) > 30_000 {
 		t.Errorf("%d lines, %d bytes", lines, len(got))
 	}
-	expectParts(t, got, "é…\n", "… and 9975 more failed")
+	expectParts(t, got, "é...\n", "… and 9975 more failed")
 }
 
 func TestQuietSaysNothingOnSuccess(t *testing.T) {

@@ -50,11 +50,11 @@ func NewTable(w io.Writer, options Options) Printer {
 
 func newTable(w io.Writer, options Options, measure func() window) Printer {
 	t := &table{
-		layout:  layout{options: options, colors: newPalette(options.Color), board: newBoard(), start: time.Now()},
+		layout:  layout{options: options, colors: newPalette(options.Color), model: newTableModel(), start: time.Now()},
 		measure: measure,
 		noticed: map[string]bool{},
 	}
-	return &stream{w: w, render: t.render, tick: t.draw, period: framePeriod}
+	return (&stream{w: w, done: options.Done, render: t.render, tick: t.draw, period: framePeriod}).printer()
 }
 
 // table leaves the cursor on an empty line above the rows, not below them. So
@@ -72,7 +72,7 @@ type table struct {
 }
 
 func (t *table) render(out *bytes.Buffer, event resolver.Event) error {
-	t.board.update(event)
+	t.model.update(event)
 	switch event.Type {
 	case resolver.ResourceEvent:
 	case resolver.NoticeEvent:

@@ -187,13 +187,13 @@ func BenchmarkFrame(b *testing.B) {
 	for _, rows := range []int{10, 10_000} {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
 			var w wait
-			l := layout{colors: newPalette(true), board: newBoard()}
+			l := layout{colors: newPalette(true), model: newTableModel()}
 			events := w.changes(many(rows, func(name string) result { return deployment(name, status.InProgress, "1 of 3 available") })...)
 			for _, event := range events {
-				l.board.update(event)
+				l.model.update(event)
 			}
 			for b.Loop() {
-				l.board.update(events[rows-1])
+				l.model.update(events[rows-1])
 				l.frame(window{width: 160, height: 11})
 			}
 		})

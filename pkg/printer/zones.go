@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -33,7 +34,8 @@ func (z zones) add(r *resolver.ResourceResult, change int) {
 	if r.Status == status.Current {
 		counts.current += change
 	}
-	if z[r.Zone] = counts; counts.total == 0 {
+	z[r.Zone] = counts
+	if counts.total == 0 {
 		delete(z, r.Zone)
 	}
 }
@@ -60,14 +62,11 @@ func (z zone) status() status.Status {
 	}
 }
 
-func (z zone) text(goalWord string) string {
+func (z zone) describe(goalWord string) string {
 	name := "zone " + z.name
 	if z.name == "" {
 		name = "no zone"
 	}
-	noun := "nodes"
-	if z.total == 1 {
-		noun = "node"
-	}
-	return safe(fmt.Sprintf("%s %s: %d of %d %s %s", mark(z.status()), name, z.current, z.total, noun, goalWord))
+	nodes := text.Count(z.total, "node")
+	return safe(fmt.Sprintf("%s %s: %d of %s %s", mark(z.status()), name, z.current, nodes, goalWord))
 }

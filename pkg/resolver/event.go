@@ -62,8 +62,29 @@ type ResourceResult struct {
 	Diagnosis *status.Diagnosis
 	// Children are the objects that this one stands for, such as the workloads that an operator made of it. They are
 	// not targets, and are not in the counts. If one of them is why this resource is not Current, Message holds the
-	// path to it, and Diagnosis is that child's.
-	Children []ResourceResult
+	// path to it, and Diagnosis is that child's. It is nil if there are none.
+	Children *Children
+}
+
+// Children holds the results of a resource's children. It is a type of its own so that results can be compared.
+type Children struct {
+	Results []ResourceResult
+}
+
+// All gives the results, and none for nil.
+func (c *Children) All() []ResourceResult {
+	if c == nil {
+		return nil
+	}
+	return c.Results
+}
+
+// addChild changes the list in place, so it is only for a result that has not been handed out.
+func (r *ResourceResult) addChild(child ResourceResult) {
+	if r.Children == nil {
+		r.Children = &Children{}
+	}
+	r.Children.Results = append(r.Children.Results, child)
 }
 
 // Outcome is how a wait ended.

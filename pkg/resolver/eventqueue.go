@@ -107,19 +107,20 @@ func (i *queueItem) differsFrom(result *ResourceResult) bool {
 		return result.Reason != reason.NotRead
 	}
 	return result.Removed || result.Status != i.status || result.Message != i.message ||
-		!slices.EqualFunc(result.Children, i.children, sameProgress)
+		!slices.EqualFunc(result.Children.All(), i.children, sameProgress)
 }
 
 func sameProgress(a, b ResourceResult) bool {
 	return a.ResourceIdentifier == b.ResourceIdentifier && a.Status == b.Status && a.Message == b.Message &&
-		slices.EqualFunc(a.Children, b.Children, sameProgress)
+		slices.EqualFunc(a.Children.All(), b.Children.All(), sameProgress)
 }
 
 // withoutDiagnosis also copies the children, so that the receiver shares no memory with the wait.
 func withoutDiagnosis(result ResourceResult) ResourceResult {
-	result.Diagnosis, result.Children = nil, slices.Clone(result.Children)
-	for i, child := range result.Children {
-		result.Children[i] = withoutDiagnosis(child)
+	children := result.Children.All()
+	result.Diagnosis, result.Children = nil, nil
+	for _, child := range children {
+		result.addChild(withoutDiagnosis(child))
 	}
 	return result
 }
@@ -188,7 +189,7 @@ func (q *eventQueue) report(item *queueItem) *ResourceResult {
 	q.counts.Remove(item.status)
 	q.counts.Add(result.Status)
 	item.status, item.message, item.reported = result.Status, result.Message, true
-	item.children = withoutDiagnosis(*result).Children
+	item.children = withoutDiagnosis(*result).Children.All()
 	return result
 }
 
@@ -199,12 +200,13 @@ func aggregateStatus(counts aggregate.Counts, mayBeCurrent bool) status.Status {
 	return counts.Status()
 }
 
-func summaryEvent(summary *Summary) Event {
-	event := Event{Type: SummaryEvent, Time: time.Now(), Summary: summary}
-	for i := range summary.Resources {
-		event.Counts.Add(summary.Resources[i].Status)
+// Event gives the summary as the last event of a wait, which is how a printer takes it.
+func (s *Summary) Event() Event {
+	event := Event{Type: SummaryEvent, Time: time.Now(), Summary: s}
+	for i := range s.Resources {
+		event.Counts.Add(s.Resources[i].Status)
 	}
-	event.AggregateStatus = aggregateStatus(event.Counts, summary.Outcome == OutcomeMet)
+	event.AggregateStatus = aggregateStatus(event.Counts, s.Outcome == OutcomeMet)
 	return event
 }
 

@@ -17,7 +17,7 @@ func queued(name string, s status.Status, message string, children ...ResourceRe
 	return &ResourceResult{
 		ResourceIdentifier: ResourceIdentifier{Name: name},
 		Verdict:            status.Verdict{Status: s, Message: message},
-		Children:           children,
+		Children:           &Children{Results: children},
 	}
 }
 
@@ -101,7 +101,7 @@ func TestEventQueue(t *testing.T) {
 				}
 				queue.offer(time.Now(), true)
 			}
-			queue.finish(summaryEvent(&Summary{}))
+			queue.finish((&Summary{}).Event())
 			if got := describeEvents(events); !slices.Equal(got, test.want) {
 				t.Errorf("got  %q\nwant %q", got, test.want)
 			}
@@ -116,7 +116,7 @@ func TestABlockedReceiverGetsTheLatestResult(t *testing.T) {
 		queue.publish(queued("a", status.InProgress, strconv.Itoa(round)))
 		queue.offer(time.Now(), true)
 	}
-	go queue.finish(summaryEvent(&Summary{}))
+	go queue.finish((&Summary{}).Event())
 	want := []string{"a=InProgress 0 0/1 InProgress", "a=InProgress 9999 0/1 InProgress"}
 	if got := describeEvents(events); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -131,7 +131,7 @@ func TestAReceiverThatComesBackFindsTheSummary(t *testing.T) {
 		queue := newEventQueue(events)
 		queue.publish(queued("a", status.InProgress, ""))
 		queue.publish(queued("b", status.InProgress, ""))
-		queue.finishOrGiveUp(ctx, events, summaryEvent(&Summary{}))
+		queue.finishOrGiveUp(ctx, events, (&Summary{}).Event())
 		if event := <-events; event.Type != SummaryEvent {
 			t.Errorf("got %+v", event)
 		}

@@ -70,7 +70,7 @@ func (r *Resolver) WaitForTargets(ctx context.Context, targets []target.Target) 
 	events := make(chan Event, eventBuffer)
 	queue := newEventQueue(events)
 	l := newLoop(r, targets, queue)
-	go func() { queue.finishOrGiveUp(ctx, events, summaryEvent(l.run(ctx))) }()
+	go func() { queue.finishOrGiveUp(ctx, events, l.run(ctx).Event()) }()
 	return events
 }
 

@@ -15,7 +15,7 @@ func (r *Resolver) Run(ctx context.Context, targets []target.Target, events chan
 	queue := newEventQueue(events)
 	summary := newLoop(r, targets, queue).run(ctx)
 	if events != nil {
-		go queue.finish(summaryEvent(summary))
+		go queue.finish(summary.Event())
 	}
 	return summary
 }

@@ -57,7 +57,7 @@ func (l *loop) resultOf(r *targetset.Resource) ResourceResult {
 	}
 	for _, child := range r.Children {
 		if !child.Result.Hidden {
-			result.Children = append(result.Children, l.resultOf(child))
+			result.addChild(l.resultOf(child))
 		}
 	}
 	return result
@@ -103,13 +103,13 @@ func (l *loop) conclude(r *targetset.Resource, summary *Summary, logged problems
 	result.Diagnosis, result.Message = r.State.Diagnose(l.input(r), problem)
 	result.Diagnosis.Logs = l.cache.Log(problem)
 
-	result.Children = result.Children[:0]
+	result.Children = nil
 	for _, child := range r.Children {
 		if child.Result.Hidden {
 			continue
 		}
 		concluded := l.conclude(child, summary, logged)
-		result.Children = append(result.Children, concluded)
+		result.addChild(concluded)
 		if cause := r.Result.Cause; cause != nil && child == r.Child(cause.Child) && concluded.Diagnosis != nil {
 			result.Diagnosis = evaluate.Inherit(r.ID, &child.Result, cause, *concluded.Diagnosis)
 		}

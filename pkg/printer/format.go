@@ -3,12 +3,13 @@ package printer
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/target"
@@ -18,18 +19,8 @@ import (
 const maxLine = 2000
 
 // safe gives untrusted text as one line of bounded length.
-func safe(text string) string {
-	return clip(safetext.Line(text), maxLine)
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
+func safe(untrusted string) string {
+	return text.ClipTo(safetext.Line(untrusted), maxLine)
 }
 
 // label gives "deployment/web in shop", or "pod (app=web) in shop" for a selector.
@@ -54,23 +45,20 @@ func message(r *resolver.ResourceResult) string {
 	if r.Error == nil || strings.Contains(r.Message, r.Error.Error()) {
 		return cmp.Or(r.Message, r.Reason)
 	}
-	return join(": ", r.Message, r.Error.Error())
+	return text.Join(r.Message, r.Error.Error())
 }
 
-// join leaves out the separator when either part is empty.
-func join(separator, first, second string) string {
-	if first == "" || second == "" {
-		return first + second
-	}
-	return first + separator + second
-}
-
-func withSource(text string, source target.Source) string {
+func withSource(name string, source target.Source) string {
 	if source.File == "" {
-		return text
+		return name
 	}
-	return text + " (" + source.String() + ")"
+	return name + " (" + source.String() + ")"
 }
+
+var userInfo = regexp.MustCompile(`^(\w+://)?[^/]*@`)
+
+// server leaves out a user and a password.
+func (o Options) server() string { return userInfo.ReplaceAllString(o.Server, "$1") }
 
 // goalWord is what a target is once it has met the goal.
 func (o Options) goalWord() string {
@@ -96,12 +84,12 @@ func (o Options) timeLeft() string {
 
 // progress gives "4 of 5 ready, 1 failed". The short selectors among the counts
 // are left out of the total, since each stands for any number of missing objects.
-func progress(counts aggregate.Counts, short int, goalWord string) string {
-	text := fmt.Sprintf("%d of %d %s", counts.Current, counts.Total-short, goalWord)
-	if short > 0 {
-		text += " but too few match"
+func progress(counts aggregate.Counts, shortSelectors int, goalWord string) string {
+	line := fmt.Sprintf("%d of %d %s", counts.Current, counts.Total-shortSelectors, goalWord)
+	if shortSelectors > 0 {
+		line += " but too few match"
 	}
-	return text + andCount(counts.Failed, "failed")
+	return line + andCount(counts.Failed, "failed")
 }
 
 func andCount(count int, what string) string {
@@ -119,15 +107,7 @@ func duration(d time.Duration) string {
 	return wholeSeconds(d)
 }
 
-func wholeSeconds(d time.Duration) string {
-	text := max(d, 0).Round(time.Second).String()
-	for _, unit := range [...]string{"m0s", "h0m"} {
-		if strings.HasSuffix(text, unit) {
-			text = text[:len(text)-2]
-		}
-	}
-	return text
-}
+func wholeSeconds(d time.Duration) string { return text.Duration(max(d, 0).Round(time.Second)) }
 
 // first splits a list into those to show and the number of the others.
 func first[T any](list []T, limit int) (shown []T, more int) {
