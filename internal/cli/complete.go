@@ -97,18 +97,18 @@ func (f *waitFlags) completeTarget(command *cobra.Command, arguments []string, t
 	return startingWith(typed, words), directive
 }
 
-// offers is what a cluster has for completion.
-type offers struct {
+// completions are what a cluster has to offer.
+type completions struct {
 	catalog argument.Catalog
 	names   []string
 }
 
 // askCluster lists the names of a type, if one is given. With no cluster it
 // still has the built-in types.
-func (f *waitFlags) askCluster(ctx context.Context, word string) offers {
+func (f *waitFlags) askCluster(ctx context.Context, word string) completions {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
-	found := offers{catalog: argument.BuiltIn()}
+	found := completions{catalog: argument.BuiltIn()}
 	cluster, err := f.connection.load()
 	if err != nil {
 		return found
@@ -119,6 +119,7 @@ func (f *waitFlags) askCluster(ctx context.Context, word string) offers {
 	if err != nil {
 		return found
 	}
+	catalog.Discover(ctx, catalog.Groups()...)
 	found.catalog = catalog
 	kind, known := argument.Find(catalog, word)
 	if !known {

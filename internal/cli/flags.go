@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/status/rules"
 )
 
@@ -182,7 +182,8 @@ func explainFlagError(command *cobra.Command, err error) error {
 	}
 	var names []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if closest := argument.Closest(names, unknown.GetSpecifiedName()); closest != "" && unknown.GetSpecifiedShortnames() == "" {
+	closest := text.Closest(names, unknown.GetSpecifiedName())
+	if closest != "" && unknown.GetSpecifiedShortnames() == "" {
 		return fmt.Errorf("%w; did you mean --%s?", err, closest)
 	}
 	return fmt.Errorf("%w; see %s --help", err, command.CommandPath())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"strings"
 	"syscall"
@@ -49,7 +50,7 @@ type output struct {
 	color   string
 	options printer.Options
 	// progress is nil when nothing goes to standard output.
-	progress *outlet
+	progress *asyncPrinter
 	// atEnd write the summary to standard error.
 	atEnd   []newPrinter
 	reports []*report
@@ -75,13 +76,14 @@ func (f *outputFlags) open(s streams, options printer.Options) (*output, error) 
 	case format == "none":
 		o.atEnd = append(o.atEnd, printer.NewQuiet)
 	case format == "name":
-		o.progress, o.atEnd = o.start("standard output", s.out, newNamePrinter), append(o.atEnd, printer.NewQuiet)
+		o.progress = o.printerTo(s.out, newNamePrinter)
+		o.atEnd = append(o.atEnd, printer.NewQuiet)
 	case format == "json":
-		o.progress = o.start("standard output", s.out, printer.NewJSON)
+		o.progress = o.printerTo(s.out, printer.NewJSON)
 	case format == "events", format == "auto" && f.sharedTerminal:
-		o.progress = o.start("standard output", s.out, printer.NewEvents)
+		o.progress = o.printerTo(s.out, printer.NewEvents)
 	default:
-		o.progress = o.start("standard output", s.out, printer.NewTable)
+		o.progress = o.printerTo(s.out, printer.NewTable)
 	}
 	// The runner reads both streams, and standard output may have to be pure JSON.
 	if underGitHub() && format == "none" {
@@ -96,24 +98,23 @@ func underGitHub() bool {
 	return os.Getenv("GITHUB_ACTIONS") == "true"
 }
 
-func (o *output) start(name string, w io.Writer, build newPrinter) *outlet {
+func (o *output) printerTo(w io.Writer, build newPrinter) *asyncPrinter {
 	options := o.options
 	options.Color = colorFor(o.color, w)
-	return startOutlet(name, w, func(w io.Writer) printer.Printer { return build(w, options) })
+	return newAsyncPrinter(w, build, options)
 }
 
-// send takes any event but the summary. It never blocks.
-func (o *output) send(event resolver.Event) {
+func (o *output) showsProgress() bool { return o.progress != nil }
+
+// follow prints events other than the summary, in the background.
+func (o *output) follow(events iter.Seq[resolver.Event]) {
 	if o.progress != nil {
-		o.progress.send(event)
+		o.progress.follow(events)
 	}
 }
 
 // discard is for a command that ends before it has anything to wait for.
 func (o *output) discard() {
-	if o.progress != nil {
-		close(o.progress.wake)
-	}
 	for _, unused := range o.reports {
 		unused.discard()
 	}
@@ -133,12 +134,10 @@ func (o *output) finish(ctx context.Context, summary resolver.Event) error {
 		mention(next.path, next.write(ctx, o.options, summary))
 	}
 	if o.progress != nil {
-		o.progress.send(summary)
-		mention(o.progress.name, o.progress.drain(ctx))
+		mention("standard output", o.progress.finish(ctx, summary))
 	}
 	for _, build := range o.atEnd {
-		last := o.start("standard error", o.streams.err, build)
-		if last.send(summary); last.drain(ctx) != nil {
+		if o.printerTo(o.streams.err, build).finish(ctx, summary) != nil {
 			return outcomeError(summary.Summary)
 		}
 	}

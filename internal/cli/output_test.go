@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -129,45 +129,45 @@ func TestASlowReaderGetsAllOfALongSummary(t *testing.T) {
 			written += len(text)
 			return len(text), nil
 		})
-		o := startOutlet("slow", slow, func(w io.Writer) printer.Printer {
-			return printer.Func(func(resolver.Event) error {
-				_, err := w.Write(make([]byte, size))
-				return err
-			})
-		})
-		o.send(resolver.Event{Summary: &resolver.Summary{}})
-		if err := o.drain(t.Context()); err != nil || written != size {
+		p := newAsyncPrinter(slow, writesOf(size), printer.Options{})
+		if err := p.finish(t.Context(), (&resolver.Summary{}).Event()); err != nil || written != size {
 			t.Errorf("%d bytes were written: %v", written, err)
 		}
 	})
 }
 
-func TestABlockedPrinterGetsTheLatestOfEachResource(t *testing.T) {
-	const resources, rounds = 10, 10_000
-	release, printed, last := make(chan struct{}), 0, map[string]time.Duration{}
-	o := startOutlet("blocked", io.Discard, func(io.Writer) printer.Printer {
-		return printer.Func(func(event resolver.Event) error {
-			<-release
-			if printed++; event.EventResource != nil {
-				last[event.EventResource.ResourceIdentifier.Name] = event.EventResource.Elapsed
-			}
-			return nil
+// writesOf gives a printer that writes this many bytes for each event.
+func writesOf(size int) newPrinter {
+	return func(w io.Writer, _ printer.Options) printer.Printer {
+		return printer.Func(func(resolver.Event) error {
+			_, err := w.Write(make([]byte, size))
+			return err
 		})
+	}
+}
+
+func TestAnAbandonedPrinterWritesNothingMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release, writes := make(chan struct{}), 0
+		stuck := writerFunc(func(text []byte) (int, error) {
+			<-release
+			writes++
+			return len(text), nil
+		})
+		var done <-chan struct{}
+		p := newAsyncPrinter(stuck, func(w io.Writer, options printer.Options) printer.Printer {
+			done = options.Done
+			return writesOf(1<<20)(w, options)
+		}, printer.Options{})
+		p.follow(slices.Values(make([]resolver.Event, 10)))
+		if err := p.finish(t.Context(), (&resolver.Summary{}).Event()); !errors.Is(err, errNotRead) {
+			t.Errorf("got %v", err)
+		}
+		<-done
+		close(release)
+		synctest.Wait()
+		if writes != 1 {
+			t.Errorf("%d writes after the one that was stuck", writes-1)
+		}
 	})
-	for round := range time.Duration(rounds) {
-		for i := range resources {
-			o.send(resolver.Event{EventResource: &resolver.ResourceResult{ResourceIdentifier: resolver.ResourceIdentifier{Name: fmt.Sprint(i)}, Elapsed: round}})
-		}
-	}
-	o.send(resolver.Event{Summary: &resolver.Summary{}})
-	close(release)
-	<-o.done
-	if printed > 2*leastBacklog+2 || len(last) != resources {
-		t.Errorf("%d events of %d resources were kept", printed, len(last))
-	}
-	for name, round := range last {
-		if round != rounds-1 {
-			t.Errorf("%s ended at round %d", name, round)
-		}
-	}
 }

@@ -117,6 +117,7 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 		case trouble != nil:
 			notices = append(notices, "cannot look up custom kinds: "+trouble.Error())
 		default:
+			catalog.Discover(ctx, catalog.Groups()...)
 			known = known.With(catalog.Kinds())
 			targets, notices, err = p.targets(input, known, cluster.namespace)
 		}

@@ -86,9 +86,7 @@ func (r *report) discard() {
 func (r *report) write(ctx context.Context, options printer.Options, summary resolver.Event) error {
 	if !r.info.Mode().IsRegular() {
 		// A pipe, such as /dev/stdout, may block.
-		pipe := startOutlet(r.path, r.file, func(w io.Writer) printer.Printer { return r.build(w, options) })
-		pipe.send(summary)
-		return pipe.drain(ctx)
+		return newAsyncPrinter(r.file, r.build, options).finish(ctx, summary)
 	}
 	var err error
 	if r.replace {

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// patience is how long a reader may take nothing before output is given up.
-	patience = 5 * time.Second
-	// After a signal a stream gets less, and the command as a whole gets lastCall.
-	patienceAfterSignal = time.Second
-	lastCall            = 1800 * time.Millisecond
+	// stallTimeout is how long a reader may take nothing before output is given up.
+	stallTimeout = 5 * time.Second
+	// After a signal, a stream gets less time, and the command as a whole has a limit.
+	stallTimeoutAfterSignal = time.Second
+	exitTimeoutAfterSignal  = 1800 * time.Millisecond
 )
 
 // signalError is the cause of a context that a signal cancelled.
@@ -52,7 +52,7 @@ func abandonAfterSignal(ctx context.Context, work func() error) error {
 	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(lastCall, func() { cancel(context.Cause(ctx)) })
+		time.AfterFunc(exitTimeoutAfterSignal, func() { cancel(context.Cause(ctx)) })
 	})()
 	return await(later, work)
 }
@@ -70,17 +70,17 @@ func await(ctx context.Context, work func() error) error {
 	}
 }
 
-// waitWhileMoving tells whether done was closed before a writer stalled. Each
-// value from moved shows that it has not.
-func waitWhileMoving(ctx context.Context, done, moved <-chan struct{}) bool {
-	limit, signalled := patience, ctx.Done()
+// waitWhileProgressing tells whether done was closed before a writer stalled. Each
+// value from progressed shows that it has not.
+func waitWhileProgressing(ctx context.Context, done, progressed <-chan struct{}) bool {
+	limit, signalled := stallTimeout, ctx.Done()
 	for {
 		select {
 		case <-done:
 			return true
-		case <-moved:
+		case <-progressed:
 		case <-signalled:
-			limit, signalled = patienceAfterSignal, nil
+			limit, signalled = stallTimeoutAfterSignal, nil
 		case <-time.After(limit):
 			return false
 		}
@@ -94,5 +94,5 @@ func writeOrGiveUp(ctx context.Context, w io.Writer, text string) {
 		defer close(done)
 		_, _ = io.WriteString(w, text)
 	}()
-	waitWhileMoving(ctx, done, nil)
+	waitWhileProgressing(ctx, done, nil)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
@@ -21,14 +22,14 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// leastSetup is the time for input and discovery however short the timeout, so
+// minSetupTime is the time for input and discovery however short the timeout, so
 // that --timeout=1ms still gets a look at the cluster.
-const leastSetup = 2 * time.Second
+const minSetupTime = 2 * time.Second
 
 // Nearly all the memory of a large wait lives to its end, and by default Go would take as much again.
 const (
-	manyTargets = 2000
-	thriftyGC   = 30
+	manyTargets  = 2000
+	lowGCPercent = 30
 )
 
 func newWaitCommand(s streams) *cobra.Command {
@@ -74,7 +75,7 @@ func checkMisspeltCommand(root *cobra.Command, arguments []string) error {
 	}
 	_, isType := argument.Find(argument.BuiltIn(), arguments[0])
 	selects := slices.ContainsFunc([]string{"selector", "field-selector", "all"}, root.Flags().Changed)
-	if closest := argument.Closest(names, arguments[0]); closest != "" && len(arguments) == 1 && !isType && !selects {
+	if closest := text.Closest(names, arguments[0]); closest != "" && len(arguments) == 1 && !isType && !selects {
 		return fmt.Errorf("unknown command %q; did you mean %q?", arguments[0], closest)
 	}
 	return nil
@@ -98,7 +99,7 @@ func (w *wait) run(signals context.Context) error {
 		var cancelWaiting, cancelSetup context.CancelFunc
 		waiting, cancelWaiting = context.WithDeadline(signals, w.start.Add(w.timeout))
 		defer cancelWaiting()
-		setup, cancelSetup = context.WithDeadlineCause(signals, w.start.Add(max(w.timeout, leastSetup)), errInputLate)
+		setup, cancelSetup = context.WithDeadlineCause(signals, w.start.Add(max(w.timeout, minSetupTime)), errInputLate)
 		defer cancelSetup()
 	}
 	deadline, _ := waiting.Deadline()
@@ -116,20 +117,39 @@ func (w *wait) run(signals context.Context) error {
 		w.out.discard()
 		return err
 	}
+	if len(input.Objects) > manyTargets && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(lowGCPercent)
+	}
+	start := func(targets []target.Target) *attempt {
+		r := resolver.New(connection.client, connection.client.Catalog, w.options)
+		return startAttempt(waiting, r, targets, w.out.showsProgress())
+	}
+
+	// What is read on a guess is printed only once discovery has confirmed the guess.
+	var early *attempt
+	guessed := w.guessTargets(input, w.cluster.namespace)
+	if connection.client != nil && assumeServed(setup, connection.client.Catalog, guessed) {
+		early = start(guessed)
+	}
 	catalog, err := connection.catalog(setup)
 	if err != nil {
+		early.discard()
 		return w.endEarly(signals, input, err)
 	}
-	targets, notices, err := w.targets(input, catalog, w.cluster.namespace)
+	targets, notices, err := w.discoverTargets(setup, input, catalog, w.cluster.namespace, guessed)
 	if err != nil {
+		early.discard()
+		if signals.Err() != nil {
+			return w.endEarly(signals, input, err)
+		}
 		w.out.discard()
 		return err
 	}
-	if len(targets) > manyTargets && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(thriftyGC)
+	if early != nil && guessedRight(catalog, guessed, targets) {
+		return w.print(signals, early, len(targets), notices)
 	}
-	events := resolver.New(connection.client, catalog, w.options).WaitForTargets(waiting, targets)
-	return w.relay(signals, events, len(targets), notices)
+	early.discard()
+	return w.print(signals, start(targets), len(targets), notices)
 }
 
 func (w *wait) openFiles(deadline time.Time) (err error) {
@@ -142,30 +162,32 @@ func (w *wait) openFiles(deadline time.Time) (err error) {
 	}
 	w.options.ContextName = w.cluster.contextName
 	w.output.sharedTerminal = w.connection.verbosity > 0
-	w.out, err = w.output.open(w.streams, printer.Options{Deadline: deadline, Once: w.options.Once, Goal: w.goal})
+	options := printer.Options{Deadline: deadline, Once: w.options.Once, Goal: w.goal, ContextName: w.cluster.contextName}
+	if w.cluster.config != nil {
+		options.Server = w.cluster.config.Host
+	}
+	w.out, err = w.output.open(w.streams, options)
 	return err
 }
 
-// relay passes on the events of the wait, with the notices about the input.
-func (w *wait) relay(signals context.Context, events <-chan resolver.Event, total int, notices []string) error {
+// print writes the notices about the input, and then the events of the wait.
+func (w *wait) print(signals context.Context, running *attempt, total int, notices []string) error {
+	var first []resolver.Event
 	for _, notice := range notices {
-		w.out.send(resolver.Event{
+		first = append(first, resolver.Event{
 			Type: resolver.NoticeEvent, Time: time.Now(), Notice: notice,
 			AggregateStatus: status.Unknown, Counts: aggregate.Counts{Total: total, Unknown: total},
 		})
 	}
-	for event := range events {
-		if event.Summary == nil {
-			w.out.send(event)
-			continue
-		}
-		event.Summary.Notices = slices.Concat(notices, event.Summary.Notices)
-		if event.Summary.Outcome == resolver.OutcomeInterrupted {
-			event.Summary.Error = context.Cause(signals)
-		}
-		return w.out.finish(signals, event)
+	w.out.follow(slices.Values(first))
+	w.out.follow(running.progress())
+
+	summary := *<-running.summary
+	summary.Notices = slices.Concat(notices, summary.Notices)
+	if summary.Outcome == resolver.OutcomeInterrupted {
+		summary.Error = context.Cause(signals)
 	}
-	return w.endEarly(signals, &manifest.Input{}, errors.New("the wait ended with no summary"))
+	return w.out.finish(signals, summary.Event())
 }
 
 // endEarly writes the summary of a wait that never got to read its targets.
@@ -180,23 +202,22 @@ func (w *wait) endEarly(signals context.Context, input *manifest.Input, cause er
 	targets, notices, err := w.targets(input, builtIn, w.cluster.namespace)
 	if err != nil {
 		// Only the cluster could say whether that is a mistake.
-		targets, notices = manifestTargets(input), input.Notices
+		targets, notices = input.Targets(), input.Notices
 	}
 	summary.Notices = notices
 
-	event := resolver.Event{Type: resolver.SummaryEvent, Time: time.Now(), AggregateStatus: status.Unknown, Summary: summary}
 	for _, next := range targets {
 		if kind, err := builtIn.Lookup(next.ID.GroupKind, ""); err == nil && !kind.Namespaced {
 			next.ID.Namespace = ""
 		}
 		if next.Skip != "" {
-			summary.Skipped = append(summary.Skipped, resolver.Skipped{ResourceIdentifier: next.ID, Source: next.Source, Reason: next.Skip})
+			skipped := resolver.Skipped{ResourceIdentifier: next.ID, Source: next.Source, Reason: next.Skip}
+			summary.Skipped = append(summary.Skipped, skipped)
 			continue
 		}
-		event.Counts.Add(status.Unknown)
 		summary.Resources = append(summary.Resources, unread(next, summary.Elapsed))
 	}
-	return w.out.finish(signals, event)
+	return w.out.finish(signals, summary.Event())
 }
 
 func unread(wanted target.Target, elapsed time.Duration) resolver.ResourceResult {

@@ -3,15 +3,14 @@ package kube
 import (
 	"context"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/restmapper"
 )
 
 // Kind is a kind as one API version serves it.
@@ -22,92 +21,156 @@ type Kind struct {
 	Namespaced, HasStatus, HasScale bool
 }
 
-// Catalog holds the kinds that a cluster serves. Only Load and Refresh make requests.
+// Catalog holds the kinds that a cluster serves. It is safe for concurrent use.
+//
+// A server with aggregated discovery lists all kinds in its index. Any other lists only its API groups there, and
+// each group takes requests of its own, so the Catalog reads only those that it is asked for.
 type Catalog struct {
 	discoverer *discovery.DiscoveryClient
 	host       string
 	mayPrompt  bool
-	current    atomic.Pointer[served]
+
+	// current is nil until discovery has succeeded. Until then assumed stands in, if it is set.
+	current, assumed atomic.Pointer[served]
+	// updating is held while the next value of current is made from the last.
+	updating sync.Mutex
+
+	// dialed is set once a request has had a connection, or has failed to get one.
+	dialed latch
+	// failedBefore tells that a read of the index has failed, and resolved that Resolve has used the Catalog.
+	failedBefore, resolved atomic.Bool
 }
 
-// served is the answer to one discovery.
-type served struct {
-	kinds    []Kind
-	versions map[schema.GroupKind][]Kind
-	failed   map[schema.GroupVersion]error
-	mapper   func() meta.RESTMapper
-}
-
-// Refresh runs discovery once. A group that does not answer is no error here, only in Lookup.
-func (c *Catalog) Refresh(ctx context.Context) error {
-	groups, lists, err := discovery.ServerGroupsAndResourcesWithContext(Quietly(ctx), c.discoverer)
-	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
-	if err != nil && !partial {
+// Refresh reads the index again, and the kinds of these groups. A group that does not answer is no error here,
+// only in Lookup.
+func (c *Catalog) Refresh(ctx context.Context, groups ...string) error {
+	next, err := c.readIndex(ctx)
+	if err != nil {
+		c.failedBefore.Store(true)
 		return err
 	}
-	c.current.Store(newServed(groups, lists, failed))
+	next.merge(c.readVersions(ctx, next.unread(groups)))
+
+	c.updating.Lock()
+	defer c.updating.Unlock()
+	if last := c.current.Load(); last != nil {
+		// Another wait may be reading kinds of other groups.
+		for _, version := range next.versions {
+			_, read := next.kinds[version]
+			if kinds, known := last.kinds[version]; known && !read && next.failed[version] == nil {
+				next.kinds[version] = kinds
+			}
+		}
+	}
+	c.current.Store(newServed(next))
 	return nil
 }
 
-func newServed(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, failed map[schema.GroupVersion]error) *served {
-	resources := map[string][]metav1.APIResource{}
-	for _, list := range lists {
-		resources[list.GroupVersion] = list.APIResources
+// Discover reads the kinds of those groups that have not been read yet. It follows Load.
+func (c *Catalog) Discover(ctx context.Context, groups ...string) {
+	unread := c.served().unread(groups)
+	if len(unread) == 0 {
+		return
 	}
-	s := &served{versions: map[schema.GroupKind][]Kind{}, failed: failed}
-	var forMapper []*restmapper.APIGroupResources
-	for _, group := range groups {
-		byVersion := map[string][]metav1.APIResource{}
-		for _, version := range group.Versions { // The server lists the preferred one first.
-			byVersion[version.Version] = resources[version.GroupVersion]
-			s.add(schema.GroupVersion{Group: group.Name, Version: version.Version}, resources[version.GroupVersion])
-		}
-		forMapper = append(forMapper, &restmapper.APIGroupResources{Group: *group, VersionedResources: byVersion})
-	}
-	s.mapper = sync.OnceValue(func() meta.RESTMapper { return restmapper.NewDiscoveryRESTMapper(forMapper) })
-	return s
+	read := c.readVersions(ctx, unread)
+
+	c.updating.Lock()
+	defer c.updating.Unlock()
+	last := c.served()
+	next := apis{versions: last.versions, kinds: maps.Clone(last.kinds), failed: maps.Clone(last.failed)}
+	next.merge(read)
+	c.current.Store(newServed(next))
 }
 
-func (s *served) add(version schema.GroupVersion, resources []metav1.APIResource) {
-	names := map[string]bool{}
-	for _, resource := range resources {
-		names[resource.Name] = true
+// Assume takes these kinds to be served until the Load that is under way has ended, so that they can be read without
+// waiting for it. It returns once there is a connection for those reads to share, and tells whether there is still
+// time to gain. Nothing read may be relied on before Confirms.
+func (c *Catalog) Assume(ctx context.Context, kinds []Kind) bool {
+	select {
+	case <-c.dialed.done():
+	case <-ctx.Done():
+		return false
 	}
-	for _, resource := range resources {
-		if strings.Contains(resource.Name, "/") {
-			continue
-		}
-		kind := Kind{
-			GVK: version.WithKind(resource.Kind), Plural: resource.Name, Singular: resource.SingularName,
-			ShortNames: resource.ShortNames, Categories: resource.Categories, Namespaced: resource.Namespaced,
-			HasStatus: names[resource.Name+"/status"], HasScale: names[resource.Name+"/scale"],
-		}
-		if kind.Singular == "" {
-			kind.Singular = strings.ToLower(resource.Kind)
-		}
-		key := kind.GVK.GroupKind()
-		if len(s.versions[key]) == 0 {
-			s.kinds = append(s.kinds, kind)
-		}
-		s.versions[key] = append(s.versions[key], kind)
+	if c.current.Load() != nil || c.failedBefore.Load() {
+		return false
 	}
+	assumed := newAPIs()
+	for _, kind := range kinds {
+		version := kind.GVK.GroupVersion()
+		if assumed.kinds[version] == nil {
+			assumed.versions = append(assumed.versions, version)
+		}
+		assumed.kinds[version] = append(assumed.kinds[version], kind)
+	}
+	c.assumed.Store(newServed(assumed))
+	return true
+}
+
+// Confirms tells whether discovery met no trouble, and found a kind as it was assumed.
+func (c *Catalog) Confirms(kind schema.GroupKind, version string) bool {
+	current, assumed := c.current.Load(), c.assumed.Load()
+	if current == nil || assumed == nil || c.failedBefore.Load() {
+		return false
+	}
+	found, err := current.lookup(kind, version)
+	expected, _ := assumed.lookup(kind, version)
+	return err == nil && found.GVK == expected.GVK
 }
 
 func (c *Catalog) served() *served {
-	if s := c.current.Load(); s != nil {
-		return s
+	if current := c.current.Load(); current != nil {
+		return current
 	}
-	return newServed(nil, nil, nil)
+	if assumed := c.assumed.Load(); assumed != nil {
+		return assumed
+	}
+	return newServed(newAPIs())
 }
 
-// Kinds gives each kind once, in its preferred version, with groups in the server's order of priority.
-func (c *Catalog) Kinds() []Kind { return c.served().kinds }
+// Groups gives the API groups that the cluster serves, read or not.
+func (c *Catalog) Groups() []string {
+	var groups []string
+	for _, version := range c.served().versions {
+		groups = append(groups, version.Group)
+	}
+	return slices.Compact(groups)
+}
 
-// Lookup finds a kind in that version, or else in its preferred one. Only an
-// error for which meta.IsNoMatchError holds means that the kind does not exist.
+// Kinds gives each kind that has been read once, in its preferred version, with groups in the server's order of
+// priority.
+func (c *Catalog) Kinds() []Kind { return c.served().preferred }
+
+// Lookup finds a kind in that version, or else in its preferred one. Only an error for which meta.IsNoMatchError
+// holds means that the kind does not exist.
 func (c *Catalog) Lookup(kind schema.GroupKind, version string) (Kind, error) {
-	s := c.served()
-	versions := s.versions[kind]
+	return c.served().lookup(kind, version)
+}
+
+// served is what is known of the cluster's APIs at one time. It never changes.
+type served struct {
+	apis
+	preferred []Kind
+	byKind    map[schema.GroupKind][]Kind
+	mapper    func() meta.RESTMapper
+}
+
+func newServed(known apis) *served {
+	s := &served{apis: known, byKind: map[schema.GroupKind][]Kind{}}
+	for _, version := range s.versions {
+		for _, kind := range s.kinds[version] {
+			key := kind.GVK.GroupKind()
+			if len(s.byKind[key]) == 0 {
+				s.preferred = append(s.preferred, kind)
+			}
+			s.byKind[key] = append(s.byKind[key], kind)
+		}
+	}
+	s.mapper = sync.OnceValue(func() meta.RESTMapper { return newMapper(known) })
+	return s
+}
+
+func (s *served) lookup(kind schema.GroupKind, version string) (Kind, error) {
+	versions := s.byKind[kind]
 	for _, candidate := range versions {
 		if candidate.GVK.Version == version {
 			return candidate, nil
@@ -121,5 +184,21 @@ func (c *Catalog) Lookup(kind schema.GroupKind, version string) (Kind, error) {
 			return Kind{}, fmt.Errorf("the API %s is not answering: %w; check its APIService", failed, err)
 		}
 	}
+	if unread := s.unread([]string{kind.Group}); len(unread) > 0 {
+		return Kind{}, fmt.Errorf("the kinds of the API %s have not been read", unread[0])
+	}
 	return Kind{}, &meta.NoKindMatchError{GroupKind: kind}
 }
+
+// latch is set once, for good. The zero value is not set.
+type latch struct {
+	made, closed sync.Once
+	channel      chan struct{}
+}
+
+func (l *latch) done() chan struct{} {
+	l.made.Do(func() { l.channel = make(chan struct{}) })
+	return l.channel
+}
+
+func (l *latch) set() { l.closed.Do(func() { close(l.done()) }) }

@@ -169,6 +169,7 @@ func TestLoadOutlasts(t *testing.T) {
 func TestCatalog(t *testing.T) {
 	catalog := through(t, handledBy(serveDocuments)).Catalog
 	must(t, catalog.Load(t.Context()))
+	catalog.Discover(t.Context(), catalog.Groups()...)
 	want := "[{/v1, Kind=Pod pods pod [] [] true true false} {example.com/v2, Kind=Widget widgets widget [wg] [] false false true}]"
 	if got := fmt.Sprint(catalog.Kinds()); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -1,11 +1,27 @@
 package kube
 
 import (
+	"context"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 var _ meta.RESTMapper = (*Catalog)(nil)
+
+func newMapper(known apis) meta.RESTMapper {
+	mapper := meta.NewDefaultRESTMapper(known.versions)
+	for version, kinds := range known.kinds {
+		for _, kind := range kinds {
+			scope := meta.RESTScopeRoot
+			if kind.Namespaced {
+				scope = meta.RESTScopeNamespace
+			}
+			mapper.AddSpecific(kind.GVK, version.WithResource(kind.Plural), version.WithResource(kind.Singular), scope)
+		}
+	}
+	return mapper
+}
 
 // KindFor implements meta.RESTMapper.
 func (c *Catalog) KindFor(resource schema.GroupVersionResource) (schema.GroupVersionKind, error) {
@@ -27,9 +43,15 @@ func (c *Catalog) ResourcesFor(input schema.GroupVersionResource) ([]schema.Grou
 	return c.served().mapper().ResourcesFor(input)
 }
 
-// RESTMapping implements meta.RESTMapper.
+// RESTMapping implements meta.RESTMapper. It reads the kind's group if need be: a wait also reads kinds that it
+// never resolves, such as its targets' pods.
 func (c *Catalog) RESTMapping(kind schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
-	return c.served().mapper().RESTMapping(kind, versions...)
+	c.Discover(context.Background(), kind.Group)
+	s := c.served()
+	if _, err := s.lookup(kind, ""); err != nil {
+		return nil, err
+	}
+	return s.mapper().RESTMapping(kind, versions...)
 }
 
 // RESTMappings implements meta.RESTMapper.

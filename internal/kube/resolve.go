@@ -15,67 +15,98 @@ type Resolution struct {
 	Err  error
 }
 
-// Resolve gives a Resolution for each kind. With refresh, it does not rely on an earlier discovery.
-// Its error means that the cluster was never reached. It is safe for concurrent use.
-func Resolve(ctx context.Context, mapper meta.RESTMapper, kinds []schema.GroupVersionKind, refresh bool) ([]Resolution, error) {
-	resolutions := make([]Resolution, len(kinds))
-	failAll := func(err error) []Resolution {
-		for i := range resolutions {
-			resolutions[i].Err = err
-		}
-		return resolutions
+// Resolve gives a Resolution for each kind, which may also be spelt as a plural or a short name. With refresh, it does
+// not rely on an earlier discovery; nor does it ever report a kind as missing on the word of one. Its error means
+// that the cluster was never reached. It is safe for concurrent use.
+func Resolve(
+	ctx context.Context, mapper meta.RESTMapper, kinds []schema.GroupVersionKind, refresh bool,
+) ([]Resolution, error) {
+	if catalog, ok := mapper.(*Catalog); ok {
+		return catalog.resolve(ctx, kinds, refresh)
 	}
-	catalog, isCatalog := mapper.(*Catalog)
-	if isCatalog {
-		if err := catalog.Load(ctx); err != nil {
-			return failAll(err), err
-		}
-	}
-	if isCatalog && refresh {
-		if err := catalog.Refresh(ctx); err != nil {
-			return failAll(err), nil
-		}
-	} else if refresh {
-		meta.MaybeResetRESTMapper(mapper)
-	}
-	for i, kind := range kinds {
-		if isCatalog {
-			resolutions[i].Kind, resolutions[i].Err = findInCatalog(catalog, kind)
-		} else {
-			resolutions[i].Kind, resolutions[i].Err = findInMapper(mapper, kind)
-		}
-		// A kind is not missing on the word of an old discovery.
-		if resolutions[i].Err != nil && !refresh {
-			return Resolve(ctx, mapper, kinds, true)
+	find := func(kind schema.GroupVersionKind) (Kind, error) { return findInMapper(mapper, kind) }
+	if !refresh {
+		if resolutions := resolveEach(kinds, find); allFound(resolutions) {
+			return resolutions, nil
 		}
 	}
-	return resolutions, nil
+	meta.MaybeResetRESTMapper(mapper)
+	return resolveEach(kinds, find), nil
 }
 
-// findInCatalog also takes a plural or a short name: for a CRD yet to come, that is all there is.
-func findInCatalog(catalog *Catalog, kind schema.GroupVersionKind) (Kind, error) {
-	found, err := catalog.Lookup(kind.GroupKind(), kind.Version)
+func (c *Catalog) resolve(ctx context.Context, kinds []schema.GroupVersionKind, refresh bool) ([]Resolution, error) {
+	groups := make([]string, len(kinds))
+	for i, kind := range kinds {
+		groups[i] = kind.Group
+	}
+	// Only the first call may use a discovery that it did not make: the command's, of a moment ago. To a later one,
+	// a CRD may have changed its versions or its subresources.
+	first := !c.resolved.Swap(true)
+	if first && !refresh {
+		c.Discover(ctx, groups...)
+		if resolutions := resolveEach(kinds, c.served().find); allFound(resolutions) {
+			return resolutions, nil
+		}
+	}
+	if c.current.Load() == nil {
+		if err := c.Load(ctx); err != nil {
+			return failEach(kinds, err), err
+		}
+		c.Discover(ctx, groups...)
+		return resolveEach(kinds, c.served().find), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerWithin)
+	defer cancel()
+	if err := c.Refresh(ctx, groups...); err != nil {
+		return failEach(kinds, withoutDeadline(err)), nil
+	}
+	return resolveEach(kinds, c.served().find), nil
+}
+
+func resolveEach(kinds []schema.GroupVersionKind, find func(schema.GroupVersionKind) (Kind, error)) []Resolution {
+	resolutions := make([]Resolution, len(kinds))
+	for i, kind := range kinds {
+		resolutions[i].Kind, resolutions[i].Err = find(kind)
+	}
+	return resolutions
+}
+
+func failEach(kinds []schema.GroupVersionKind, err error) []Resolution {
+	return slices.Repeat([]Resolution{{Err: err}}, len(kinds))
+}
+
+func allFound(resolutions []Resolution) bool {
+	return !slices.ContainsFunc(resolutions, func(r Resolution) bool { return r.Err != nil })
+}
+
+// find also takes a plural or a short name: for a CRD yet to come, that is all that the user can give.
+func (s *served) find(kind schema.GroupVersionKind) (Kind, error) {
+	found, err := s.lookup(kind.GroupKind(), kind.Version)
 	if !meta.IsNoMatchError(err) {
 		return found, err
 	}
 	word := strings.ToLower(kind.Kind)
-	for _, served := range catalog.Kinds() {
-		named := word == served.Plural || word == served.Singular || strings.EqualFold(word, served.GVK.Kind) || slices.Contains(served.ShortNames, word)
-		if named && served.GVK.Group == kind.Group {
-			return catalog.Lookup(served.GVK.GroupKind(), kind.Version)
+	for _, candidate := range s.preferred {
+		if candidate.GVK.Group == kind.Group && candidate.isNamed(word) {
+			return s.lookup(candidate.GVK.GroupKind(), kind.Version)
 		}
 	}
 	return found, err
+}
+
+func (k Kind) isNamed(word string) bool {
+	return slices.Contains([]string{k.Plural, k.Singular, strings.ToLower(k.GVK.Kind)}, word) ||
+		slices.Contains(k.ShortNames, word)
 }
 
 func findInMapper(mapper meta.RESTMapper, kind schema.GroupVersionKind) (Kind, error) {
 	mapping, err := mapper.RESTMapping(kind.GroupKind(), kind.Version)
 	if meta.IsNoMatchError(err) {
 		// This finds any version, also in a mapper that was told of no preferred one.
-		var served []schema.GroupVersionKind
-		served, err = mapper.KindsFor(schema.GroupVersionResource{Group: kind.Group, Resource: strings.ToLower(kind.Kind)})
-		if i := slices.IndexFunc(served, func(k schema.GroupVersionKind) bool { return k.Group == kind.Group }); i >= 0 {
-			mapping, err = mapper.RESTMapping(served[i].GroupKind(), served[i].Version)
+		var matches []schema.GroupVersionKind
+		matches, err = mapper.KindsFor(schema.GroupVersionResource{Group: kind.Group, Resource: strings.ToLower(kind.Kind)})
+		if i := slices.IndexFunc(matches, func(k schema.GroupVersionKind) bool { return k.Group == kind.Group }); i >= 0 {
+			mapping, err = mapper.RESTMapping(matches[i].GroupKind(), matches[i].Version)
 		} else if err == nil {
 			err = &meta.NoKindMatchError{GroupKind: kind.GroupKind()}
 		}

@@ -97,6 +97,7 @@ func overPipes(t *testing.T) (*Client, *pipes) {
 	config.CAData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	c := connect(t, config)
 	must(t, c.Catalog.Load(t.Context()))
+	c.Catalog.Discover(t.Context(), corev1.GroupName)
 	return c, network
 }
 

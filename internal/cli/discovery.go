@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// guessTargets gives the targets as they would be on a cluster that has the built-in kinds. It gives none if only the
+// cluster can tell what a word means.
+func (p *plan) guessTargets(input *manifest.Input, namespace string) []target.Target {
+	builtIn := argument.BuiltIn()
+	for i := range builtIn {
+		builtIn[i].Categories = nil // One such as "all" may have custom kinds too.
+	}
+	targets, _, err := p.targets(input, builtIn, namespace)
+	if err != nil {
+		return nil
+	}
+	return targets
+}
+
+// discoverTargets gives the targets as they are on the cluster. It discovers the groups of the guessed targets, and
+// all others only if there is no guess, or to explain an error.
+func (p *plan) discoverTargets(
+	ctx context.Context, input *manifest.Input, catalog *kube.Catalog, namespace string, guessed []target.Target,
+) (targets []target.Target, notices []string, err error) {
+	if len(guessed) > 0 {
+		catalog.Discover(ctx, groupsFor(guessed, catalog.Groups())...)
+		if targets, notices, err = p.targets(input, catalog, namespace); err == nil {
+			return targets, notices, nil
+		}
+	}
+	catalog.Discover(ctx, catalog.Groups()...)
+	return p.targets(input, catalog, namespace)
+}
+
+// groupsFor gives the served groups that the targets may mean. A custom group may have been cut short or misspelt,
+// and its first label may have been taken for a version.
+func groupsFor(targets []target.Target, served []string) []string {
+	var groups []string
+	for kind := range kindsOf(targets) {
+		groups = append(groups, kind.Group)
+		if kinds.IsBuiltInGroup(kind.Group) {
+			continue
+		}
+		if closest := text.Closest(served, kind.Group); closest != "" {
+			groups = append(groups, closest)
+		}
+		for _, group := range served {
+			if strings.HasPrefix(group, kind.Group) || group == kind.Version+"."+kind.Group {
+				groups = append(groups, group)
+			}
+		}
+	}
+	return groups
+}
+
+func kindsOf(targets []target.Target) map[schema.GroupVersionKind]bool {
+	found := map[schema.GroupVersionKind]bool{}
+	for i := range targets {
+		found[targets[i].ID.GroupKind.WithVersion(targets[i].Version)] = true
+	}
+	return found
+}
+
+// assumeServed lets the reading of the guessed targets begin while discovery is under way, which saves a round trip.
+// It tells whether it may: their kinds must all be built in.
+func assumeServed(ctx context.Context, catalog *kube.Catalog, guessed []target.Target) bool {
+	builtIn := argument.BuiltIn()
+	for kind := range kindsOf(guessed) {
+		known, err := builtIn.Lookup(kind.GroupKind(), kind.Version)
+		if err != nil || kind.Version != "" && kind.Version != known.GVK.Version {
+			return false
+		}
+	}
+	return len(guessed) > 0 && catalog.Assume(ctx, builtIn)
+}
+
+// guessedRight tells whether discovery bore out all that assumeServed took for granted.
+func guessedRight(catalog *kube.Catalog, guessed, targets []target.Target) bool {
+	for kind := range kindsOf(guessed) {
+		if !catalog.Confirms(kind.GroupKind(), kind.Version) {
+			return false
+		}
+	}
+	return slices.EqualFunc(guessed, targets, func(a, b target.Target) bool {
+		return a.ID == b.ID && a.Version == b.Version && a.Skip == b.Skip
+	})
+}
