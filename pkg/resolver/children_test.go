@@ -65,7 +65,7 @@ func TestOwnedWorkloads(t *testing.T) {
 		w.put(edited(child, available))
 		summary := r.ends(resolver.OutcomeMet, 10)
 		expect(t, "the number of rows", len(summary.Resources), 1)
-		expect(t, "the child", summary.Resources[0].Children[0].ResourceIdentifier.String(), "deployment/server in shop")
+		expect(t, "the child", summary.Resources[0].Children.All()[0].ResourceIdentifier.String(), "deployment/server in shop")
 	})
 	for _, says := range []string{"True", "False"} {
 		scenario(t, "one fails a parent whose Ready is "+says+", through another resource", func(t *testing.T) {
@@ -82,7 +82,7 @@ func TestOwnedWorkloads(t *testing.T) {
 		w.put(edited(parent, generations(2, 1), written[*unstructured.Unstructured](0, -100)))
 		w.put(edited(w.family(edited(deployment("server"), ownedBy[deploy](parent), written[deploy](-100, -90))), secretMissing))
 		summary := w.waitFor(t, defaults, parent).ends(resolver.OutcomeTimeout, timeout.Seconds())
-		expect(t, "the number of children", len(summary.Resources[0].Children), 0)
+		expect(t, "the number of children", len(summary.Resources[0].Children.All()), 0)
 	})
 	scenario(t, "a parent that stamps its status before it changes the workload does not pass", func(t *testing.T) {
 		w, parent := withParent("True")
