@@ -32,7 +32,8 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 		return flags.completeTarget(command, nil, typed)
 	})
 	register("namespace", func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return startingWith(typed, flags.askCluster(command.Context(), "namespaces").names), cobra.ShellCompDirectiveNoFileComp
+		names := flags.askCluster(command.Context(), "namespaces").names
+		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 	})
 	for _, name := range []string{"context", "cluster", "user"} {
 		register(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -41,7 +42,9 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 	}
 	register("for", completeGoal("ready", "create", "delete", "condition=", "jsonpath=", "cel="))
 	register("fail-on", completeGoal("condition=", "jsonpath=", "cel="))
-	for _, name := range []string{"selector", "field-selector", "min-count", "match", "stable-for", "timeout", "grace", "poll", "logs"} {
+	for _, name := range []string{
+		"selector", "field-selector", "min-count", "match", "stable-for", "timeout", "grace", "poll", "logs",
+	} {
 		register(name, cobra.NoFileCompletions)
 	}
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -73,7 +76,9 @@ func (f *connectionFlags) kubeconfigNames(flag string) []string {
 	}
 }
 
-func (f *waitFlags) completeTarget(command *cobra.Command, arguments []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (f *waitFlags) completeTarget(
+	command *cobra.Command, arguments []string, typed string,
+) ([]string, cobra.ShellCompDirective) {
 	directive := cobra.ShellCompDirectiveNoFileComp
 	var words []string
 	word, _, hasSlash := strings.Cut(typed, "/")

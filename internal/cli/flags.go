@@ -26,7 +26,8 @@ type inputFlags struct {
 
 func (f *inputFlags) bind(flags *pflag.FlagSet) {
 	inGroup(flags, groupTargets, func(flags *pflag.FlagSet) {
-		flags.VarP((*pathsValue)(&f.filenames), "filename", "f", "Read manifests from `PATH`: a file, a glob, a directory, a URL, or - (repeatable)")
+		flags.VarP((*pathsValue)(&f.filenames), "filename", "f",
+			"Read manifests from `PATH`: a file, a glob, a directory, a URL, or - (repeatable)")
 		flags.BoolVarP(&f.recursive, "recursive", "R", false, "Read the subfolders of -f too")
 		flags.StringArrayVarP(&f.kustomizations, "kustomize", "k", nil, "Build the kustomization in `DIR` (repeatable)")
 		flags.VarP(&f.selector, "selector", "l", "Keep the objects whose `LABELS` match, such as app=web")
@@ -114,7 +115,8 @@ type choiceValue struct {
 
 func choiceVar(flags *pflag.FlagSet, chosen *string, name, shorthand string, choices []string, usage string) {
 	*chosen = choices[0]
-	flags.VarP(choiceValue{chosen: chosen, choices: choices}, name, shorthand, usage+". One of "+strings.Join(choices, ", "))
+	usage += ". One of " + strings.Join(choices, ", ")
+	flags.VarP(choiceValue{chosen: chosen, choices: choices}, name, shorthand, usage)
 }
 
 func (v choiceValue) Set(text string) error {

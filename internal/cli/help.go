@@ -40,12 +40,22 @@ func inGroup(flags *pflag.FlagSet, group string, define func(*pflag.FlagSet)) {
 func flagsOf(command *cobra.Command, group string) []*pflag.Flag {
 	var found []*pflag.Flag
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		own, grouped := flag.Annotations[groupAnnotation]
-		if grouped && own[0] == group || !grouped && group == groupOther && !flag.Hidden && flag.Name != "help" && flag.Name != "version" {
+		if groupOf(flag) == group {
 			found = append(found, flag)
 		}
 	})
 	return found
+}
+
+// groupOf gives "" for a flag that the help does not list.
+func groupOf(flag *pflag.Flag) string {
+	if group, grouped := flag.Annotations[groupAnnotation]; grouped {
+		return group[0]
+	}
+	if flag.Hidden || flag.Name == "help" || flag.Name == "version" {
+		return ""
+	}
+	return groupOther
 }
 
 // describeFlag gives the parts of a flag's line in the help.

@@ -33,8 +33,10 @@ func (f *outputFlags) bind(flags *pflag.FlagSet) {
 	inGroup(flags, groupOutput, func(flags *pflag.FlagSet) {
 		choiceVar(flags, &f.format, "output", "o", []string{"auto", "table", "events", "json", "name", "none"},
 			"`FORMAT` of the output; auto is table on a terminal, else events")
-		flags.BoolVarP(&f.quiet, "quiet", "q", false, "The same as --output=none: nothing on success, else the summary on standard error")
-		choiceVar(flags, &f.color, "color", "", []string{"auto", "always", "never"}, "`WHEN` to use colour; auto honours NO_COLOR")
+		flags.BoolVarP(&f.quiet, "quiet", "q", false,
+			"The same as --output=none: nothing on success, else the summary on standard error")
+		choiceVar(flags, &f.color, "color", "", []string{"auto", "always", "never"},
+			"`WHEN` to use colour; auto honours NO_COLOR")
 		flags.StringVar(&f.junit, "junit", "", "Also write a JUnit XML report to `FILE`")
 		flags.StringVar(&f.markdown, "markdown", "", "Also write a Markdown report to `FILE`")
 	})
@@ -123,11 +125,12 @@ func (o *output) discard() {
 // finish writes the summary everywhere, and gives the outcome as an error.
 // Output that fails is mentioned, but does not change the verdict.
 func (o *output) finish(ctx context.Context, summary resolver.Event) error {
-	var troubles strings.Builder
+	var failures strings.Builder
 	mention := func(name string, err error) {
 		// A reader such as head closes the pipe on purpose.
 		if err != nil && !errors.Is(err, syscall.EPIPE) {
-			troubles.WriteString(safetext.Line(fmt.Sprintf("kwait: cannot write to %s: %v", name, withoutPath(err))) + "\n")
+			line := fmt.Sprintf("kwait: cannot write to %s: %v", name, withoutPath(err))
+			failures.WriteString(safetext.Line(line) + "\n")
 		}
 	}
 	for _, next := range o.reports {
@@ -141,8 +144,8 @@ func (o *output) finish(ctx context.Context, summary resolver.Event) error {
 			return outcomeError(summary.Summary)
 		}
 	}
-	if troubles.Len() > 0 {
-		writeOrGiveUp(ctx, o.streams.err, troubles.String())
+	if failures.Len() > 0 {
+		writeOrGiveUp(ctx, o.streams.err, failures.String())
 	}
 	return outcomeError(summary.Summary)
 }

@@ -134,7 +134,9 @@ func isUnknown(known argument.Catalog, wanted target.Target) bool {
 	return err != nil && wanted.Skip == ""
 }
 
-func withKinds(targets []target.Target, input *manifest.Input, known argument.Catalog) (found []rbac.Target, notices []string) {
+func withKinds(
+	targets []target.Target, input *manifest.Input, known argument.Catalog,
+) (found []rbac.Target, notices []string) {
 	for i, next := range targets {
 		wanted := rbac.Target{Target: next}
 		if i < len(input.Objects) {
@@ -143,7 +145,8 @@ func withKinds(targets []target.Target, input *manifest.Input, known argument.Ca
 		wanted.Kind, _ = known.Lookup(next.ID.GroupKind, "")
 		if isUnknown(known, next) {
 			wanted.Kind = guessKind(wanted)
-			notice := fmt.Sprintf("guessed that %s is the namespaced resource %s, with no /scale; to be sure, add its CRD with -f",
+			notice := fmt.Sprintf(
+				"guessed that %s is the namespaced resource %s, with no /scale; to be sure, add its CRD with -f",
 				next.ID.GroupKind, wanted.Kind.Plural)
 			if !slices.Contains(notices, notice) {
 				notices = append(notices, notice)

@@ -24,7 +24,8 @@ type report struct {
 
 func openReports(junit, markdown string) ([]*report, error) {
 	var reports []*report
-	for _, next := range []*report{{path: junit, build: printer.NewJUnit}, {path: markdown, build: printer.NewMarkdown}} {
+	asked := []*report{{path: junit, build: printer.NewJUnit}, {path: markdown, build: printer.NewMarkdown}}
+	for _, next := range asked {
 		if next.path == "" {
 			continue
 		}
@@ -33,11 +34,13 @@ func openReports(junit, markdown string) ([]*report, error) {
 		if err == nil && next.sharesFile(reports) {
 			err = errors.New("--junit and --markdown name the same file")
 		}
-		if reports = append(reports, next); err != nil {
+		reports = append(reports, next)
+		if err != nil {
 			for _, unused := range reports {
 				unused.discard()
 			}
-			return nil, fmt.Errorf("cannot write the report %s: %w; check the path and its directory", next.path, withoutPath(err))
+			return nil, fmt.Errorf("cannot write the report %s: %w; check the path and its directory",
+				next.path, withoutPath(err))
 		}
 	}
 

@@ -64,7 +64,8 @@ func (t loggedTransport) RoundTrip(request *http.Request) (*http.Response, error
 	if readable, err := url.QueryUnescape(address); err == nil {
 		address = readable
 	}
-	t.log.add(fmt.Sprintf("%s %s %s: %s in %d ms", start.Format("15:04:05.000"), request.Method, address, result, time.Since(start).Milliseconds()))
+	t.log.add(fmt.Sprintf("%s %s %s: %s in %d ms",
+		start.Format("15:04:05.000"), request.Method, address, result, time.Since(start).Milliseconds()))
 	return response, err
 }
 

@@ -71,6 +71,8 @@ func newRootCommand(s streams) *cobra.Command {
 	root.SetHelpFunc(func(command *cobra.Command, _ []string) {
 		_, _ = fmt.Fprint(command.OutOrStdout(), helpText(command))
 	})
-	root.AddCommand(newExplainCommand(s), newRulesCommand(s), newRBACCommand(s), newOptionsCommand(), newVersionCommand())
+	root.AddCommand(
+		newExplainCommand(s), newRulesCommand(s), newRBACCommand(s), newOptionsCommand(), newVersionCommand(),
+	)
 	return root
 }

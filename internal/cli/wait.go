@@ -37,7 +37,8 @@ func newWaitCommand(s streams) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "kwait [-f PATH | -k DIR | TYPE/NAME... | TYPE NAME... | TYPE -l LABELS | TYPE --all]",
 		Short: "Wait until what you deployed is ready, and say why when it is not",
-		Long:  "Wait until what you deployed is ready, and say why when it is not.\nkwait only reads: it never applies, scales, deletes or rolls back.",
+		Long: "Wait until what you deployed is ready, and say why when it is not.\n" +
+			"kwait only reads: it never applies, scales, deletes or rolls back.",
 		Example: `  kwait -f manifests/                         # everything in these manifests
   helm get manifest shop | kwait -f -         # a Helm release; give both the same -n
   kwait deploy/web job/migrate --timeout 10m  # objects by name
@@ -162,7 +163,9 @@ func (w *wait) openFiles(deadline time.Time) (err error) {
 	}
 	w.options.ContextName = w.cluster.contextName
 	w.output.sharedTerminal = w.connection.verbosity > 0
-	options := printer.Options{Deadline: deadline, Once: w.options.Once, Goal: w.goal, ContextName: w.cluster.contextName}
+	options := printer.Options{
+		Deadline: deadline, Once: w.options.Once, Goal: w.goal, ContextName: w.cluster.contextName,
+	}
 	if w.cluster.config != nil {
 		options.Server = w.cluster.config.Host
 	}

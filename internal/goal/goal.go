@@ -39,7 +39,8 @@ func Compile(source target.Goal) (*Goal, error) {
 		}
 	}
 	if g.delete && (g.ready || g.create || len(g.checks) > 0) {
-		return nil, errors.New("--for=delete cannot be combined with another --for, as all must hold at once; wait twice instead")
+		return nil, errors.New(
+			"--for=delete cannot be combined with another --for, as all must hold at once; wait twice instead")
 	}
 	for _, text := range source.FailOn {
 		c, err := compileCheck(text)

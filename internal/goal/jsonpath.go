@@ -69,7 +69,8 @@ func checkNodes(nodes ...jsonpath.Node) error {
 		var err error
 		switch node := node.(type) {
 		case *jsonpath.IdentifierNode:
-			err = fmt.Errorf("unexpected word %s; a string needs quotes that the shell leaves alone, as in '{.status.conditions[?(@.type==\"Ready\")].status}'", node.Name)
+			err = fmt.Errorf("unexpected word %s; a string needs quotes that the shell leaves alone, "+
+				`as in '{.status.conditions[?(@.type=="Ready")].status}'`, node.Name)
 		case *jsonpath.ListNode:
 			err = checkNodes(node.Nodes...)
 		case *jsonpath.UnionNode:
@@ -98,7 +99,8 @@ func (c pathCheck) met(s subject) checkResult {
 	case 1:
 		return c.compare(s, values[0])
 	}
-	return checkResult{unevaluated: true, text: fmt.Sprintf("%s gives %d values, not one; narrow the path, or use cel=", c.text, len(values))}
+	problem := fmt.Sprintf("%s gives %d values, not one; narrow the path, or use cel=", c.text, len(values))
+	return checkResult{unevaluated: true, text: problem}
 }
 
 // matches holds if any of the path's values does.
@@ -139,7 +141,8 @@ func (c pathCheck) compare(s subject, value any) checkResult {
 	}
 	switch value.(type) {
 	case map[string]any, []any:
-		return checkResult{unevaluated: true, text: c.text + " is a map or a list, which cannot be compared with a value; lead the path to one field"}
+		problem := c.text + " is a map or a list, which cannot be compared with a value; lead the path to one field"
+		return checkResult{unevaluated: true, text: problem}
 	}
 	got, want := strings.TrimSpace(fmt.Sprint(value)), strings.TrimSpace(c.want)
 	switch {

@@ -113,7 +113,8 @@ func (c *Catalog) readRoot(ctx context.Context, path string) (apis, error) {
 	if err := json.Unmarshal(body, &document); err != nil {
 		return apis{}, fmt.Errorf("the answer to %s is not that of an API server: %w", path, err)
 	}
-	aggregated, lists, failed := discovery.SplitGroupsAndResources(apidiscoveryv2.APIGroupDiscoveryList{Items: document.Items})
+	items := apidiscoveryv2.APIGroupDiscoveryList{Items: document.Items}
+	aggregated, lists, failed := discovery.SplitGroupsAndResources(items)
 
 	found := newAPIs()
 	maps.Copy(found.failed, failed)

@@ -104,8 +104,10 @@ func findInMapper(mapper meta.RESTMapper, kind schema.GroupVersionKind) (Kind, e
 	if meta.IsNoMatchError(err) {
 		// This finds any version, also in a mapper that was told of no preferred one.
 		var matches []schema.GroupVersionKind
-		matches, err = mapper.KindsFor(schema.GroupVersionResource{Group: kind.Group, Resource: strings.ToLower(kind.Kind)})
-		if i := slices.IndexFunc(matches, func(k schema.GroupVersionKind) bool { return k.Group == kind.Group }); i >= 0 {
+		resource := schema.GroupVersionResource{Group: kind.Group, Resource: strings.ToLower(kind.Kind)}
+		matches, err = mapper.KindsFor(resource)
+		inGroup := func(match schema.GroupVersionKind) bool { return match.Group == kind.Group }
+		if i := slices.IndexFunc(matches, inGroup); i >= 0 {
 			mapping, err = mapper.RESTMapping(matches[i].GroupKind(), matches[i].Version)
 		} else if err == nil {
 			err = &meta.NoKindMatchError{GroupKind: kind.GroupKind()}

@@ -29,7 +29,8 @@ func Strip(text string) string {
 			return ' '
 		// Cf holds the marks that reorder text. The other invisible characters go
 		// too, since a comparison by locale skips them and finds a command.
-		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector,
+			unicode.Other_Default_Ignorable_Code_Point):
 			return -1
 		}
 		return r

@@ -121,7 +121,8 @@ func writeSkipped(out *bytes.Buffer, skipped []resolver.Skipped) {
 	for len(skipped) > 0 && out.Len() < limit {
 		s := skipped[0]
 		skipped = skipped[1:]
-		fmt.Fprintf(out, "| %s | %s | %s |\n", codeCell(s.ResourceIdentifier.String()), codeCell(s.Reason), codeCell(s.Source.String()))
+		fmt.Fprintf(out, "| %s | %s | %s |\n",
+			codeCell(s.ResourceIdentifier.String()), codeCell(s.Reason), codeCell(s.Source.String()))
 	}
 	endTable(out, len(skipped))
 }

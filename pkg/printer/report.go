@@ -184,7 +184,9 @@ func (r *report) slowest() string {
 	for _, result := range r.current {
 		if result.Elapsed >= slowAfter {
 			slow = append(slow, result)
-			slices.SortStableFunc(slow, func(a, b *resolver.ResourceResult) int { return cmp.Compare(b.Elapsed, a.Elapsed) })
+			slices.SortStableFunc(slow, func(a, b *resolver.ResourceResult) int {
+				return cmp.Compare(b.Elapsed, a.Elapsed)
+			})
 			slow, _ = first(slow, slowestCount)
 		}
 	}

@@ -33,7 +33,9 @@ func branches(parent *resolver.ResourceResult, indent, said string) []string {
 			children = append(children, &child)
 		}
 	}
-	slices.SortStableFunc(children, func(a, b *resolver.ResourceResult) int { return cmp.Compare(rankOf(a), rankOf(b)) })
+	slices.SortStableFunc(children, func(a, b *resolver.ResourceResult) int {
+		return cmp.Compare(rankOf(a), rankOf(b))
+	})
 
 	var lines []string
 	for i, child := range children {
