@@ -23,6 +23,7 @@ const (
 	onlyLostNodes    assumption = "its pods are missing only on nodes that are not Ready: %s"
 	jobRemovedByTTL  assumption = "no Event tells how the Job ended; it is assumed to have succeeded, and been removed by its TTL"
 	earlierJobIsOurs assumption = "a Job of this name completed before the wait began, and is assumed to be this one"
+	rollbackIsWanted assumption = "it was rolled back during the wait, and the earlier revision is assumed to be the one wanted"
 	sameRevision     assumption = "%s"
 	childWasAssumed  assumption = "%s"
 )

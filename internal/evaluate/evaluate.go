@@ -29,6 +29,10 @@ var readySteps = []step{
 	(*evaluation).checkScale,
 	(*evaluation).excuseUnusedClaim,
 	(*evaluation).assumeNothingToWaitFor,
+	(*evaluation).awaitWebhookEndpoints,
+	(*evaluation).warnOfDeadEnds,
+	(*evaluation).awaitAutoscaler,
+	(*evaluation).checkRollback,
 	(*evaluation).followChildren,
 	(*evaluation).failOnRetries,
 	(*evaluation).explainByEvent,
@@ -74,6 +78,7 @@ func (s *State) Evaluate(in Input) (Result, Needs) {
 	e.result.Problem = s.object.pods.problem()
 	e.checkTimeout()
 	e.result.Effect = e.peerEffect()
+	e.result.listing = e.listing()
 	return e.result, e.needs
 }
 
@@ -89,6 +94,9 @@ func (e *evaluation) verdict() status.Verdict {
 	hasEnded := e.snapshot != nil && e.snapshot.Ended
 	if !hasEnded && !isReadable(e.Source, e.isRead()) {
 		return e.unreadable(e.Source)
+	}
+	if verdict, excused := e.excuseOldHook(); excused {
+		return verdict
 	}
 	switch {
 	case e.Spec.Goal.Delete():

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -28,6 +30,7 @@ type PeerView struct {
 	Blocked  bool
 	// LastReady is when one was last seen to turn ready.
 	LastReady time.Time
+	directory *directory
 }
 
 func (e *evaluation) peerEffect() PeerEffect {
@@ -62,12 +65,16 @@ func (e *evaluation) mayBeDependency() bool {
 		traits := traitsOf(kind)
 		return traits.ControlsPods || traits.IsPod
 	}
+	return !routesTraffic(kind)
+}
+
+func routesTraffic(kind schema.GroupKind) bool {
 	for _, word := range []string{"Gateway", "Route", "Ingress"} {
 		if strings.Contains(kind.Kind, word) {
-			return false
+			return true
 		}
 	}
-	return !strings.HasPrefix(kind.Group, "gateway.")
+	return strings.HasPrefix(kind.Group, "gateway.")
 }
 
 // isLongStuck tells that it was unready and unchanged long before the wait. A Job gets on without showing it.
@@ -100,6 +107,7 @@ type Peers[P Peer] struct {
 	// releases are the last two by different resources, since a resource's own does not count for it.
 	releases  [2]release[P]
 	lastReady time.Time
+	listed    peerDirectory[P]
 }
 
 type release[P Peer] struct {
@@ -110,6 +118,7 @@ type release[P Peer] struct {
 // View gives what a resource sees of the others.
 func (p *Peers[P]) View(of P) PeerView {
 	view := PeerView{Released: p.releases[0].at, Blocked: p.blocking > 0, LastReady: p.lastReady}
+	view.directory = &p.listed.directory
 	if p.releases[0].by == of {
 		view.Released = p.releases[1].at
 	}
@@ -130,7 +139,7 @@ func (p *Peers[P]) Update(peer P, before, after *Result, now time.Time) []P {
 	setMember(p.troubled, peer, after.Effect.Troubled)
 	setMember(p.assumable, peer, after.Effect.Assumable)
 
-	var affected []P
+	affected := p.listed.update(peer, before.listing, after.listing)
 	if before.Effect.Holds != after.Effect.Holds {
 		top := p.topHolder()
 		p.setHolds(peer, after.Effect.Holds, now)

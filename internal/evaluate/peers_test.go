@@ -32,6 +32,7 @@ func TestPeers(t *testing.T) {
 		before, after := cmp.Or(results[step.peer], &Result{}), &Result{Effect: step.effect}
 		results[step.peer] = after
 		affected := peers.Update(step.peer, before, after, second(float64(i)))
+		step.view.directory = &peers.listed.directory
 		if view := peers.View("web"); !slices.Equal(affected, step.affected) || view != step.view {
 			t.Errorf("step %d affects %v, and web sees %+v; want %v and %+v", i, affected, view, step.affected, step.view)
 		}

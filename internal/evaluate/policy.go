@@ -36,6 +36,10 @@ type Timing struct {
 	ReadNodesAfter time.Duration
 	// QuietRead is how long a resource stays unreported while a read that may decide it is under way.
 	QuietRead time.Duration
+	// WarningRead is the longest that a resource is held for reads that can only bring a warning.
+	WarningRead time.Duration
+	// HookTimeout is how long Helm waits for a hook by default.
+	HookTimeout time.Duration
 	// ScaleInterval is the least time between reads of a /scale. It doubles with each error, up to ScaleBackoff.
 	ScaleInterval, ScaleBackoff time.Duration
 	Pods                        diagnose.Timing
@@ -50,6 +54,8 @@ func DefaultTiming() Timing {
 		RetryGap:       5 * time.Second,
 		ReadNodesAfter: 2 * time.Second,
 		QuietRead:      time.Second,
+		WarningRead:    2 * time.Second,
+		HookTimeout:    5 * time.Minute,
 		ScaleInterval:  500 * time.Millisecond,
 		ScaleBackoff:   30 * time.Second,
 		Pods:           diagnose.DefaultTiming(),

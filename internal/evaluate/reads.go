@@ -86,6 +86,7 @@ func (p *readPlan) addEvidence() {
 	if descriptor := workload.Describe(kind); descriptor != nil {
 		p.addWorkload(descriptor, false)
 	}
+	p.addRouting()
 	if kind == claimKind {
 		p.addFacts(workload.StorageClasses, false, "whether a claim waits for its first pod")
 	}

@@ -29,6 +29,7 @@ type Result struct {
 	Effect  PeerEffect
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
+	listing   listing
 }
 
 // Unread is the result before the first evaluation.

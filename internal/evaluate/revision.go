@@ -15,6 +15,13 @@ func (r revisionFacts) carriesManifest() bool { return !r.ImagesDiffer && !r.Con
 
 func (r revisionFacts) isWanted() bool { return r.carriesManifest() && !r.MarksDiffer }
 
+func (r revisionFacts) describeDrift() string {
+	if len(r.Drift) == 0 {
+		return ""
+	}
+	return text.Clip("it differs from the manifest in " + text.List(r.Drift))
+}
+
 func (p *Policy) compareRevision(spec *Spec, object Object) revisionFacts {
 	if spec.Manifest == nil || spec.Goal.Delete() {
 		return revisionFacts{}
@@ -26,10 +33,14 @@ func (p *Policy) compareRevision(spec *Spec, object Object) revisionFacts {
 	return revisionFacts(revision.Compare(&expected, object, p.Strict))
 }
 
-type revisionState struct{ matched bool }
+type revisionState struct {
+	matched bool
+	rollbackState
+}
 
 func (r *revisionState) observe(snapshot *Snapshot) {
 	r.matched = r.matched || snapshot.revision.carriesManifest()
+	r.observeTemplate(snapshot)
 }
 
 // otherRevision is the verdict on an object that is not what the manifest says. Its status and pods are not ours.
@@ -51,9 +62,7 @@ func (e *evaluation) qualifyRevision(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	found := e.snapshot.revision
-	if len(found.Drift) > 0 {
-		verdict = warned(verdict, text.Clip("it differs from the manifest in "+text.List(found.Drift)))
-	}
+	verdict = warned(verdict, found.describeDrift())
 	if found.Assumption != "" {
 		return e.assume(sameRevision, verdict, found.Assumption)
 	}

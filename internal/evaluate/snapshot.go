@@ -45,6 +45,7 @@ type Snapshot struct {
 	verdict  status.Verdict
 	err      error
 	revision revisionFacts
+	links    linkFacts
 	// workload is nil if no pod can bear on the verdict.
 	workload *workload.Workload
 	// withinDeadline is a workload with no ProgressDeadlineExceeded.
@@ -68,6 +69,7 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 		s.verdict, s.err = spec.Goal.Judge(object, ready), nil
 	}
 	s.revision = p.compareRevision(spec, object)
+	s.links = newLinkFacts(spec, s.ID.GroupKind, object)
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
 	}

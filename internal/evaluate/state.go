@@ -30,6 +30,7 @@ type objectState struct {
 	seenStanding bool
 
 	revision revisionState
+	routing  routingState
 	// pods is nil until they matter, which for most of a large wait is never.
 	pods     *podState
 	deletion *deletionState

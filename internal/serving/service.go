@@ -64,11 +64,22 @@ func (s *Service) Terms() []string { return split(labels.Set(s.Selector).String(
 // Selected gives those of the backends that the selector matches.
 func (s *Service) Selected(backends []Backend) []Backend {
 	terms := s.Terms()
-	return slices.DeleteFunc(slices.Clone(backends), func(b Backend) bool { return len(lacking(terms, b.Labels())) > 0 })
+	var selected []Backend
+	for _, backend := range backends {
+		if !slices.ContainsFunc(terms, backend.lacks) {
+			selected = append(selected, backend)
+		}
+	}
+	return selected
 }
 
-func lacking(wanted, present []string) []string {
-	return slices.DeleteFunc(slices.Clone(wanted), func(item string) bool { return slices.Contains(present, item) })
+func (b Backend) lacks(term string) bool {
+	for label := range strings.SplitSeq(b.labels, ",") {
+		if label == term {
+			return false
+		}
+	}
+	return true
 }
 
 // Problem says why the Service leads to none of the backends, or is empty.

@@ -1,0 +1,84 @@
+package evaluate
+
+import (
+	"encoding/json"
+	"fmt"
+
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+var autoscalerKind = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+
+// autoscalerFacts is what a HorizontalPodAutoscaler means for its workload.
+type autoscalerFacts struct {
+	workload target.ID
+	minimum  int32
+	// hasReported tells that a controller has written its conditions.
+	hasReported bool
+	// cannotScale is AbleToScale=False. Missing metrics do not keep it from raising a workload to its minimum.
+	cannotScale bool
+}
+
+func newAutoscalerFacts(object Object) *autoscalerFacts {
+	var hpa autoscalingv2.HorizontalPodAutoscaler
+	switch typed := asTyped(object).(type) {
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		hpa = *typed
+	case *autoscalingv1.HorizontalPodAutoscaler:
+		hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference(typed.Spec.ScaleTargetRef)
+		hpa.Spec.MinReplicas = typed.Spec.MinReplicas
+		// That version keeps the conditions in an annotation. With none there, it has not reported.
+		_ = json.Unmarshal([]byte(typed.Annotations["autoscaling.alpha.kubernetes.io/conditions"]), &hpa.Status.Conditions)
+	default:
+		return nil
+	}
+	scaled := hpa.Spec.ScaleTargetRef
+	kind := kinds.Successor(schema.FromAPIVersionAndKind(scaled.APIVersion, scaled.Kind).GroupKind())
+	facts := &autoscalerFacts{
+		workload:    target.ID{GroupKind: kind, Namespace: object.GetNamespace(), Name: scaled.Name},
+		minimum:     ptr.Deref(hpa.Spec.MinReplicas, 1),
+		hasReported: len(hpa.Status.Conditions) > 0,
+	}
+	for _, c := range hpa.Status.Conditions {
+		if c.Type == autoscalingv2.AbleToScale && c.Status == corev1.ConditionFalse {
+			facts.cannotScale = true
+		}
+	}
+	return facts
+}
+
+// awaitAutoscaler holds a workload that an autoscaler among the targets is about to raise to its minimum.
+func (e *evaluation) awaitAutoscaler(verdict status.Verdict) status.Verdict {
+	template := e.snapshot.links.template
+	// An autoscaler leaves alone a workload at zero.
+	if verdict.Status != status.Current || template == nil || template.replicas <= 0 || e.Peers.directory == nil {
+		return verdict
+	}
+	autoscaler := e.Peers.directory.autoscalers[e.ID]
+	if autoscaler == nil || template.replicas >= autoscaler.links.autoscaler.minimum {
+		return verdict
+	}
+	facts, name := autoscaler.links.autoscaler, PathText(autoscaler.ID)
+	waiting := pending(verdict, reason.BelowMinimum, fmt.Sprintf("waiting for %s to scale it to %d", name, facts.minimum))
+	if facts.hasReported && !facts.cannotScale {
+		return waiting
+	}
+
+	// Its controller looks every 15 seconds by default, and may have last looked before the workload was there.
+	changed := workload.Latest(e.snapshot.created, autoscaler.written)
+	if until := changed.Add(e.Policy.Grace); !autoscaler.statusWritten.After(changed) && e.Now.Before(until) {
+		e.requeueAt(until)
+		return waiting
+	}
+	return warned(verdict, fmt.Sprintf("it has fewer than the %d replicas of %s, which is not scaling", facts.minimum, name))
+}
