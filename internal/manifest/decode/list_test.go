@@ -1,10 +1,10 @@
 package decode
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -26,12 +26,12 @@ func TestAListIsTheSameItemByItemAsWhole(t *testing.T) {
 		for range 1 + random.IntN(2) {
 			text = slices.Insert(text, random.IntN(len(text)+1), []byte(edits[random.IntN(len(edits))])...)
 		}
-		documents.reset(&Stream{}, strings.NewReader(string(text)))
+		documents.reset(&Stream{}, bytes.NewReader(text))
 		list, err := documents.next()
 		if err != nil || len(list.items) == 0 {
 			continue
 		}
-		if !strings.Contains(string(text), string(list.whole().text)) {
+		if !bytes.Contains(text, list.whole().text) {
 			t.Fatalf("%q was put together as %q", text, list.whole().text)
 		}
 		cut, whole := batch{documents: []document{list}}, batch{documents: []document{list.whole()}}
