@@ -150,6 +150,3 @@ func suggestType(all []kube.Kind, typed spelling) string {
 	}
 	return text.Closest(words, schema.GroupResource{Group: typed.group, Resource: typed.resource}.String())
 }
-
-// Closest is text.Closest.
-func Closest(words []string, typed string) string { return text.Closest(words, typed) }

@@ -41,7 +41,3 @@ func (p *plan) targets(
 	notices = slices.Concat(p.notices, p.connection.notices(), input.Notices, typeNotices, kindNotices, skipNotices)
 	return targets, notices, err
 }
-
-func manifestTargets(input *manifest.Input) []target.Target {
-	return input.Targets()
-}
