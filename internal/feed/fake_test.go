@@ -58,8 +58,8 @@ func TestFakeClient(t *testing.T) {
 				updates := r.want("synced a=1")
 				must(t, setState(t.Context(), c, a, "2"))
 				updates = append(updates, r.want("changed a=2")...)
-				r.reread <- struct{}{}
-				r.want("synced a=2", "synced a=2") // No watch can follow the list, so it streams again.
+				r.sync <- struct{}{}
+				r.want("synced a=2")
 				must(t, c.Delete(t.Context(), a))
 				for _, update := range append(updates, r.want("deleted a=2")...) {
 					object := update.Items[0]

@@ -94,12 +94,12 @@ func TestRights(t *testing.T) {
 	bubble(t, "watch alone: streams, also to read again", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.fail(errForbidden, "list", "get")
-		r.reread <- struct{}{}
+		r.sync <- struct{}{}
 		s.send(watch.Added, "a=2")
 		s.sendBookmark("12", "true")
 		r.want("synced a=2")
 	})
-	bubble(t, "none: refused, until they are granted", func(t *testing.T) {
+	bubble(t, "none: forbidden, until they are granted", func(t *testing.T) {
 		s := newServer("a=1").fail(errForbidden, everyVerb...)
 		r := run(t, sourceOf(s, 0), onlyA())
 		err := r.want("forbidden")[0].Err
@@ -113,7 +113,7 @@ func TestRights(t *testing.T) {
 		}
 		s.fail(nil, "list", "watch").fail(errNoStreams, "stream")
 		r.take()
-		time.Sleep(2 * slowestForbiddenRetry)
+		time.Sleep(2 * maxForbiddenBackoff)
 		r.want("synced a=1")
 	})
 	bubble(t, "a get is of no use without a name", func(t *testing.T) {
@@ -153,11 +153,11 @@ func TestPollInterval(t *testing.T) {
 	})
 }
 
-func TestReread(t *testing.T) {
+func TestSync(t *testing.T) {
 	bubble(t, "lists, and watches from there", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.set("a=missed")
-		r.reread <- struct{}{}
+		r.sync <- struct{}{}
 		r.want("synced a=missed")
 		s.wantRequests(t, "list", "watch from 12")
 	})
@@ -175,14 +175,14 @@ func TestReread(t *testing.T) {
 			time.Sleep(retried)
 			r.take()
 			s.fail(nil, "list").set("a=2")
-			r.reread <- struct{}{}
+			r.sync <- struct{}{}
 			r.want("synced a=2")
 		})
 	}
 	bubble(t, "does not wait for the next poll", func(t *testing.T) {
 		r := run(t, sourceOf(newServer("a=1"), time.Hour), allConfigMaps)
 		r.want("synced a=1")
-		r.reread <- struct{}{}
+		r.sync <- struct{}{}
 		r.want("synced a=1")
 	})
 	bubble(t, "is not answered by a read that began before it", func(t *testing.T) {
@@ -190,14 +190,14 @@ func TestReread(t *testing.T) {
 		r := run(t, sourceOf(s, 0), allConfigMaps)
 		s.send(watch.Added, "a=old")
 		s.set("a=new")
-		r.reread <- struct{}{}
+		r.sync <- struct{}{}
 		s.sendBookmark("11", "true")
 		r.want("synced a=old", "synced a=new")
 	})
-	bubble(t, "that fails breaks the feed", func(t *testing.T) {
+	bubble(t, "that fails is reported", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.fail(errInternal, "list")
-		r.reread <- struct{}{}
+		r.sync <- struct{}{}
 		r.want("failing")
 	})
 }
@@ -231,14 +231,26 @@ func TestPaging(t *testing.T) {
 func TestCrowding(t *testing.T) {
 	query := allConfigMaps
 	query.MaxObjects = 2
-	bubble(t, "over the limit ends the feed unread", func(t *testing.T) {
-		s := newServer("a=1", "b=1", "c=1")
-		r := run(t, sourceOf(s, 0), query)
+	bubble(t, "over the limit ends the feed before any object has come", func(t *testing.T) {
+		r := run(t, sourceOf(newServer("a=1", "b=1", "c=1"), 0), query)
 		r.want("crowded")
-		s.wantRequests(t, "probe")
 		if !r.hasEnded() {
 			t.Error("the feed goes on")
 		}
+	})
+	bubble(t, "does not wait for the count, and watches on", func(t *testing.T) {
+		s := newServer().fail(errHang, "probe")
+		r := run(t, sourceOf(s, 0), query)
+		s.send(watch.Added, "a=1")
+		s.sendBookmark("11", "true")
+		s.send(watch.Modified, "a=2")
+		r.want("synced a=1", "changed a=2")
+	})
+	bubble(t, "asks for no Secret before the count has come", func(t *testing.T) {
+		s, secrets := newServer("a=1", "b=1", "c=1"), query
+		secrets.Kind.Kind = "Secret"
+		run(t, sourceOf(s, 0), secrets).want("crowded")
+		s.wantRequests(t, "probe")
 	})
 	selected := query
 	selected.Labels = labels.SelectorFromSet(labels.Set{"state": "1"})
@@ -260,10 +272,11 @@ func TestCrowding(t *testing.T) {
 		s := newServer("a=1", "b=1")
 		r := run(t, sourceOf(s, time.Second), query)
 		r.want("synced a=1 b=1")
+		s.takeRequests()
 		s.set("c=1")
 		time.Sleep(time.Second)
 		r.want("synced a=1 b=1 c=1")
-		s.wantRequests(t, "probe", "list", "list")
+		s.wantRequests(t, "list")
 	})
 }
 
@@ -290,13 +303,13 @@ func TestRequestsThatHang(t *testing.T) {
 	bubble(t, "get twice as long each time, until one is answered", func(t *testing.T) {
 		s := newServer("a=1").fail(errHang, "list")
 		r := run(t, sourceOf(s, time.Second), onlyA())
-		wantGivenUpAfter := func(patience string) {
+		wantGivenUpAfter := func(timeout string) {
 			t.Helper()
 			for {
 				time.Sleep(time.Second)
 				if updates := r.take(); len(updates) > 0 {
-					if got := fmt.Sprint(updates[0].Err); got != "no answer from the server in "+patience {
-						t.Fatalf("got %q, want %s", got, patience)
+					if got := fmt.Sprint(updates[0].Err); got != "no answer from the server in "+timeout {
+						t.Fatalf("got %q, want %s", got, timeout)
 					}
 					return
 				}
@@ -314,10 +327,10 @@ func TestRequestsThatHang(t *testing.T) {
 		s := newServer().fail(errHang, "stream")
 		source := sourceOf(s, 0)
 		var last *running
-		for range 3 * maxReads {
+		for range 3 * maxAdaptedReads {
 			last = run(t, source, allConfigMaps)
 		}
-		if count := len(s.takeRequests()); count != maxReads {
+		if count := len(s.takeRequests()); count != maxAdaptedReads {
 			t.Errorf("%d requests at once", count)
 		}
 		time.Sleep(3 * stallAfter)

@@ -18,65 +18,68 @@ import (
 
 const (
 	pageSize = 500
-	// A request gets firstPatience, and twice as long each time that was too short.
-	firstPatience = 5 * time.Second
-	lastPatience  = 80 * time.Second
+	// A request gets minTimeout, and twice as long each time that was too short.
+	minTimeout = 5 * time.Second
+	maxTimeout = 80 * time.Second
 )
 
-var (
-	errCrowded  = errors.New("too many objects")
-	errNoAnswer = errors.New("no answer from the server")
-)
+var errNoAnswer = errors.New("no answer from the server")
 
-// reading is one consistent read of a query.
-type reading[T any] struct {
+// listing is one consistent read of a query.
+type listing[T any] struct {
 	items []T
-	began time.Time
-	took  time.Duration
-	byGet bool
-	sequel
-}
-
-// sequel is how to learn what changes after a reading.
-type sequel struct {
+	// objects counts those that were not kept too.
+	objects int
 	version string
+	began   time.Time
+	took    time.Duration
+	byGet   bool
+	// caughtUp tells that there are no items, since the changes up to version were sent in their place.
+	caughtUp bool
+
 	// watch is the rest of a streaming list.
 	watch watch.Interface
 	// noWatch is why there is no use in opening one.
 	noWatch error
 }
 
-func (f *Feed[T]) readInTurn(ctx context.Context, reread bool) (reading[T], error) {
+// readInTurn reads once the source has room for another read.
+func (f *Feed[T]) readInTurn(ctx context.Context, forSync bool) (read listing[T], err error) {
 	select {
 	case f.Source.reads <- struct{}{}:
 		defer func() { <-f.Source.reads }()
 	case <-ctx.Done():
-		return reading[T]{}, ctx.Err()
+		return read, ctx.Err()
 	}
 	began := time.Now()
-	read, err := f.read(ctx, reread)
+	switch {
+	case f.Query.MaxObjects > 0:
+		read, err = f.readUnlessCrowded(ctx, forSync)
+	case forSync && f.canCatchUp():
+		read, err = f.catchUpOrRead(ctx)
+	default:
+		read, err = f.read(ctx, forSync)
+	}
 	read.began, read.took = began, time.Since(began)
 	if err == nil {
-		f.patience = min(max(firstPatience, 2*read.took), lastPatience)
+		f.timeout = min(max(minTimeout, 2*read.took), maxTimeout)
 	}
 	return read, err
 }
 
-// read prefers a streaming list. A reread prefers a plain one, since whatever
-// holds back a watch would hold back that too.
-func (f *Feed[T]) read(ctx context.Context, reread bool) (reading[T], error) {
-	if err := f.checkCrowding(ctx); err != nil {
-		return reading[T]{}, err
-	}
-	plainCtx := ctx
-	if reread {
-		plainCtx = kube.OnFreshConnection(ctx)
+// read prefers a streaming list. A Sync prefers a plain one, since whatever holds back a watch would hold back
+// that too, and hedges it, since the watch's connection may be dead.
+func (f *Feed[T]) read(ctx context.Context, forSync bool) (listing[T], error) {
+	listCtx := ctx
+	if forSync {
+		listCtx = kube.Hedged(ctx)
 	}
 	if f.polling {
-		return f.listOrGet(plainCtx)
+		return f.listOrGet(listCtx)
 	}
-	if !f.onlyStreams && (reread || f.streamStalls || f.Source.noStreaming.Load()) {
-		read, err := f.listOrGet(plainCtx)
+	preferList := forSync || f.streamStalls || f.Source.noStreaming.Load()
+	if preferList && !f.cannotResume {
+		read, err := f.listOrGet(listCtx)
 		if read.byGet || isRefusal(err) { // The user may still have the right to watch.
 			if streamed, err := f.stream(ctx); err == nil || errors.Is(err, errCrowded) {
 				return streamed, err
@@ -86,26 +89,26 @@ func (f *Feed[T]) read(ctx context.Context, reread bool) (reading[T], error) {
 	}
 
 	streamed, streamErr := f.stream(ctx)
-	// Neither a busy server nor a crowded query is helped by a list.
-	if streamErr == nil || apierrors.IsTooManyRequests(streamErr) || errors.Is(streamErr, errCrowded) {
+	listIsNoHelp := apierrors.IsTooManyRequests(streamErr) || errors.Is(streamErr, errCrowded) || ctx.Err() != nil
+	if streamErr == nil || listIsNoHelp {
 		return streamed, streamErr
 	}
 	if apierrors.IsInvalid(streamErr) {
 		f.Source.noStreaming.Store(true)
 	}
-	read, err := f.listOrGet(plainCtx)
+	read, err := f.listOrGet(listCtx)
 	f.streamStalls = err == nil && errors.Is(streamErr, errStalled)
-	if isRefusal(streamErr) && !f.watched {
+	if isRefusal(streamErr) && !f.hasWatched {
 		read.noWatch = streamErr
 	}
 	return read, err
 }
 
-func (f *Feed[T]) listOrGet(ctx context.Context) (reading[T], error) {
+func (f *Feed[T]) listOrGet(ctx context.Context) (listing[T], error) {
 	if f.onlyGet {
 		return f.get(ctx)
 	}
-	read, listErr := f.list(ctx, pageSize)
+	read, listErr := f.list(ctx)
 	if f.Query.Name == "" || !isRefusal(listErr) {
 		return read, listErr
 	}
@@ -114,40 +117,20 @@ func (f *Feed[T]) listOrGet(ctx context.Context) (reading[T], error) {
 	return read, err
 }
 
-// checkCrowding asks for one object, to learn how many there are.
-func (f *Feed[T]) checkCrowding(ctx context.Context) error {
-	if f.Query.MaxObjects == 0 || f.Query.hasSelector() { // The server does not count what a selector matches.
-		return nil
-	}
-	probe := f.Query
-	probe.Form = Metadata
-	list := probe.blankList()
-	err := f.patiently(ctx, func(ctx context.Context) error {
-		return f.Source.client.List(ctx, list, probe.options(metav1.ListOptions{}), client.Limit(1))
-	})
-	if err != nil {
-		return err
-	}
-	if remaining := list.GetRemainingItemCount(); remaining != nil && *remaining >= f.Query.MaxObjects {
-		return errCrowded
-	}
-	return nil
-}
-
 // list names no resource version: version "0" could be older than the apply just made.
-func (f *Feed[T]) list(ctx context.Context, limit int) (reading[T], error) {
-	var read reading[T]
-	for next, count := "", 0; ; {
-		page := f.Query.blankList()
-		err := f.patiently(ctx, func(ctx context.Context) error {
-			return f.Source.client.List(ctx, page, f.Query.options(metav1.ListOptions{}), client.Limit(limit), client.Continue(next))
+func (f *Feed[T]) list(ctx context.Context) (listing[T], error) {
+	var read listing[T]
+	for next := ""; ; {
+		page, options := f.Query.blankList(), f.Query.options(metav1.ListOptions{})
+		err := f.withTimeout(ctx, func(ctx context.Context) error {
+			return f.Source.client.List(ctx, page, options, client.Limit(pageSize), client.Continue(next))
 		})
 		if err != nil {
 			return read, err
 		}
 		read.version, next = page.GetResourceVersion(), page.GetContinue()
-		count += meta.LenList(page)
-		if f.Query.isCrowdedBy(count) {
+		read.objects += meta.LenList(page)
+		if f.Query.isCrowdedBy(read.objects) {
 			return read, errCrowded
 		}
 		err = meta.EachListItem(page, func(object runtime.Object) error {
@@ -163,10 +146,18 @@ func (f *Feed[T]) list(ctx context.Context, limit int) (reading[T], error) {
 	}
 }
 
-func (f *Feed[T]) get(ctx context.Context) (reading[T], error) {
-	read := reading[T]{byGet: true}
+// peek lists the metadata of one object, for what the list itself tells: its version and how many objects follow.
+func (f *Feed[T]) peek(ctx context.Context) (metav1.ListInterface, error) {
+	query := f.Query
+	query.Form = Metadata
+	list := query.blankList()
+	return list, f.Source.client.List(ctx, list, query.options(metav1.ListOptions{}), client.Limit(1))
+}
+
+func (f *Feed[T]) get(ctx context.Context) (listing[T], error) {
+	read := listing[T]{byGet: true}
 	object, _ := f.Query.blank("").(client.Object)
-	err := f.patiently(ctx, func(ctx context.Context) error {
+	err := f.withTimeout(ctx, func(ctx context.Context) error {
 		return f.Source.client.Get(ctx, client.ObjectKey{Namespace: f.Query.Namespace, Name: f.Query.Name}, object)
 	})
 	if kube.IsAbsent(err, f.Query.Name) {
@@ -195,14 +186,14 @@ func (f *Feed[T]) keep(raw runtime.Object) (item T, kept bool, err error) {
 	return item, kept, nil
 }
 
-// patiently gives up a request that hangs, and allows a slow server more time on the next try.
-func (f *Feed[T]) patiently(ctx context.Context, request func(context.Context) error) error {
-	limited, cancel := context.WithTimeout(ctx, f.patience)
+// withTimeout gives up a request that hangs, and allows a slow server more time on the next try.
+func (f *Feed[T]) withTimeout(ctx context.Context, request func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, f.timeout)
 	defer cancel()
 	err := request(limited)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = unlessPlugin(err, fmt.Errorf("%w in %s", errNoAnswer, f.patience.Round(time.Second)))
-		f.patience = min(2*f.patience, lastPatience)
+		err = unlessPlugin(err, fmt.Errorf("%w in %s", errNoAnswer, f.timeout.Round(time.Second)))
+		f.timeout = min(2*f.timeout, maxTimeout)
 	}
 	return err
 }

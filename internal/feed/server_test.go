@@ -29,7 +29,9 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
-	allConfigMaps = Query{Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Resource: "configmaps", Form: Typed, Namespace: "shop"}
+	allConfigMaps = Query{
+		Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Resource: "configmaps", Form: Typed, Namespace: "shop",
+	}
 
 	errForbidden = apierrors.NewForbidden(schema.GroupResource{Resource: "configmaps"}, "", errors.New("no"))
 	errInternal  = apierrors.NewInternalError(errors.New("boom"))
@@ -47,7 +49,8 @@ func onlyA() Query {
 
 // configMap carries its state in a label, which every form has.
 func configMap(name, state string) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, Labels: map[string]string{"state": state}}}
+	labels := map[string]string{"state": state}
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, Labels: labels}}
 }
 
 // server answers lists and gets from its objects, and leaves the events of each watch to the test.
@@ -57,7 +60,9 @@ type server struct {
 	mu      sync.Mutex
 	objects map[string]string
 	version int
-	// faults are by verb: stream, watch, list, probe or get; or by request, as in "list from 500".
+	// listTime is how long each page of a list takes.
+	listTime time.Duration
+	// faults are by verb: stream, watch, short watch, list, probe or get; or by request, as in "list from 500".
 	faults   map[string]error
 	requests []string
 	watches  []*scriptedWatch
@@ -140,6 +145,9 @@ func (s *server) List(ctx context.Context, into client.ObjectList, options ...cl
 	if err := s.receive(ctx, verb, detail); err != nil {
 		return err
 	}
+	if verb == "list" {
+		time.Sleep(s.listTime)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	start, _ := strconv.Atoi(raw.Continue)
@@ -161,6 +169,9 @@ func (s *server) List(ctx context.Context, into client.ObjectList, options ...cl
 func (s *server) Watch(ctx context.Context, _ client.ObjectList, options ...client.ListOption) (watch.Interface, error) {
 	raw := new(client.ListOptions).ApplyOptions(options).AsListOptions()
 	verb, detail := "watch", " from "+raw.ResourceVersion
+	if raw.TimeoutSeconds != nil {
+		verb = "short watch"
+	}
 	if raw.SendInitialEvents != nil {
 		verb, detail = "stream", raw.ResourceVersion
 	}
@@ -226,9 +237,9 @@ func sourceOf(reader client.Reader, poll time.Duration) *Source {
 
 // running is a feed in a synctest bubble.
 type running struct {
-	t      *testing.T
-	reread chan struct{}
-	ended  chan struct{}
+	t     *testing.T
+	sync  chan struct{}
+	ended chan struct{}
 
 	mu      sync.Mutex
 	updates []Update[client.Object]
@@ -237,9 +248,9 @@ type running struct {
 // run starts a feed. When the test ends it is cancelled, and must then end at once and leave no watch open.
 func run(t *testing.T, source *Source, query Query) *running {
 	t.Helper()
-	r := &running{t: t, reread: make(chan struct{}, 1), ended: make(chan struct{})}
+	r := &running{t: t, sync: make(chan struct{}, 1), ended: make(chan struct{})}
 	feed := &Feed[client.Object]{
-		Source: source, Query: query, Sync: r.reread,
+		Source: source, Query: query, Sync: r.sync,
 		Keep: func(object client.Object) (client.Object, bool) { return object, object.GetName() != "unwanted" },
 		Send: func(update Update[client.Object]) {
 			r.mu.Lock()
@@ -295,8 +306,8 @@ func (r *running) want(want ...string) []Update[client.Object] {
 
 func describe(updates []Update[client.Object]) []string {
 	types := map[Type]string{
-		Synced: "synced", CaughtUp: "caught up", Changed: "changed", Deleted: "deleted", Resumed: "resumed", Polling: "polling",
-		Failing: "failing", Forbidden: "forbidden", Crowded: "crowded", KindGone: "kind gone",
+		Synced: "synced", CaughtUp: "caught up", Changed: "changed", Deleted: "deleted", Resumed: "resumed",
+		Polling: "polling", Failing: "failing", Forbidden: "forbidden", Crowded: "crowded", KindGone: "kind gone",
 	}
 	var lines []string
 	for _, update := range updates {
@@ -338,5 +349,6 @@ func widget(name, state string) *unstructured.Unstructured {
 }
 
 var allWidgets = Query{
-	Kind: schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"}, Resource: "widgets", Form: Typed, Namespace: "shop",
+	Kind:     schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"},
+	Resource: "widgets", Form: Typed, Namespace: "shop",
 }

@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/kube"
 )
 
 const (
@@ -33,7 +35,7 @@ func watchFrom(version string) metav1.ListOptions {
 }
 
 // open starts a watch, which the caller must stop.
-func (f *Feed[T]) open(ctx context.Context, options metav1.ListOptions, within time.Duration) (*stopper, error) {
+func (f *Feed[T]) open(ctx context.Context, options metav1.ListOptions, within time.Duration) (watch.Interface, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	timer := time.AfterFunc(within, cancel)
 	watcher, err := f.Source.client.Watch(ctx, f.Query.blankList(), f.Query.options(options))
@@ -47,38 +49,41 @@ func (f *Feed[T]) open(ctx context.Context, options metav1.ListOptions, within t
 		cancel()
 		return nil, err
 	}
-	return &stopper{watcher, cancel}, nil
+	return &cancelWatch{watcher, cancel}, nil
 }
 
-// stopper releases a watch's context along with the watch.
-type stopper struct {
+// cancelWatch releases a watch's context along with the watch.
+type cancelWatch struct {
 	watch.Interface
 	cancel context.CancelFunc
 }
 
-func (s *stopper) Stop() {
+func (s *cancelWatch) Stop() {
 	s.cancel()
 	s.Interface.Stop()
 }
 
 // stream reads a streaming list up to the bookmark that closes its initial events.
-func (f *Feed[T]) stream(ctx context.Context) (read reading[T], err error) {
+func (f *Feed[T]) stream(ctx context.Context) (listing[T], error) {
 	options := watchFrom("")
 	options.SendInitialEvents, options.ResourceVersionMatch = new(true), metav1.ResourceVersionMatchNotOlderThan
 	watcher, err := f.open(ctx, options, stallAfter)
 	if err != nil {
-		return read, err
+		return listing[T]{}, err
 	}
-	if read, err = f.initialEvents(ctx, watcher); err != nil {
+	read, err := f.initialEvents(ctx, watcher)
+	if err != nil {
 		watcher.Stop()
-		return reading[T]{}, err
+		return listing[T]{}, err
 	}
+	// A source that has no versions cannot start a watch where a list ended, so only streaming misses nothing.
+	f.cannotResume = read.version == ""
 	read.watch = watcher
 	return read, nil
 }
 
-func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (read reading[T], err error) {
-	items, count := map[client.ObjectKey]T{}, 0
+func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (read listing[T], err error) {
+	items := map[client.ObjectKey]T{}
 	stall := time.NewTimer(stallAfter)
 	defer stall.Stop()
 	for {
@@ -99,10 +104,8 @@ func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (r
 				read.items, read.version = slices.Collect(maps.Values(items)), object.GetResourceVersion()
 				return read, nil
 			}
-			if event.Type == watch.Added {
-				count++
-			}
-			if f.Query.isCrowdedBy(count) {
+			read.objects += countChange(event.Type)
+			if f.Query.isCrowdedBy(read.objects) {
 				return read, errCrowded
 			}
 			item, kept, err := f.keep(object)
@@ -119,57 +122,70 @@ func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (r
 	}
 }
 
-// follow passes on changes, and resumes a watch that is cut. It tells whether
-// any watch brought news or lasted. With no error, it is time to read again.
-func (f *Feed[T]) follow(ctx context.Context, from sequel) (worked bool, err error) {
-	if from.noWatch != nil {
-		return false, from.noWatch
+// follow passes on the changes after a read, and resumes a watch that is cut. It tells whether any watch brought
+// news or lasted.
+func (f *Feed[T]) follow(ctx context.Context, read listing[T]) (worked bool, err error) {
+	if read.noWatch != nil {
+		return false, read.noWatch
 	}
-	watcher, version := from.watch, from.version
-	for resumed := false; ; watcher, resumed = nil, true {
+	for watcher, resumed := read.watch, false; ; watcher, resumed = nil, true {
 		if watcher == nil {
-			if watcher, err = f.open(ctx, watchFrom(version), watchOpensWithin); err != nil {
+			if watcher, err = f.open(ctx, watchFrom(f.version), watchOpensWithin); err != nil {
 				return worked, err
 			}
 		}
-		f.watched = true
-		opened, before := time.Now(), version
-		err = f.forward(ctx, watcher, &version)
+		f.hasWatched = true
+		opened, before := time.Now(), f.version
+		for err = nil; err == nil; {
+			err = f.forwardNext(ctx, watcher)
+		}
 		watcher.Stop()
-		useful := version != before || time.Since(opened) >= shortestWatch
+		useful := f.version != before || time.Since(opened) >= shortestWatch
 		worked = worked || useful
-		if !errors.Is(err, errCut) || ctx.Err() != nil || version == "" || resumed && !useful {
+		resumable := errors.Is(err, errCut) && ctx.Err() == nil && f.version != ""
+		if !resumable || resumed && !useful {
 			return worked, err
 		}
 		f.Send(Update[T]{Type: Resumed, Err: err})
 	}
 }
 
-func (f *Feed[T]) forward(ctx context.Context, watcher watch.Interface, version *string) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case event, open := <-watcher.ResultChan():
-			object, err := objectOf(event, open)
-			if err != nil {
-				return err
-			}
-			*version = object.GetResourceVersion()
-			if event.Type == watch.Bookmark {
-				continue
-			}
-			item, kept, err := f.keep(object)
-			switch {
-			case err != nil:
-				return err
-			case !kept:
-			case event.Type == watch.Deleted:
-				f.Send(Update[T]{Type: Deleted, Items: []T{item}})
-			default:
-				f.Send(Update[T]{Type: Changed, Items: []T{item}})
-			}
+// forwardNext waits for one event, and sends what it changes.
+func (f *Feed[T]) forwardNext(ctx context.Context, watcher watch.Interface) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case event, open := <-watcher.ResultChan():
+		object, err := objectOf(event, open)
+		if err != nil {
+			return err
 		}
+		f.version = object.GetResourceVersion()
+		if event.Type == watch.Bookmark {
+			return nil
+		}
+		f.objects += countChange(event.Type)
+		item, kept, err := f.keep(object)
+		switch {
+		case !kept:
+		case event.Type == watch.Deleted:
+			f.Send(Update[T]{Type: Deleted, Items: []T{item}})
+		default:
+			f.Send(Update[T]{Type: Changed, Items: []T{item}})
+		}
+		return err
+	}
+}
+
+// countChange is what an event adds to the number of objects.
+func countChange(event watch.EventType) int {
+	switch event {
+	case watch.Added:
+		return 1
+	case watch.Deleted:
+		return -1
+	default:
+		return 0
 	}
 }
 
@@ -181,8 +197,8 @@ func objectOf(event watch.Event, open bool) (client.Object, error) {
 		return object, nil
 	}
 	err := apierrors.FromObject(event.Object)
-	// client-go makes up a server's error when the stream breaks under it.
-	if cause, ok := apierrors.StatusCause(err, "ClientWatchDecoding"); ok {
+	// A stream that breaks is reported in the form of a server's error.
+	if cause, ok := apierrors.StatusCause(err, kube.WatchBroken); ok {
 		return nil, fmt.Errorf("%w: %s", errCut, cause.Message)
 	}
 	return nil, err

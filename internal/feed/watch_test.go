@@ -10,7 +10,7 @@ import (
 )
 
 // retried is long enough for the first retry, whatever its jitter, and too short for a second.
-const retried = 2 * firstRetry
+const retried = 2 * firstBackoff
 
 func TestStreamingList(t *testing.T) {
 	bubble(t, "is synced only by the closing bookmark", func(t *testing.T) {
@@ -151,13 +151,13 @@ func TestWatchThatEnds(t *testing.T) {
 		r.want("resumed")
 		s.wantRequests(t, "watch from 11")
 	})
-	bubble(t, "is broken if the next one is empty", func(t *testing.T) {
+	bubble(t, "is failing if the next one is empty", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.cut()
 		s.cut()
 		r.want("resumed", "failing")
 	})
-	bubble(t, "is broken if the next one does not open", func(t *testing.T) {
+	bubble(t, "is failing if the next one does not open", func(t *testing.T) {
 		s, r := streaming(t, allConfigMaps)
 		s.fail(errHang, "watch").cut()
 		r.want("resumed")

@@ -113,7 +113,9 @@ func (a *adapter) listByGet(
 	return meta.SetList(into, []runtime.Object{object})
 }
 
-func (a *adapter) Logs(ctx context.Context, namespace, pod, container string, previous bool, lines int) (string, error) {
+func (a *adapter) Logs(
+	ctx context.Context, namespace, pod, container string, previous bool, lines int,
+) (string, error) {
 	if reader, ok := a.reader.(logReader); ok {
 		return reader.Logs(ctx, namespace, pod, container, previous, lines)
 	}

@@ -22,7 +22,9 @@ func (a *adapter) CanWatch() bool {
 }
 
 // Watch on a fake client supports only streaming lists, since that client cannot start from a version.
-func (a *adapter) Watch(ctx context.Context, list client.ObjectList, opts ...client.ListOption) (watch.Interface, error) {
+func (a *adapter) Watch(
+	ctx context.Context, list client.ObjectList, opts ...client.ListOption,
+) (watch.Interface, error) {
 	reader, ok := a.reader.(watcher)
 	if !ok {
 		return nil, ErrUnsupported
@@ -98,7 +100,9 @@ func (w *adaptedWatch) listMembers(ctx context.Context) (objects []client.Object
 	return objects, err
 }
 
-func (w *adaptedWatch) relay(ctx context.Context, pending []watch.Event, source watch.Interface, to chan<- watch.Event) {
+func (w *adaptedWatch) relay(
+	ctx context.Context, pending []watch.Event, source watch.Interface, to chan<- watch.Event,
+) {
 	defer close(to)
 	defer source.Stop()
 	for {

@@ -14,6 +14,8 @@ import (
 	"github.com/go-logr/logr"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -70,19 +72,23 @@ func (c *Client) Skew() time.Duration {
 
 // Scale reads an object's /scale subresource.
 func (c *Client) Scale(ctx context.Context, kind Kind, namespace, name string) (*autoscalingv1.Scale, error) {
-	root := "/apis"
-	if kind.GVK.Group == "" {
-		root = "/api"
-	}
-	result := c.raw.Get().AbsPath(root, kind.GVK.Group, kind.GVK.Version).
-		NamespaceIfScoped(namespace, kind.Namespaced).Resource(kind.Plural).Name(name).SubResource("scale").
-		SetHeader("Accept", "application/json").Do(Quietly(ctx))
+	result := c.getJSON(kind.GVK.GroupVersion(), kind.Plural).
+		NamespaceIfScoped(namespace, kind.Namespaced).Name(name).SubResource("scale").Do(Quietly(ctx))
 	if err := result.Error(); err != nil {
 		return nil, err
 	}
 	body, _ := result.Raw()
 	scale := &autoscalingv1.Scale{}
 	return scale, json.Unmarshal(body, scale)
+}
+
+func (c *Client) getJSON(version schema.GroupVersion, resource string) *rest.Request {
+	root := "/apis"
+	if version.Group == "" {
+		root = "/api"
+	}
+	return c.raw.Get().AbsPath(root, version.Group, version.Version).Resource(resource).
+		SetHeader("Accept", runtime.ContentTypeJSON)
 }
 
 // Quietly stops client-go from writing to standard error about requests made

@@ -40,7 +40,7 @@ func (c *Catalog) Load(ctx context.Context) error {
 			lastTry, deadline = start.Add(busyFor), start.Add(busyFor+answerWithin)
 		}
 		delay := RetryDelay(err, retryEvery)
-		if isLasting(err) || time.Until(lastTry) < delay {
+		if isPermanent(err) || time.Until(lastTry) < delay {
 			return c.explain(ctx, err)
 		}
 		select {
@@ -63,11 +63,11 @@ func (c *Catalog) refreshBy(ctx context.Context, deadline time.Time) error {
 
 func isBusy(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && (status.ErrStatus.Code == http.StatusTooManyRequests || status.ErrStatus.Code >= http.StatusInternalServerError)
+	return apierrors.IsTooManyRequests(err) || ok && status.ErrStatus.Code >= http.StatusInternalServerError
 }
 
-// isLasting tells that trying again is of no use, or would run a login again.
-func isLasting(err error) bool {
+// isPermanent tells that trying again is of no use, or would run a login again.
+func isPermanent(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, plugin := errors.AsType[*PluginError](err)
 	return untrusted || plugin
@@ -89,7 +89,8 @@ func (c *Catalog) explain(ctx context.Context, err error) error {
 	case fromPlugin:
 		return fmt.Errorf("cannot log in to the cluster at %s: %w", c.host, plugin)
 	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("the cluster at %s did not accept the credentials: %w; log in again or check the kubeconfig", c.host, err)
+		return fmt.Errorf("the cluster at %s did not accept the credentials: %w; log in again or check the kubeconfig",
+			c.host, err)
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("the cluster at %s refused discovery (get /api and /apis): %w; check the user", c.host, err)
 	case isBusy(err):

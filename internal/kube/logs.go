@@ -24,7 +24,7 @@ type LogOptions struct {
 func (c *Client) Logs(ctx context.Context, namespace, pod, container string, previous bool, lines int) (string, error) {
 	result := c.logRequest(namespace, pod, container, previous).
 		Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).
-		Do(Quietly(ctx))
+		Do(Hedged(Quietly(ctx)))
 	text, _ := result.Raw() // Error has the server's own words, Raw's error does not.
 	return string(text), result.Error()
 }

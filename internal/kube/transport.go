@@ -21,8 +21,7 @@ const (
 	// A dead connection is found after twice this; client-go would take 45 s.
 	pingAfter = 5 * time.Second
 	// How long a connection with no request on it stays open.
-	usualIdle = 10 * time.Second
-	freshIdle = 500 * time.Millisecond
+	idleTimeout = 10 * time.Second
 	// The Date header counts whole seconds, so a smaller skew is noise.
 	leastSkew = 2 * time.Second
 	// The first watch of a new custom kind gets a 429 while the server fills its
@@ -39,77 +38,93 @@ var (
 	errNoConnection   = errors.New("the connection timed out")
 )
 
-type freshKey struct{}
-
-// OnFreshConnection keeps a Client's requests off the connection that carries
-// its watches, which may have died unnoticed. It is for short requests.
-func OnFreshConnection(ctx context.Context) context.Context {
-	return context.WithValue(ctx, freshKey{}, true)
-}
-
 // transport is all that lies between client-go's requests and the network.
 type transport struct {
-	usual http.RoundTripper
-	fresh func() (http.RoundTripper, error)
+	config *rest.Config
+
+	mu sync.Mutex
+	// usual carries all requests. spare is for hedged ones, and takes its place if it answers first.
+	usual, spare *pool
+	// fastest is the shortest time that the server has taken to answer, or zero.
+	fastest time.Duration
 
 	skew     atomic.Int64
 	skewOnce sync.Once
 }
 
+// A pool is a set of connections.
+type pool struct {
+	next    http.RoundTripper
+	created time.Time
+	// answers counts the responses so far.
+	answers atomic.Int64
+}
+
+func (p *pool) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := p.next.RoundTrip(request)
+	if err == nil {
+		p.answers.Add(1)
+	}
+	return response, err
+}
+
 func newTransport(config *rest.Config) (t *transport, err error) {
-	t = &transport{}
-	t.fresh = sync.OnceValues(func() (http.RoundTripper, error) { return t.newPool(config, freshIdle) })
-	t.usual, err = t.newPool(config, usualIdle)
+	t = &transport{config: config}
+	t.usual, err = t.newPool()
 	return t, err
 }
 
-// newPool gives a transport with connections of its own. client-go shares none
-// for a config that has a dialer, so it is also ours to tune.
-func (t *transport) newPool(config *rest.Config, idle time.Duration) (http.RoundTripper, error) {
-	config = rest.CopyConfig(config)
+// newPool gives connections that are ours to tune: client-go shares none for a config that has a dialer.
+func (t *transport) newPool() (*pool, error) {
+	config := rest.CopyConfig(t.config)
 	if config.Transport == nil {
+		dials := newDialQueue(config.Dial)
+		config.Dial = dials.dial
 		config.WrapTransport = clienttransport.Wrappers(func(base http.RoundTripper) http.RoundTripper {
-			tune(base, idle)
-			return base
+			tune(base)
+			return dials.wrap(base)
 		}, config.WrapTransport)
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripFunc(func(request *http.Request) (*http.Response, error) { return t.send(next, request) })
 	})
-	if config.ExecProvider == nil {
-		return rest.TransportFor(config)
+	build := rest.TransportFor
+	if config.ExecProvider != nil {
+		build = guardPlugin
 	}
-	return guardPlugin(config)
+	roundTripper, err := build(config)
+	return &pool{next: roundTripper, created: time.Now()}, err
 }
 
-func tune(base http.RoundTripper, idle time.Duration) {
+func tune(base http.RoundTripper) {
 	switch base := base.(type) {
 	case *http.Transport:
-		base.IdleConnTimeout = idle
+		base.IdleConnTimeout = idleTimeout
 		base.HTTP2 = &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingAfter}
 	case utilnet.RoundTripperWrapper:
-		tune(base.WrappedRoundTripper(), idle)
+		tune(base.WrappedRoundTripper())
 	}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Context().Value(freshKey{}) == nil {
-		return t.usual.RoundTrip(request)
+	t.mu.Lock()
+	usual, fastest := t.usual, t.fastest
+	t.mu.Unlock()
+	if request.Context().Value(hedgedKey{}) != nil {
+		return t.hedge(request, usual, 2*fastest+hedgeMargin)
 	}
-	fresh, err := t.fresh()
-	if err != nil {
-		return nil, err
-	}
-	return fresh.RoundTrip(request)
+	return usual.RoundTrip(request)
 }
 
 // send sits below the credentials. It turns what client-go would retry into errors.
 func (t *transport) send(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 	for try := 1; ; try++ {
+		sent := time.Now()
 		response, err := next.RoundTrip(request)
 		if err != nil {
 			return nil, unretried(request.Context(), err)
 		}
+		t.noteLatency(time.Since(sent))
 		t.skewOnce.Do(func() { t.noteSkew(response) })
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		response.Header.Del("Retry-After")
@@ -129,6 +144,7 @@ func (t *transport) send(next http.RoundTripper, request *http.Request) (*http.R
 	}
 }
 
+// unretried replaces the errors that client-go would retry.
 func unretried(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
@@ -139,6 +155,14 @@ func unretried(ctx context.Context, err error) error {
 		return errNoConnection
 	}
 	return err
+}
+
+func (t *transport) noteLatency(took time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.fastest == 0 || took < t.fastest {
+		t.fastest = took
+	}
 }
 
 func (t *transport) noteSkew(response *http.Response) {

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/pem"
 	"io"
 	"log"
@@ -10,7 +11,9 @@ import (
 	"net/http/httptest"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +24,7 @@ import (
 type pipes struct {
 	accepted chan net.Conn
 	close    func()
+	dialTime atomic.Int64
 
 	mu    sync.Mutex
 	conns []*forgettable
@@ -45,6 +49,7 @@ func (c *forgettable) Close() error {
 }
 
 func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
+	time.Sleep(time.Duration(p.dialTime.Load()))
 	near, far := net.Pipe()
 	p.accepted <- far
 	p.mu.Lock()
@@ -70,7 +75,7 @@ func (p *pipes) Close() error   { p.close(); return nil }
 func (p *pipes) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 443} }
 
 // overPipes gives a client that has run discovery. The server's watches stay open and say nothing.
-func overPipes(t *testing.T) (*Client, *pipes) {
+func overPipes(t *testing.T, protocols ...string) (*Client, *pipes) {
 	t.Helper()
 	network := &pipes{accepted: make(chan net.Conn)}
 	network.close = sync.OnceFunc(func() { close(network.accepted) })
@@ -86,6 +91,7 @@ func overPipes(t *testing.T) (*Client, *pipes) {
 			<-r.Context().Done()
 		}),
 	}}
+	server.TLS = &tls.Config{NextProtos: protocols}
 	server.StartTLS()
 	t.Cleanup(func() {
 		for _, conn := range network.all() {
@@ -119,25 +125,131 @@ func TestConnections(t *testing.T) {
 			t.Error("the watch is still open")
 		}
 	})
-	bubble(t, "a fresh one gets round those that are dead", func(t *testing.T) {
+	bubble(t, "close when they are no longer used", func(t *testing.T) {
+		_, network := overPipes(t)
+		time.Sleep(idleTimeout + time.Second)
+		if conns := network.all(); len(conns) != 1 || !conns[0].closed.Load() {
+			t.Errorf("want 1 closed connection, got %d, or an open one", len(conns))
+		}
+	})
+	bubble(t, "are no more than the watches need", func(t *testing.T) {
 		c, network := overPipes(t)
-		for range 3 {
+		network.dialTime.Store(int64(200 * time.Millisecond))
+		atOnce(600, func() { watchPods(t, c) })
+		time.Sleep(2 * maxDialTurn)
+		if got := len(network.all()); got > 6 { // Each takes at least 100.
+			t.Errorf("got %d connections", got)
+		}
+	})
+	bubble(t, "open side by side for a server with only HTTP/1", func(t *testing.T) {
+		c, network := overPipes(t, "http/1.1")
+		network.dialTime.Store(int64(200 * time.Millisecond))
+		start := time.Now()
+		atOnce(50, func() { watchPods(t, c) })
+		if took := time.Since(start); took != 200*time.Millisecond {
+			t.Errorf("took %s", took)
+		}
+	})
+	bubble(t, "one that hangs in opening does not stop the next", func(t *testing.T) {
+		c, network := overPipes(t)
+		time.Sleep(2 * idleTimeout)
+		network.dialTime.Store(int64(time.Minute))
+		go func() { _ = c.List(t.Context(), &corev1.PodList{}) }()
+		synctest.Wait()
+		network.dialTime.Store(0)
+		must(t, listWithin(t.Context(), c, maxDialTurn+time.Millisecond))
+		time.Sleep(time.Minute)
+	})
+}
+
+func watchPods(t *testing.T, c *Client) {
+	t.Helper()
+	watcher, err := c.Watch(t.Context(), &corev1.PodList{})
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	t.Cleanup(watcher.Stop)
+}
+
+func atOnce(count int, action func()) {
+	var running sync.WaitGroup
+	for range count {
+		running.Go(action)
+	}
+	running.Wait()
+}
+
+func listWithin(ctx context.Context, c *Client, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return c.List(ctx, &corev1.PodList{})
+}
+
+func TestHedged(t *testing.T) {
+	bubble(t, "uses the usual connection while that answers", func(t *testing.T) {
+		c, network := overPipes(t)
+		must(t, listWithin(Hedged(t.Context()), c, time.Millisecond))
+		time.Sleep(time.Second)
+		if got := len(network.all()); got != 1 {
+			t.Errorf("got %d connections", got)
+		}
+	})
+	bubble(t, "gets round dead connections with one new one, which later requests use", func(t *testing.T) {
+		c, network := overPipes(t)
+		for round := range 3 {
 			for _, conn := range network.all() {
 				conn.forgotten.Store(true)
 			}
-			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-			err := c.List(OnFreshConnection(ctx), &corev1.PodList{})
-			cancel()
-			must(t, err)
-			time.Sleep(time.Second)
+			atOnce(20, func() {
+				if err := listWithin(Hedged(t.Context()), c, hedgeMargin+time.Millisecond); err != nil {
+					t.Error(err)
+				}
+			})
+			must(t, listWithin(t.Context(), c, time.Millisecond))
+			if got := len(network.all()); got != round+2 {
+				t.Fatalf("got %d connections in round %d", got, round)
+			}
 		}
 	})
-	bubble(t, "close when they are no longer used", func(t *testing.T) {
-		c, network := overPipes(t)
-		must(t, c.List(OnFreshConnection(t.Context()), &corev1.PodList{}))
-		time.Sleep(usualIdle + time.Second)
-		if conns := network.all(); len(conns) != 2 || !conns[0].closed.Load() || !conns[1].closed.Load() {
-			t.Errorf("want 2 closed connections, got %d, or open ones", len(conns))
+	bubble(t, "is sent again at once if its connection is reset", func(t *testing.T) {
+		var reset atomic.Bool
+		c := through(t, func(r *http.Request) (*http.Response, error) {
+			if reset.Swap(false) {
+				return nil, syscall.ECONNRESET
+			}
+			return handledBy(serveDocuments)(r)
+		})
+		_, err := c.Logs(t.Context(), "shop", "web", "app", false, 1)
+		want := err.Error()
+		reset.Store(true)
+		start := time.Now()
+		if _, err = c.Logs(t.Context(), "shop", "web", "app", false, 1); err.Error() != want || time.Since(start) > 0 {
+			t.Errorf("got %v after %s, want the server's answer: %s", err, time.Since(start), want)
+		}
+	})
+	bubble(t, "is not sent again while the server answers others", func(t *testing.T) {
+		var sent atomic.Int64
+		c := through(t, func(r *http.Request) (*http.Response, error) {
+			time.Sleep(time.Duration(sent.Add(1)) * hedgeMargin / 2)
+			return answering(http.StatusOK, "the log")(r)
+		})
+		atOnce(20, func() { _, _ = c.Logs(t.Context(), "shop", "web", "app", false, 1) })
+		if sent.Load() != 20 {
+			t.Errorf("got %d requests", sent.Load())
+		}
+	})
+	bubble(t, "takes a slow answer if the second copy fails", func(t *testing.T) {
+		var sent atomic.Int32
+		c := through(t, func(r *http.Request) (*http.Response, error) {
+			if sent.Add(1) > 1 {
+				return nil, syscall.ECONNREFUSED
+			}
+			time.Sleep(time.Second)
+			return answering(http.StatusOK, "the log")(r)
+		})
+		if text, err := c.Logs(t.Context(), "shop", "web", "app", false, 1); text != "the log\n" || sent.Load() != 2 {
+			t.Errorf("got %q and %v from %d requests", text, err, sent.Load())
 		}
 	})
 }

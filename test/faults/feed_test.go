@@ -29,7 +29,7 @@ var forms = map[string]feed.Form{"metadata": feed.Metadata, "typed": feed.Typed,
 type runningFeed struct {
 	t       *testing.T
 	updates chan feed.Update[string]
-	reread  chan struct{}
+	sync    chan struct{}
 }
 
 func (s *scene) connect() *kube.Client {
@@ -47,9 +47,14 @@ func (s *scene) deployments() feed.Query {
 // startFeed reduces each object to its name.
 func startFeed(t *testing.T, reader client.Reader, query feed.Query) runningFeed {
 	t.Helper()
-	r := runningFeed{t: t, updates: make(chan feed.Update[string]), reread: make(chan struct{}, 1)}
+	return startFeedOn(t, feed.NewSource(kube.Adapt(reader, nil), 0), query)
+}
+
+func startFeedOn(t *testing.T, source *feed.Source, query feed.Query) runningFeed {
+	t.Helper()
+	r := runningFeed{t: t, updates: make(chan feed.Update[string]), sync: make(chan struct{}, 1)}
 	f := &feed.Feed[string]{
-		Source: feed.NewSource(kube.Adapt(reader, nil), 0), Query: query, Sync: r.reread,
+		Source: source, Query: query, Sync: r.sync,
 		Keep: func(object client.Object) (string, bool) { return object.GetName(), true },
 		Send: func(update feed.Update[string]) {
 			select {
@@ -186,7 +191,9 @@ func TestFeedInACrowdedNamespace(t *testing.T) {
 
 	query.MaxObjects = 599
 	startFeed(t, s.connect(), query).want(feed.Crowded)
-	s.wantVerbs(configMaps, "list")
+	if requests := s.proxy.Requests(configMaps); len(requests) > 2 {
+		t.Errorf("want no more than a count and a stream, got %v", requests)
+	}
 
 	query.MaxObjects = 600
 	s.proxy.RefuseStreamingLists()
@@ -208,14 +215,14 @@ func TestFeedInACrowdedNamespace(t *testing.T) {
 	startFeed(t, cached, query).want(feed.Synced, "c7")
 }
 
-func TestFeedRereadsPastADeadConnection(t *testing.T) {
+func TestFeedSyncsPastADeadConnection(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "a")
 	f := startFeed(t, s.connect(), s.deployments())
 	f.want(feed.Synced, "a")
 	s.proxy.SilenceConnections()
 	s.create("b")
-	f.reread <- struct{}{}
+	f.sync <- struct{}{}
 	f.want(feed.Synced, "a", "b")
 }
 

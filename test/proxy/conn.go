@@ -4,6 +4,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // ResetConnections ends the open connections with a TCP reset. New ones work.
@@ -26,8 +27,17 @@ func (p *Proxy) Restore() {
 	p.listener.onAccept = nil
 }
 
+// Connections is the number of connections accepted so far.
+func (p *Proxy) Connections() int {
+	p.listener.mu.Lock()
+	defer p.listener.mu.Unlock()
+	return len(p.listener.conns)
+}
+
 type listener struct {
 	net.Listener
+
+	roundTrip atomic.Int64
 
 	mu       sync.Mutex
 	conns    []*conn
@@ -50,7 +60,10 @@ func (l *listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{Conn: accepted}
+	c := &conn{Conn: accepted, socket: accepted.(*net.TCPConn)}
+	if roundTrip := time.Duration(l.roundTrip.Load()); roundTrip > 0 {
+		c.Conn = delay(accepted, roundTrip)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.conns = append(l.conns, c)
@@ -63,6 +76,7 @@ func (l *listener) Accept() (net.Conn, error) {
 type conn struct {
 	net.Conn
 
+	socket *net.TCPConn
 	silent atomic.Bool
 }
 
@@ -70,7 +84,8 @@ func (c *conn) silence() { c.silent.Store(true) }
 
 // reset ignores errors, which say that the connection is closed already.
 func (c *conn) reset() {
-	_ = c.Conn.(*net.TCPConn).SetLinger(0)
+	_ = c.socket.SetLinger(0)
+	_ = c.socket.Close()
 	_ = c.Close()
 }
 

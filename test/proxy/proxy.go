@@ -19,6 +19,9 @@ import (
 	"k8s.io/client-go/rest"
 )
 
+// maxStreams is how many requests an API server takes on one connection, by default.
+const maxStreams = 100
+
 // Proxy is a running proxy. It is safe for concurrent use.
 type Proxy struct {
 	server   *httptest.Server
@@ -44,14 +47,18 @@ func Start(upstream *rest.Config) (*Proxy, error) {
 		return nil, err
 	}
 	p := &Proxy{
-		upstream: &http.Transport{TLSClientConfig: tlsConfig, ForceAttemptHTTP2: true, DisableCompression: true},
-		target:   target,
-		watches:  map[*watch]struct{}{},
-		changed:  make(chan struct{}),
+		upstream: &http.Transport{
+			TLSClientConfig: tlsConfig, ForceAttemptHTTP2: true, DisableCompression: true,
+			MaxConnsPerHost: 1, // With HTTP/2 this only makes a burst of requests dial one at a time.
+		},
+		target:  target,
+		watches: map[*watch]struct{}{},
+		changed: make(chan struct{}),
 	}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
 	p.listener = &listener{Listener: p.server.Listener}
 	p.server.Listener, p.server.EnableHTTP2, p.server.Config.ErrorLog = p.listener, true, quiet()
+	p.server.Config.HTTP2 = &http.HTTP2Config{MaxConcurrentStreams: maxStreams}
 	p.server.StartTLS()
 	return p, nil
 }

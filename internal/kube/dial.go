@@ -1,0 +1,103 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// A dial that hangs holds up the next for no longer than this.
+	maxDialTurn = 2 * time.Second
+	// The time that waiting requests get to take a new connection, before one of them dials the next.
+	dialHandover = 20 * time.Millisecond
+)
+
+var errDialNotNeeded = errors.New("the request has another connection")
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// dialQueue opens one connection at a time. net/http dials for each request that finds no free connection, though
+// the first HTTP/2 connection to open then carries a hundred of them.
+type dialQueue struct {
+	next dialFunc
+	turn chan struct{}
+	// http1 is set if the server turns out to need a connection for each request.
+	http1 atomic.Bool
+}
+
+// dialingRequest is the state of the request that a dial is for. net/http keeps a request's values in the
+// context of its dial, and lets the dial go on when the request no longer needs it.
+type dialingRequest struct {
+	needsConn        atomic.Bool
+	connected, ended chan struct{}
+}
+
+type dialingRequestKey struct{}
+
+func newDialQueue(next dialFunc) *dialQueue {
+	return &dialQueue{next: next, turn: make(chan struct{}, 1)}
+}
+
+// wrap must be put around the transport that uses dial.
+func (q *dialQueue) wrap(next http.RoundTripper) http.RoundTripper {
+	return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		state := &dialingRequest{connected: make(chan struct{}), ended: make(chan struct{})}
+		noteConnected := sync.OnceFunc(func() { close(state.connected) })
+		defer close(state.ended)
+		ctx := httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
+			GetConn: func(string) { state.needsConn.Store(true) },
+			GotConn: func(httptrace.GotConnInfo) {
+				state.needsConn.Store(false)
+				noteConnected()
+			},
+		})
+		response, err := next.RoundTrip(request.WithContext(context.WithValue(ctx, dialingRequestKey{}, state)))
+		if err == nil {
+			q.http1.Store(response.ProtoMajor == 1)
+		}
+		return response, err
+	})
+}
+
+func (q *dialQueue) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	request, known := ctx.Value(dialingRequestKey{}).(*dialingRequest)
+	if !known || q.http1.Load() {
+		return q.next(ctx, network, address)
+	}
+	select {
+	case q.turn <- struct{}{}:
+	case <-request.ended:
+		return nil, errDialNotNeeded
+	}
+	switch {
+	case !request.needsConn.Load():
+		q.endTurn()
+		return nil, errDialNotNeeded
+	case q.http1.Load():
+		q.endTurn()
+	default:
+		go q.endTurnAfter(request)
+	}
+	return q.next(ctx, network, address)
+}
+
+func (q *dialQueue) endTurnAfter(request *dialingRequest) {
+	select {
+	case <-request.connected:
+	case <-request.ended:
+	case <-time.After(maxDialTurn):
+	}
+	if request.needsConn.Load() {
+		q.endTurn()
+		return
+	}
+	time.AfterFunc(dialHandover, q.endTurn)
+}
+
+func (q *dialQueue) endTurn() { <-q.turn }
