@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -16,13 +15,6 @@ var (
 	// Seven decimal digits can be a commit, and no release gets as far as a million revisions.
 	helmNumber = regexp.MustCompile(`^[1-9][0-9]{0,5}$`)
 	commit     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
-
-	// deploysCommits are the kinds that can be asked for a commit.
-	deploysCommits = []schema.GroupKind{
-		{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"},
-		{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"},
-		{Group: "argoproj.io", Kind: "Application"},
-	}
 )
 
 // Revisions holds the values of --revision, by the kind of target that each is for.
@@ -54,12 +46,17 @@ func ParseRevisions(values []string) (Revisions, error) {
 // would pass without it.
 func (r Revisions) Apply(targets []target.Target) error {
 	var release, gitOps *target.Target
+	// Most HelmReleases report no commit. Beside a Kustomization it is that which is meant.
+	hasKustomization := slices.ContainsFunc(targets, func(t target.Target) bool {
+		return t.Skip == "" && t.ID.GroupKind == gitops.Kustomization
+	})
 	for i := range targets {
 		switch t := &targets[i]; {
 		case t.Skip != "":
 		case t.ID.IsHelmRelease():
 			release, t.Revisions = t, r.helm
-		case slices.Contains(deploysCommits, t.ID.GroupKind):
+		case t.ID.GroupKind == gitops.HelmRelease && hasKustomization:
+		case gitops.Deploys(t.ID.GroupKind):
 			gitOps, t.Revisions = t, r.commits
 		}
 	}

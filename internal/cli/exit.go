@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/pkg/resolver"
 )
 
@@ -82,8 +83,8 @@ func outcomeError(summary *resolver.Summary) error {
 	if signalled, ok := errors.AsType[signalError](summary.Error); ok {
 		return signalled
 	}
-	// Only the server knows which fields a selector may use.
-	if apierrors.IsBadRequest(summary.Error) {
+	// Only the cluster knows which fields a selector may use, and whether a source reports commits.
+	if apierrors.IsBadRequest(summary.Error) || errors.Is(summary.Error, evaluate.ErrNoCommits) {
 		return &exitError{code: exitUsage, cause: summary.Error}
 	}
 	return &exitError{code: exitNoVerdict, cause: summary.Error}

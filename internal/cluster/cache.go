@@ -119,6 +119,7 @@ func (c *Cache) Ensure(r *targetset.Resource, needs *evaluate.Needs) {
 	if needs.Log != nil {
 		c.ReadLog(needs.Log)
 	}
+	c.setFatal(needs.Abort)
 	for _, notice := range needs.Notices {
 		c.notices.add(notice)
 	}

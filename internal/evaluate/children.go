@@ -37,12 +37,16 @@ func (e *evaluation) followChildren(verdict status.Verdict) status.Verdict {
 	switch {
 	case verdict.Status == status.Terminating:
 		return verdict
+	case e.snapshot.gitOps.deploy != nil && e.Policy.Children && e.Spec.Goal.Ready():
+		return e.followInventory(verdict)
 	case e.snapshot.custom != nil && e.Policy.followsOwned(e.Spec):
 		return e.followOwned(verdict)
 	default:
 		return verdict
 	}
 }
+
+func (c *Child) counts() bool { return c.Role != Explaining && !c.Explains }
 
 // concern is how well a child explains a parent. A higher one is the likelier root cause.
 type concern int
@@ -57,9 +61,12 @@ const (
 )
 
 func concernOf(child *Child, result *Result) concern {
-	counts := child.Role != Explaining
+	counts := child.counts()
 	switch {
 	case result == nil || result.IsUnread():
+		if !counts {
+			return noConcern
+		}
 		return childUnread
 	case result.Hidden || result.Verdict.Status == status.Current:
 		return noConcern
@@ -91,6 +98,9 @@ func (e *evaluation) judgeByChildren(verdict status.Verdict, children []Child) s
 		child := &e.needs.Children[i]
 		result := e.Family.ResultOf(child)
 		level := concernOf(child, result)
+		if e.leftToChildren && !child.counts() {
+			continue
+		}
 		// Of those that only explain, the last is the furthest down.
 		if level > gravest || level == gravest && level != noConcern && child.Role == Explaining {
 			worst, worstResult, gravest = child, result, level
@@ -162,7 +172,7 @@ func (e *evaluation) inheritWarnings(verdict status.Verdict) status.Verdict {
 	anyAssumed := false
 	for i := range e.needs.Children {
 		child := &e.needs.Children[i]
-		if result := e.Family.ResultOf(child); !result.Hidden && result.Verdict.Warning != "" {
+		if result := e.Family.ResultOf(child); child.counts() && !result.Hidden && result.Verdict.Warning != "" {
 			warnings = append(warnings, text.Join(PathText(child.ID), result.Verdict.Warning))
 			anyAssumed = anyAssumed || result.Verdict.Basis == status.BasisAssumed
 		}

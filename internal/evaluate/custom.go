@@ -65,7 +65,7 @@ func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	ignoresStatus := verdict.Basis == status.BasisExists || verdict.Reason == reason.FailOn
-	if ignoresStatus || verdict.Status == status.Terminating || s.statusWritten.After(s.specWritten) {
+	if ignoresStatus || verdict.Reason == reason.OtherRevision || verdict.Status == status.Terminating || s.statusWritten.After(s.specWritten) {
 		return verdict
 	}
 

@@ -18,6 +18,7 @@ type step func(*evaluation, status.Verdict) status.Verdict
 
 // readySteps take the verdict on an object alone to that of the wait, in this order.
 var readySteps = []step{
+	(*evaluation).awaitCommit,
 	(*evaluation).doubtOldStatus,
 	(*evaluation).readPods,
 	(*evaluation).delayProgressDeadline,
@@ -42,6 +43,7 @@ var readySteps = []step{
 
 // existenceSteps are for a goal that the object's existence meets, and for a caller's own StatusFunc.
 var existenceSteps = []step{
+	(*evaluation).awaitCommit,
 	(*evaluation).awaitStability,
 	(*evaluation).qualifyRevision,
 }
@@ -58,6 +60,8 @@ type evaluation struct {
 	assumable assumable
 	// troubled tells of a problem that rarely heals, in the object or beneath it.
 	troubled bool
+	// retrying tells of a failure that the object's controller keeps retrying.
+	retrying bool
 	// leftToChildren tells that the object itself is ready.
 	leftToChildren bool
 	// due tells that a failure by the clock waits for a new read.
@@ -106,7 +110,7 @@ func (e *evaluation) verdict() status.Verdict {
 	case e.snapshot.err != nil:
 		return e.unknown(e.snapshot.err)
 	case !e.snapshot.revision.isWanted() && e.snapshot.verdict.Status != status.Terminating:
-		return e.otherRevision()
+		return e.explainByApplier(e.otherRevision())
 	case e.Policy.StatusFunc != nil || e.Spec.Goal.CreateOnly():
 		return e.run(existenceSteps)
 	default:

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
@@ -85,6 +86,10 @@ func (s Subject) HoldsOwner() bool { return slices.Contains(holdingSubjects, s) 
 // one could be anywhere, and those of a child found in this way have been found with it.
 func (p *Policy) followsOwned(spec *Spec) bool {
 	mayOwn := isCustom(spec.ID.GroupKind) && spec.Kind.Namespaced && !p.isPlainData(spec.Kind.GVK)
+	// Flux's objects have an inventory, or only fetch.
+	if gitops.Deploys(spec.ID.GroupKind) || spec.ID.GroupKind.Group == gitops.GitRepository.Group {
+		return false
+	}
 	return p.Children && mayOwn && spec.Goal.Ready() && !spec.Role.IsFoundByOwner()
 }
 

@@ -32,6 +32,7 @@ func (p *Policy) Reads(spec *Spec) []Read {
 	case !spec.Goal.CreateOnly():
 		plan.addEvidence()
 		plan.addEvents()
+		plan.addGitOpsSource()
 	}
 	return plan.reads
 }

@@ -62,6 +62,8 @@ type Needs struct {
 	// Children are all that it has at the moment.
 	Children []Child
 	Notices  []string
+	// Abort, when set, ends the wait with no verdict.
+	Abort error
 }
 
 // Watch asks for objects other than the targets.
@@ -104,6 +106,8 @@ const (
 type Child struct {
 	target.Target
 	Role Role
+	// Explains makes a Listed child, for now, only explain its parent.
+	Explains bool
 	// Revision tells apart the children of the same name in different revisions of the parent.
 	Revision string
 }

@@ -17,7 +17,8 @@ type retryState struct {
 // failOnRetries fails on what an operator keeps retrying, once that has lasted for the grace.
 func (e *evaluation) failOnRetries(verdict status.Verdict) status.Verdict {
 	state := &e.generation.retry
-	isRetrying := e.snapshot.verdict.Reason == reason.Retrying && verdict.Reason != reason.Stale
+	isStale := verdict.Reason == reason.Stale || verdict.Reason == reason.OtherRevision
+	isRetrying := e.retrying || e.snapshot.verdict.Reason == reason.Retrying && !isStale
 	if !isRetrying || verdict.Status != status.InProgress {
 		if state.pausedAt.IsZero() {
 			state.pausedAt = e.Now

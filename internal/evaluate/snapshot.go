@@ -54,6 +54,7 @@ type Snapshot struct {
 	zone, storageClass string
 	// custom is set for a custom kind that is to be ready.
 	custom *customFacts
+	gitOps gitOpsFacts
 }
 
 // Reduce makes the snapshot of a target's object. It is safe for concurrent use: of the Spec it reads only the goal,
@@ -70,6 +71,7 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	}
 	s.revision = p.compareRevision(spec, object)
 	s.links = newLinkFacts(spec, s.ID.GroupKind, object)
+	s.addGitOps(object)
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
 	}

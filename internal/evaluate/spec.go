@@ -3,6 +3,7 @@ package evaluate
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/revision"
@@ -68,7 +69,7 @@ const (
 func (p *Policy) DetailFor(spec *Spec) Detail {
 	kind := spec.ID.GroupKind
 	switch {
-	case spec.Goal.NeedsFields():
+	case spec.Goal.NeedsFields() || len(spec.Revisions) > 0 && gitops.Deploys(kind):
 		return Unstructured
 	case spec.Goal.Delete() && (traitsOf(kind).ControlsPods || kind == namespaceKind):
 		return Typed

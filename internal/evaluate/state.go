@@ -50,6 +50,7 @@ type generationState struct {
 
 	deadline  deadlineState
 	retry     retryState
+	gitOps    gitOpsState
 	lostSince time.Time
 }
 

@@ -122,17 +122,17 @@ func TestCostFollowsTheInput(t *testing.T) {
 }
 
 func TestNeighbours(t *testing.T) {
-	withBrokenWeb := func(neighbour *appsv1.Deployment) *world {
+	beside := func(neighbour *appsv1.Deployment) *world {
 		w := newWorld(neighbour)
 		w.put(edited(w.family(deployment("web")), secretMissing))
 		return w
 	}
 	scenario(t, "one that holds the grace is named", func(t *testing.T) {
-		r := withBrokenWeb(deployment("db")).waitFor(t, defaults, ready("web"), ready("db")).at(100)
+		r := beside(deployment("db")).waitFor(t, defaults, ready("web"), ready("db")).at(100)
 		r.shows("web", status.InProgress, "not a failure while deployment/db is on its way")
 	})
 	scenario(t, "one that was stuck long before the wait holds nothing", func(t *testing.T) {
-		w := withBrokenWeb(edited(deployment("db"), written[*appsv1.Deployment](-600, -600)))
+		w := beside(edited(deployment("db"), written[*appsv1.Deployment](-600, -600)))
 		w.waitFor(t, defaults, ready("web"), ready("db")).ends(resolver.OutcomeFailed, 30)
 	})
 }

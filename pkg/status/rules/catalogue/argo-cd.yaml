@@ -5,11 +5,11 @@
 # An Application has no observedGeneration. Its status is about the spec in
 # status.sync.comparedTo, which Argo CD writes without empty and default values,
 # so the two are compared field by field. A failed sync is a failure only if it
-# was of what is wanted now; degraded health may heal.
+# was of what is wanted now; degraded health may heal. Health is from before a
+# sync until the refresh that follows it, which a dry run does not get.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
-  inProgress: |-
-    status.?operationState.?phase.orValue('') in ['Running', 'Terminating'] ||
+  stale: |-
     ['server', 'name', 'namespace'].exists(key,
       !(spec.destination[?key].orValue('') in ['', status.sync.comparedTo.destination[?key].orValue('')])) ||
     !has(spec.sourceHydrator) && [[spec, status.sync.comparedTo].map(side,
@@ -22,8 +22,17 @@
         s.?kustomize.?images.orValue([]),
         s.?kustomize.?components.orValue([]),
         s.?kustomize.?patches.orValue([]).map(p, p.?patch.orValue('')),
-        s.?plugin.?env.orValue([])
+        ['namePrefix', 'nameSuffix', 'namespace'].map(key, s.?kustomize[?key].orValue('')),
+        ['commonLabels', 'commonAnnotations'].map(key, s.?kustomize[?key].orValue({})),
+        s.?kustomize.?replicas.orValue([]),
+        s.?helm.?releaseName.orValue(''),
+        s.?helm.?fileParameters.orValue([]),
+        s.?directory.?recurse.orValue(false),
+        ['include', 'exclude'].map(key, s.?directory[?key].orValue('')),
+        s.?plugin.?env.orValue([]),
+        s.?plugin.?parameters.orValue([]).map(p, [p.?name.orValue(''), p.?string.orValue('')])
       ]))].exists(sides, sides[0] != sides[1])
+  inProgress: status.?operationState.?phase.orValue('') in ['Running', 'Terminating']
   failed: |-
     status.?operationState.?phase.orValue('') in ['Failed', 'Error'] &&
     has(status.operationState.syncResult) &&
@@ -34,7 +43,10 @@
       : status.operationState.syncResult.?source.orValue({}) == status.sync.comparedTo.?source.orValue({}))
   current: |-
     status.sync.status == 'Synced' && status.health.status == 'Healthy' &&
-    !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error'))
+    !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error')) &&
+    (!has(status.reconciledAt) || !status.?operationState.?finishedAt.hasValue() ||
+      status.operationState.?operation.?sync.?dryRun.orValue(false) ||
+      timestamp(status.reconciledAt) >= timestamp(status.operationState.finishedAt))
   message: |-
     (['%s and %s for the spec that Argo CD last compared%s'.format([
       status.?sync.?status.orValue('Unknown'), status.?health.?status.orValue('Unknown'),

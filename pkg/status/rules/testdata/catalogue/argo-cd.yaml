@@ -13,6 +13,10 @@ argoproj.io/v1alpha1 Application:
   - {want: InProgress, spec: {destination: {server: local, namespace: other}, source: *v2}, status: {health: *well, sync: *synced}}
   - {want: Current, spec: &many {destination: *to, sources: [*v2, {repoURL: charts, chart: db}]}, status: {health: *well, sync: {status: Synced, comparedTo: *many}}}
   - {want: InProgress, spec: {destination: *to, sources: [*v2]}, status: {health: *well, sync: {status: Synced, comparedTo: *many}}}
+  - {want: InProgress, spec: {destination: *to, source: {<<: *v2, kustomize: {commonAnnotations: {commit: b}}}}, status: {health: *well, sync: *synced}}
+  - {want: InProgress, spec: *one, status: {health: *well, sync: *synced, reconciledAt: "2026-01-01T10:00:00Z", operationState: &done {phase: Succeeded, finishedAt: "2026-01-01T10:00:05Z"}}}
+  - {want: Current, spec: *one, status: {health: *well, sync: *synced, reconciledAt: "2026-01-01T10:00:05Z", operationState: *done}}
+  - {want: Current, spec: *one, status: {health: *well, sync: *synced, reconciledAt: "2026-01-01T10:00:00Z", operationState: {<<: *done, operation: {sync: {dryRun: true}}}}}
   - {want: InProgress, says: Synced and Degraded, spec: *one, status: {health: {status: Degraded}, sync: *synced}}
   - {want: InProgress, says: last sync Running, spec: *one, status: {health: *well, sync: *synced, operationState: {phase: Running}}}
   - {want: InProgress, says: no access, spec: *one, status: {health: *well, sync: *synced, conditions: [{type: ComparisonError, message: no access}]}}
