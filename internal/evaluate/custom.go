@@ -36,10 +36,7 @@ func (p *Policy) addCustomFacts(s *Snapshot, object *unstructured.Unstructured) 
 	}
 	pods, err := rule.PodsOf(object.Object)
 	s.custom.podLabels, s.custom.ruleErr = pods.Labels, err
-	if len(pods.Labels) == 0 {
-		pods.Labels = pods.RevisionLabels
-	}
-	if err == nil && pods.RevisionKnown && len(pods.Labels) > 0 {
+	if err == nil && pods.RevisionKnown {
 		wanted := int32(ptr.Deref(pods.Replicas, 1)) //nolint:gosec // No count of pods comes near the limit.
 		s.workload = workload.Custom(s.ref(), pods.Labels, pods.RevisionLabels, pods.Image, wanted)
 	}

@@ -26,7 +26,7 @@ var builtInRules = map[string]builtInRule{
 	"ReplicaSet":            typedRule("apps", replicaSet, "spec.replicas"),
 	"ReplicationController": typedRule("", replicationController, "spec.replicas"),
 	"Job":                   typedRule("batch", job, "spec.suspend", "spec.completions", "spec.parallelism"),
-	"Pod":                   typedRule("", pod, "spec.restartPolicy"),
+	"Pod":                   typedRule("", pod, "spec.restartPolicy", "spec.containers", "spec.initContainers", "metadata.managedFields"),
 
 	"PersistentVolumeClaim": typedRule("", claim, "spec.resources.requests", "spec.volumeName", "spec.storageClassName"),
 	"PersistentVolume":      typedRule("", volume),

@@ -41,7 +41,7 @@ func decode[T any](object runtime.Object, fields ...string) (*T, error) {
 func copyMarkers(content, metadata map[string]any) {
 	for _, field := range []string{"labels", "annotations"} {
 		markers := map[string]any{}
-		for _, key := range []string{kueueQueue, selectedNode, autoscalerConditions} {
+		for _, key := range append([]string{kueueQueue, selectedNode, autoscalerConditions}, caInjectionKeys...) {
 			if value, found, _ := unstructured.NestedFieldNoCopy(content, "metadata", field, key); found {
 				markers[key] = fmt.Sprint(value)
 			}
