@@ -36,13 +36,16 @@ func (x *problemIndex) set(problem *Problem, add bool) {
 	}
 }
 
-// rootCause gives a copy of the gravest problem, and of equals the one that most pods share. It is nil if there is none.
+// rootCause gives a copy of the gravest problem, and of equals the one that most pods share, or nil.
 func (x *problemIndex) rootCause(pods int) *Problem {
 	var root *Problem
 	shared := 0
 	for _, problems := range x.byKind {
 		best, count := problems.first(), problems.len()
-		if root == nil || cmp.Or(cmp.Compare(root.class, best.class), cmp.Compare(shared, count), best.compare(root)) < 0 {
+		if root == nil {
+			root, shared = best, count
+		}
+		if cmp.Or(cmp.Compare(root.class, best.class), cmp.Compare(shared, count), best.compare(root)) < 0 {
 			root, shared = best, count
 		}
 	}

@@ -78,14 +78,16 @@ func TestJobThatAContainerKeepsRunning(t *testing.T) {
 
 func addRule(pod *corev1.Pod, container int, action corev1.ContainerRestartRuleAction, code int32) {
 	codes := &corev1.ContainerRestartRuleOnExitCodes{Operator: "In", Values: []int32{code}}
-	pod.Spec.Containers[container].RestartPolicyRules = []corev1.ContainerRestartRule{{Action: action, ExitCodes: codes}}
+	pod.Spec.Containers[container].RestartPolicyRules = []corev1.ContainerRestartRule{{Action: action,
+		ExitCodes: codes}}
 }
 
 func TestSilentScheduler(t *testing.T) {
 	pending := func(scheduler string) (*world, *corev1.Pod) {
 		w := newWorld(t, replicaSet(1))
 		pod := w.pod("web-a", "app")
-		pod.Spec.NodeName, pod.Spec.SchedulerName, pod.Status = "", scheduler, corev1.PodStatus{Phase: corev1.PodPending}
+		pod.Spec.NodeName, pod.Spec.SchedulerName, pod.Status = "", scheduler,
+			corev1.PodStatus{Phase: corev1.PodPending}
 		return w.put(pod), pod
 	}
 	w, pod := pending("volcano")
@@ -183,6 +185,27 @@ func TestPodsStoppedAgainAndAgain(t *testing.T) {
 		w.in.AtDeadline = true
 		w.expect(15, "a pod was stopped: Evicted: Pod ephemeral", false)
 	})
+	t.Run("each deleted before the next assessment", func(t *testing.T) {
+		w := newWorld(t, replicaSet(1))
+		w.assess(0)
+		w.remove(w.stop(0, 5, "Evicted", lowOnMemory))
+		w.expect(5, "", false)
+		w.remove(w.stop(5, 10, "Evicted", lowOnMemory))
+		if got := w.expect(10, again+"Evicted", false).Problem.affected; got != 2 {
+			t.Errorf("%d pods are counted", got)
+		}
+	})
+	t.Run("one that was never seen is told by its Event", func(t *testing.T) {
+		w := newWorld(t, replicaSet(1))
+		w.in.Store.Put(&Event{About: ref("Pod", "web-0"), Warning: true, Reason: "Evicted", Message: overLimit,
+			Last: at(5)})
+		pod := w.pod("web-0", "app")
+		pod.UID = "second"
+		events := Explain(w.in.Store, status.Verdict{}, w.put(pod).assess(10).Problem, nil, noon).Events
+		if len(events) != 1 || events[0].Message != overLimit {
+			t.Errorf("the events are %v", events)
+		}
+	})
 	t.Run("by deletion", func(t *testing.T) {
 		w := newWorld(t, replicaSet(1))
 		for i := range 2 {
@@ -253,13 +276,15 @@ func TestRestartAllContainers(t *testing.T) {
 		for i := range pod.Status.ContainerStatuses {
 			s := &pod.Status.ContainerStatuses[i]
 			s.State, s.RestartCount = waitingFor(workload.ReasonRestartingAll, ""), s.RestartCount+1
-			s.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: workload.ReasonRestartingAll, ExitCode: 137}
+			s.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: workload.ReasonRestartingAll,
+				ExitCode: 137}
 		}
 		return pod
 	}
 
 	w, pod := start(1)
-	problem := w.put(removeAll(pod)).expect(5, "container app exits and restarts all containers in 1 of 1 pod: 1 restart", false).Problem
+	problem := w.put(removeAll(pod)).expect(5,
+		"container app exits and restarts all containers in 1 of 1 pod: 1 restart", false).Problem
 	if code := Explain(w.in.Store, status.Verdict{}, problem, nil, noon).ExitCode; code != nil {
 		t.Errorf("the made-up exit code %d is reported", *code)
 	}
@@ -292,6 +317,7 @@ func TestLastChangeLeavesOutRestarts(t *testing.T) {
 	expect(3, 3)
 	ready := setCondition(pod, corev1.PodReady, 4)
 	expect(4, 4)
-	s.State, s.LastTerminationState, s.RestartCount, ready.LastTransitionTime = running(60), exited(1, 3, 9), 1, stamp(60)
+	s.State, s.LastTerminationState, s.RestartCount, ready.LastTransitionTime = running(60), exited(1, 3, 9), 1,
+		stamp(60)
 	expect(60, 4)
 }

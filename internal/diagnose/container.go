@@ -70,7 +70,8 @@ func waitingProblem(c *workload.Container, pullError string) *Problem {
 		problem.detail = text.Join(c.WaitingReason, c.WaitingMessage)
 	case "ErrImageNeverPull":
 		problem.subject, problem.incurable = title+" is not on the node", true
-	case reasonErrImagePull, "ImagePullBackOff", "RegistryUnavailable", "ImageInspectError", "SignatureValidationFailed":
+	case reasonErrImagePull, "ImagePullBackOff", "RegistryUnavailable", "ImageInspectError",
+		"SignatureValidationFailed":
 		return pullProblem(problem.image, title, pullError)
 	case "CreateContainerConfigError":
 		if strings.Contains(c.WaitingMessage, "failed to sync") { // The kubelet's own cache, not the pod's spec.

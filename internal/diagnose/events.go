@@ -15,7 +15,7 @@ const reasonWaitForConsumer = "WaitForFirstConsumer"
 func MostRelevantEvent(store *workload.Store, object workload.Ref, since time.Time) *workload.Event {
 	events := slices.DeleteFunc(store.EventsOf(object), func(e *workload.Event) bool { return e.Last.Before(since) })
 	warning := newest(events, func(e *workload.Event) bool { return e.Warning })
-	if warning != nil || object.Kind != workload.Claims.Key().Kind {
+	if warning != nil || !object.IsClaim() {
 		return warning
 	}
 	// A claim with no volume or no provisioner says so only in a Normal event.
@@ -35,7 +35,8 @@ func JobEnd(store *workload.Store, job workload.Ref) *workload.Event {
 	return newest(events, func(e *workload.Event) bool {
 		return e.About.UID == events[0].About.UID && slices.Contains([]string{
 			"Completed", batchv1.JobReasonBackoffLimitExceeded, batchv1.JobReasonDeadlineExceeded,
-			batchv1.JobReasonPodFailurePolicy, batchv1.JobReasonFailedIndexes, batchv1.JobReasonMaxFailedIndexesExceeded,
+			batchv1.JobReasonPodFailurePolicy, batchv1.JobReasonFailedIndexes,
+			batchv1.JobReasonMaxFailedIndexesExceeded,
 		}, e.Reason)
 	})
 }

@@ -36,6 +36,7 @@ func Explain(
 		if pod := problem.Pod; pod != nil {
 			diagnosis.Pod = pod.Name
 			events = slices.DeleteFunc(store.EventsOf(pod.Ref), problem.accountsFor)
+			events = append(events, evictionsBefore(store, pod, since)...)
 			for _, name := range pod.Claims {
 				if claim := store.Claim(name); claim != nil && !claim.Bound {
 					events = append(events, store.EventsOf(claim.Ref)...)
@@ -53,6 +54,13 @@ func Explain(
 	}
 	diagnosis.Events = distinct(events, verdict.Message+diagnosis.Cause)
 	return diagnosis
+}
+
+// evictionsBefore gives those of earlier pods of the same name. A StatefulSet replaces one too soon for a poll to see.
+func evictionsBefore(store *workload.Store, pod *workload.Pod, since time.Time) []*workload.Event {
+	return slices.DeleteFunc(store.EventsOf(workload.Ref{Key: pod.Key}), func(e *workload.Event) bool {
+		return e.Reason != "Evicted" || e.About.UID == pod.UID || e.Last.Before(since)
+	})
 }
 
 // accountsFor tells that an event of the problem's pod only repeats the problem, or follows from it.

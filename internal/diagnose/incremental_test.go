@@ -27,24 +27,29 @@ func randomWorkload(r *rand.Rand, kind int) *workload.Workload {
 		return deployment("web:"+revision, 4)
 	case 1:
 		set := &appsv1.StatefulSet{ObjectMeta: object, Status: appsv1.StatefulSetStatus{UpdateRevision: revision}}
-		set.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(pick[int32](r, 0, 3))}
+		set.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(pick[int32](r,
+			0, 3))}
 		set.Spec.MinReadySeconds, set.Spec.Replicas = pick[int32](r, 0, 10), new(int32(9))
 		return reduce("apps", "StatefulSet", set)
 	case 2:
 		object.Annotations = map[string]string{appsv1.DeprecatedTemplateGeneration: revision}
 		set := &appsv1.DaemonSet{ObjectMeta: object}
-		set.Spec.UpdateStrategy.Type = pick(r, appsv1.OnDeleteDaemonSetStrategyType, appsv1.RollingUpdateDaemonSetStrategyType)
+		set.Spec.UpdateStrategy.Type = pick(r, appsv1.OnDeleteDaemonSetStrategyType,
+			appsv1.RollingUpdateDaemonSetStrategyType)
 		return reduce("apps", "DaemonSet", set)
 	case 3:
 		return job(pick[int32](r, 0, 6))
 	case 4:
-		return workload.Custom(ref("Rollout", "web"), labels.Set{"app": "web"}, labels.Set{"pod-template-hash": revision}, "", 4)
+		return workload.Custom(ref("Rollout", "web"), labels.Set{"app": "web"},
+			labels.Set{"pod-template-hash": revision}, "", 4)
 	case 5:
 		return workload.Custom(ref("Deployment", "web"), nil, labels.Set{"pod-template-hash": revision}, "", 4)
 	case 6:
-		return workload.Selected(ref("Rollout", "web"), labels.SelectorFromSet(labels.Set{"pod-template-hash": revision}), 4)
+		return workload.Selected(ref("Rollout", "web"),
+			labels.SelectorFromSet(labels.Set{"pod-template-hash": revision}), 4)
 	default:
-		return workload.OwnedBy(ref("Database", "web"), []workload.Ref{ref("ReplicaSet", "web-"+revision), ref("Job", "migrate")})
+		return workload.OwnedBy(ref("Database", "web"),
+			[]workload.Ref{ref("ReplicaSet", "web-"+revision), ref("Job", "migrate")})
 	}
 }
 
@@ -240,7 +245,8 @@ func BenchmarkOnePodChanges(b *testing.B) {
 	} {
 		for _, count := range []int{500, 5000} {
 			b.Run(fmt.Sprint(c.name, "/", count), func(b *testing.B) {
-				in := Input{Now: noon, Store: &workload.Store{}, Workload: c.workload, Timing: DefaultTiming(), Grace: time.Hour}
+				in := Input{Now: noon, Store: &workload.Store{}, Workload: c.workload, Timing: DefaultTiming(),
+					Grace: time.Hour}
 				in.Store.Put(setOf("web-2", "web:2"))
 				c.container.Name = "app"
 				pods := make([]Pod, count)

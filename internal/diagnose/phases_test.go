@@ -67,8 +67,8 @@ func TestPhasesAndProgress(t *testing.T) {
 	expect(51, "waiting to be ready", true, false)
 	app.Ready = true
 	ready := setCondition(pod, corev1.PodReady, 60)
-	const want = "0-2 waiting to be scheduled, 2-4 starting, 4-10 running init container schema, 10-50 pulling app:1, " +
-		"50-51 starting, 51-60 waiting to be ready"
+	const want = "0-2 waiting to be scheduled, 2-4 starting, 4-10 running init container schema, " +
+		"10-50 pulling app:1, 50-51 starting, 51-60 waiting to be ready"
 	if got := describe(expect(60, "", true, false)); got != want {
 		t.Errorf("the phases are %q", got)
 	}

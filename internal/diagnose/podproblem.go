@@ -27,12 +27,14 @@ func (p *podCheck) podProblem() *Problem {
 			}
 		}
 	}
-	containersReady := !slices.ContainsFunc(pod.Containers, func(c workload.Container) bool { return !c.Ready && !c.Init })
+	containersReady := !slices.ContainsFunc(pod.Containers, isUnready)
 	if len(pod.Gates) > 0 && (pod.Node == "" || containersReady) {
 		return fault("Gated", "a gate is closed", text.List(pod.Gates))
 	}
 	return nil
 }
+
+func isUnready(c workload.Container) bool { return !c.Ready && !c.Init }
 
 func hasRun(c workload.Container) bool { return c.Running || c.Exit != nil || c.LastExit != nil }
 

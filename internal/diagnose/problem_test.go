@@ -72,26 +72,39 @@ func TestProblems(t *testing.T) {
 		troubled bool
 		text     string
 	}{
-		{podWith(sidecar, waiting("PodInitializing", "")), nil, true, "sidecar proxy is crash-looping in 1 of 1 pod: exit code 2, 2 restarts"},
+		{podWith(sidecar, waiting("PodInitializing", "")), nil, true,
+			"sidecar proxy is crash-looping in 1 of 1 pod: exit code 2, 2 restarts"},
 		{podWith(exited(Exit{})), nil, true, "is crash-looping in 1 of 1 pod: exit code 0"},
-		{podWith(exited(Exit{Code: 137})), []Event{{Container: "app", Reason: "Killing", Message: "Container app failed liveness probe"}}, true, "killed by its liveness probe"},
-		{podWith(exited(Exit{Code: 137})), []Event{{Container: "app", Reason: "Killing", Message: "Container app failed startup probe"}}, true, "killed by its startup probe"},
+		{podWith(exited(Exit{Code: 137})),
+			[]Event{{Container: "app", Reason: "Killing", Message: "Container app failed liveness probe"}}, true,
+			"killed by its liveness probe"},
+		{podWith(exited(Exit{Code: 137})),
+			[]Event{{Container: "app", Reason: "Killing", Message: "Container app failed startup probe"}}, true,
+			"killed by its startup probe"},
 		{podWith(waiting("ErrImageNeverPull", "")), nil, true, "image web:1 is not on the node"},
-		{podWith(waiting("CreateContainerError", "container create failed: executable file `/x` not found")), nil, true, "cannot be created in 1 of 1 pod: executable file"},
+		{podWith(waiting("CreateContainerError", "container create failed: executable file `/x` not found")), nil,
+			true, "cannot be created in 1 of 1 pod: executable file"},
 		{podWith(waiting("CreateContainerError", "context deadline exceeded")), nil, false, "cannot be created"},
-		{podWith(waiting("CreateContainerConfigError", "failed to sync secret cache: timed out")), nil, false, "cannot be created"},
-		{podWith(waiting("ImagePullBackOff", `Back-off pulling image "web:1"`)), nil, false, "image web:1 cannot be pulled"},
+		{podWith(waiting("CreateContainerConfigError", "failed to sync secret cache: timed out")), nil, false,
+			"cannot be created"},
+		{podWith(waiting("ImagePullBackOff", `Back-off pulling image "web:1"`)), nil, false,
+			"image web:1 cannot be pulled"},
 		{
 			podWith(waiting("ImagePullBackOff", `Back-off pulling image "web:1"`)),
-			[]Event{{Container: "app", Reason: "Failed", Message: `Failed to pull image "web:1": manifest unknown`}}, true, "image web:1 is not found",
+			[]Event{{Container: "app", Reason: "Failed", Message: `Failed to pull image "web:1": manifest unknown`}},
+			true, "image web:1 is not found",
 		},
-		{podWith(waiting("ContainerCreating", "")), []Event{{Reason: "FailedAttachVolume", Message: "Multi-Attach error"}}, false, "a volume cannot be mounted in 1 of 1 pod: Multi-Attach error"},
-		{podWith(waiting("ContainerCreating", "")), []Event{{Reason: "FailedCreatePodSandBox", Message: "no IP left"}}, false, "sandbox cannot be set up"},
+		{podWith(waiting("ContainerCreating", "")),
+			[]Event{{Reason: "FailedAttachVolume", Message: "Multi-Attach error"}}, false,
+			"a volume cannot be mounted in 1 of 1 pod: Multi-Attach error"},
+		{podWith(waiting("ContainerCreating", "")),
+			[]Event{{Reason: "FailedCreatePodSandBox", Message: "no IP left"}}, false, "sandbox cannot be set up"},
 		{gated, nil, false, "a gate is closed in 1 of 1 pod: example.com/balancer"},
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			got := new(Tracker).Assess(inputOf([]*Pod{c.pod}, c.events...))
-			if !got.Problem.IsFault() || !strings.Contains(got.Problem.String(), c.text) || got.Troubled != c.troubled || got.Fatal {
+			if !got.Problem.IsFault() || !strings.Contains(got.Problem.String(), c.text) ||
+				got.Troubled != c.troubled || got.Fatal {
 				t.Errorf("got %v (troubled %t, fatal %t)", got.Problem, got.Troubled, got.Fatal)
 			}
 		})
@@ -110,7 +123,8 @@ func TestTheClockIsClearedOnlyByOutlastingTheHold(t *testing.T) {
 		assess(0, Container{Restarts: 1, WaitingReason: "CrashLoopBackOff"})
 		assess(20*time.Second, Container{Restarts: 2, Running: true, Ready: true})
 		assess(20*time.Second+up, Container{Restarts: 2, Running: true, Ready: true})
-		if got := assess(41*time.Second, Container{Restarts: 2, WaitingReason: "CrashLoopBackOff"}).Fatal; got != wantFatal {
+		if got := assess(41*time.Second,
+			Container{Restarts: 2, WaitingReason: "CrashLoopBackOff"}).Fatal; got != wantFatal {
 			t.Errorf("ready for %s: fatal is %t", up, got)
 		}
 	}
@@ -123,7 +137,8 @@ func TestDiagnosisIsBounded(t *testing.T) {
 		pod := podWith(Container{Name: "app", WaitingReason: "CreateContainerConfigError"})
 		pod.Name, pod.UID = fmt.Sprint("web-", i), types.UID(fmt.Sprint(i))
 		pods = append(pods, pod)
-		events = append(events, Event{Reason: "Reason" + string(rune('A'+i%20)), Message: fmt.Sprintf("attempt %d failed", i)})
+		events = append(events,
+			Event{Reason: "Reason" + string(rune('A'+i%20)), Message: fmt.Sprintf("attempt %d failed", i)})
 	}
 	in := inputOf(pods, events...)
 	d := Explain(in.Store, status.Verdict{}, new(Tracker).Assess(in).Problem, nil, noon)

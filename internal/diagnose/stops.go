@@ -69,11 +69,12 @@ func isCreatedAfterStop(created time.Time, stopped *workload.Pod) bool {
 // isOwnFault tells that the pod's own spec is the cause, so that its replacement will fare no better.
 func isOwnFault(pod *workload.Pod) bool {
 	return pod.Reason == "SysctlForbidden" || text.ContainsAny(pod.Message,
-		"exceeded its local ephemeral storage limit", "ephemeral local storage usage exceeds", "Usage of EmptyDir volume")
+		"exceeded its local ephemeral storage limit", "ephemeral local storage usage exceeds",
+		"Usage of EmptyDir volume")
 }
 
-// assess gives the problem, if any, and whether it has come again and again.
-func (h *stopHistory) assess(in *Input, pods *OwnedPods, clock *timer) (found finding, recurring bool) {
+// assess gives the problem, if any, and whether it is likely to go on.
+func (h *stopHistory) assess(in *Input, pods *OwnedPods, clock *timer) (found finding, lasting bool) {
 	h.countUnseen(in)
 	if h.last == nil {
 		return finding{}, false
@@ -83,11 +84,11 @@ func (h *stopHistory) assess(in *Input, pods *OwnedPods, clock *timer) (found fi
 		return finding{}, false
 	}
 	wanted := max(int(in.Workload.Wanted), 1)
-	recurring = h.rounds > 1 || h.count > wanted
+	recurring := h.rounds > 1 || h.count > wanted
 	replacementIsReady := isCreatedAfterStop(pods.lastReadyCreated, h.last)
 	switch {
 	case in.AtDeadline && !recurring && !replacementIsReady:
-		return finding{Problem: h.problem("a pod was stopped", pods)}, false
+		return finding{Problem: h.problem("a pod was stopped", pods)}, isOwnFault(h.last)
 	case !recurring, replacementIsReady && !in.AtDeadline:
 		return finding{}, false
 	}

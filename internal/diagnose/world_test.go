@@ -58,7 +58,8 @@ func deployment(image string, replicas int32) *workload.Workload {
 // setOf gives the ReplicaSet of the Deployment web for an image.
 func setOf(name, image string) workload.Object {
 	spec := appsv1.ReplicaSetSpec{Template: template(image)}
-	return workload.ReplicaSets.Reduce(&appsv1.ReplicaSet{ObjectMeta: meta(name, ref("Deployment", "web")), Spec: spec}, 0)
+	return workload.ReplicaSets.Reduce(&appsv1.ReplicaSet{ObjectMeta: meta(name, ref("Deployment", "web")),
+		Spec: spec}, 0)
 }
 
 // world is a workload with its tracker.
@@ -122,7 +123,8 @@ func (w *world) remove(pod *corev1.Pod) { w.in.Store.Remove(workload.NewPod(pod,
 func (w *world) event(second int, pod, container, reason, message string) {
 	w.events++
 	w.in.Store.Put(&Event{
-		Name: fmt.Sprintf("%05d", w.events), About: ref("Pod", pod), Container: container, Reason: reason, Message: message,
+		Name: fmt.Sprintf("%05d", w.events), About: ref("Pod", pod), Container: container, Reason: reason,
+		Message: message,
 		Warning: reason == "Failed", Count: 1, First: at(second), Last: at(second), Seen: at(second),
 	})
 }

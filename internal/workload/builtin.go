@@ -95,7 +95,8 @@ func newStatefulSet(set *appsv1.StatefulSet, _ Skew) *Workload {
 func newDaemonSet(set *appsv1.DaemonSet, _ Skew) *Workload {
 	spec, status := &set.Spec, &set.Status
 	w := newWorkload(refOf(kindDaemonSet, set), spec.Selector, &spec.Template.Spec, spec.MinReadySeconds)
-	w.Wanted, w.Scheduled, w.Available = status.DesiredNumberScheduled, status.CurrentNumberScheduled, status.NumberAvailable
+	w.Wanted = status.DesiredNumberScheduled
+	w.Scheduled, w.Available = status.CurrentNumberScheduled, status.NumberAvailable
 	w.revision = set.Annotations[appsv1.DeprecatedTemplateGeneration]
 	w.keepsOld = spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
 	return w
@@ -122,7 +123,8 @@ func newJobWorkload(job *batchv1.Job, _ Skew) *Workload {
 	w.Unprobed = false
 	w.HasTTL = job.Spec.TTLSecondsAfterFinished != nil
 	// A policy may ignore the failure, or let the Job succeed without that pod.
-	if limit := job.Spec.BackoffLimit; limit != nil && job.Spec.PodFailurePolicy == nil && job.Spec.SuccessPolicy == nil {
+	hasPolicy := job.Spec.PodFailurePolicy != nil || job.Spec.SuccessPolicy != nil
+	if limit := job.Spec.BackoffLimit; limit != nil && !hasPolicy {
 		w.LastAttempt = job.Status.Failed >= *limit
 	}
 	w.Finished = slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {

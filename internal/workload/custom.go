@@ -33,7 +33,8 @@ func Custom(ref Ref, podLabels, revisionLabels map[string]string, image string, 
 	revision := labels.SelectorFromValidatedSet(revisionLabels)
 	hasImage := func(c Container) bool { return sameImage(image, c.Image) }
 	ofRevision := func(pod *Pod) bool {
-		return revision.Matches(labels.Set(pod.Labels)) && (image == "" || slices.ContainsFunc(pod.Containers, hasImage))
+		runsImage := image == "" || slices.ContainsFunc(pod.Containers, hasImage)
+		return runsImage && revision.Matches(labels.Set(pod.Labels))
 	}
 	if len(podLabels) == 0 {
 		w.Reads = podsAnd(Read{Resource: ReplicaSets})

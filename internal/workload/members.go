@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -56,11 +57,11 @@ type Members struct {
 	// Refusal is the message of their ReplicaFailure condition.
 	Refusal string
 
-	byName      map[string]Member
-	store       *Store
-	lists       int
-	fingerprint string
-	cursors     map[Key]cursor
+	byName       map[string]Member
+	store        *Store
+	lists, stops int
+	fingerprint  string
+	cursors      map[Key]cursor
 }
 
 // Update calls changed for each pod that has come, gone or changed since the last call, or whose events or claims have.
@@ -71,29 +72,49 @@ func (m *Members) Update(store *Store, source Source, changed func(before, after
 	if m.byName == nil {
 		m.byName = map[string]Member{}
 	}
-	for _, name := range m.changedNames(store, selected) {
-		pod := store.pods.byName[name]
-		if selected.bare != nil {
-			pod = selected.bare
+	var names []string
+	for _, pod := range m.unseenStopped(store, selected) {
+		m.set(pod.Name, selected.member(pod), changed)
+		names = append(names, pod.Name)
+	}
+	names = append(names, m.changedNames(store, selected)...)
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		var member Member
+		if pod := cmp.Or(selected.bare, store.pods.byName[name]); pod != nil {
+			member = selected.member(pod)
 		}
-		var after Member
-		if pod != nil {
-			after = selected.member(pod)
-		}
-		before := m.byName[name]
-		if after.Role == Unrelated {
-			after = Member{}
-			delete(m.byName, name)
-		} else {
-			m.byName[name] = after
-		}
-		if before.Pod != nil || after.Pod != nil {
-			changed(before, after)
-		}
+		m.set(name, member, changed)
 	}
 }
 
-// changedNames gives the pods to look at, sorted, and moves the cursors past them.
+func (m *Members) set(name string, member Member, changed func(before, after Member)) {
+	before := m.byName[name]
+	if member.Role == Unrelated {
+		delete(m.byName, name)
+	} else {
+		m.byName[name] = member
+	}
+	if before.Pod != nil || member.Pod != nil {
+		changed(before, member)
+	}
+}
+
+// unseenStopped gives the last states of the stopped pods that have been deleted since the last update.
+func (m *Members) unseenStopped(store *Store, selected selection) []*Pod {
+	var pods []*Pod
+	for _, controller := range selected.controllers {
+		for _, stopped := range store.stopped[controller] {
+			if stopped.number > m.stops {
+				pods = append(pods, stopped.Pod)
+			}
+		}
+	}
+	m.stops = store.stops
+	return pods
+}
+
+// changedNames gives the pods to look at, and moves the cursors past them.
 func (m *Members) changedNames(store *Store, selected selection) []string {
 	if selected.bare != nil {
 		return []string{selected.bare.Name}
@@ -120,6 +141,5 @@ func (m *Members) changedNames(store *Store, selected selection) []string {
 			names = slices.AppendSeq(names, maps.Keys(store.pods.under(controller)))
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }

@@ -59,7 +59,8 @@ func TestPodsOfADeletedCronJob(t *testing.T) {
 	expect("by name alone", "lookalike scheduled")
 
 	jobs := []Object{
-		jobOf("backup-29000000", "backup"), jobOf("by-hand", "backup"), jobOf("backup-2024", ""), jobOf("backup-20240101", ""),
+		jobOf("backup-29000000", "backup"), jobOf("by-hand", "backup"), jobOf("backup-2024", ""),
+		jobOf("backup-20240101", ""),
 	}
 	store.Replace(Jobs, jobs)
 	expect("by owner", "manual scheduled")
@@ -105,7 +106,8 @@ func TestPodsOfACustomKind(t *testing.T) {
 		"with no revision":   {Custom(rollout, web, nil, "", 1), "a+ b+", true},
 		"with no labels":     {Custom(rollout, nil, second, "", 1), "a c+", false},
 		"by selector":        {Selected(rollout, second.AsSelector(), 1), "b+ c+", true},
-		"by owners":          {OwnedBy(rollout, []Ref{ref(kindReplicaSet, "web-1"), {rollout.Key, "other"}}), "a+", true},
+		"by owners": {OwnedBy(rollout, []Ref{ref(kindReplicaSet, "web-1"), {rollout.Key, "other"}}), "a+",
+			true},
 	} {
 		if got := roles(store, c.workload); got != c.want || c.workload.ExplainsOnly != c.explainsOnly {
 			t.Errorf("%s: got %q, ExplainsOnly %t", name, got, c.workload.ExplainsOnly)

@@ -77,7 +77,8 @@ func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 		p.Containers = append(p.Containers, container)
 	}
 	for i := range pod.Spec.Containers {
-		p.Containers = append(p.Containers, newContainer(pod, &pod.Spec.Containers[i], pod.Status.ContainerStatuses, skew))
+		p.Containers = append(p.Containers,
+			newContainer(pod, &pod.Spec.Containers[i], pod.Status.ContainerStatuses, skew))
 	}
 	return p
 }

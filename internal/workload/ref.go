@@ -27,6 +27,9 @@ type Key struct{ Kind, Name string }
 
 func (k Key) String() string { return strings.ToLower(k.Kind) + "/" + k.Name }
 
+// IsClaim tells that it names a PersistentVolumeClaim.
+func (k Key) IsClaim() bool { return k.Kind == kindClaim }
+
 // Ref is a Key with a UID, which tells an object from a later one of the same name.
 type Ref struct {
 	Key

@@ -20,6 +20,10 @@ type Store struct {
 	claims          table[*Claim]
 	// These are sets of names.
 	notReadyNodes, lateBindingClasses map[string]bool
+	// stopped has the last few pods of each controller that were stopped and then deleted, oldest first. That can
+	// happen between two looks at the store. stops numbers them.
+	stopped map[Key][]stoppedPod
+	stops   int
 	// lists counts the calls of Replace, after which anything may have changed.
 	lists int
 }
@@ -82,11 +86,33 @@ func (s *Store) changePod(pod *Pod, exists bool) []Key {
 		keys = s.touch(before.Key)
 		s.pods.remove(before)
 	}
+	if !exists && pod.Stopped() {
+		s.keepStopped(pod)
+	}
 	if exists {
 		s.pods.put(pod)
 		keys = append(keys, s.touch(pod.Key)...)
 	}
 	return keys
+}
+
+// keptStopped is enough to tell that it happens again and again.
+const keptStopped = 8
+
+type stoppedPod struct {
+	*Pod
+	number int
+}
+
+func (s *Store) keepStopped(pod *Pod) {
+	if s.stopped == nil {
+		s.stopped = map[Key][]stoppedPod{}
+	}
+	s.stops++
+	for _, controller := range []Key{pod.Owner.Key, Pods.Key()} {
+		kept := s.stopped[controller]
+		s.stopped[controller] = append(kept[max(len(kept)-keptStopped+1, 0):], stoppedPod{pod, s.stops})
+	}
 }
 
 func (s *Store) changeEvent(event *Event, exists bool) []Key {

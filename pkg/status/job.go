@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
 )
 
 // kueueQueue marks a Job that is created suspended for Kueue to start.
@@ -19,7 +20,7 @@ const kueueQueue = "kueue.x-k8s.io/queue-name"
 func job(j *batchv1.Job, options Options) Verdict {
 	// FailureTarget is final, and comes before Failed by as long as the pods take to stop.
 	if c := jobCondition(j, batchv1.JobFailed, batchv1.JobFailureTarget); c != nil {
-		return failed(c.Reason, withDetail(withDetail("failed", c.Reason), c.Message))
+		return failed(c.Reason, text.Join("failed", c.Reason, c.Message))
 	}
 	if jobCondition(j, batchv1.JobComplete) != nil {
 		return current(reason.Completed, "completed")
@@ -37,7 +38,7 @@ func job(j *batchv1.Job, options Options) Verdict {
 	if s.Active == 0 && s.Succeeded == 0 && s.Failed == 0 {
 		return waiting(reason.Pending, "no pod is running")
 	}
-	message := counted(s.Active, "pod") + " active"
+	message := text.Count(s.Active, "pod") + " active"
 	if completions := ptr.Deref(j.Spec.Completions, 1); completions > 1 {
 		message += fmt.Sprintf(", %d of %d succeeded", s.Succeeded, completions)
 	} else if s.Succeeded > 0 {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/text"
 )
 
 // replicas are the counters that all replicated workloads have.
@@ -25,7 +26,8 @@ func (r replicas) verdict(noun string) Verdict {
 		}
 		return waiting(reason.Creating, message)
 	case r.total > r.desired:
-		return waiting(reason.ScalingDown, fmt.Sprintf("scaling down to %d: %s left", r.desired, counted(r.total-r.desired, "extra pod")))
+		extra := text.Count(r.total-r.desired, "extra pod")
+		return waiting(reason.ScalingDown, fmt.Sprintf("scaling down to %d: %s left", r.desired, extra))
 	case r.available != r.desired:
 		message := fraction(r.available, r.desired, noun, "available")
 		if r.ready > r.available {
@@ -60,7 +62,7 @@ func deployment(d *appsv1.Deployment, options Options) Verdict {
 	timedOut := false
 	for _, c := range d.Status.Conditions {
 		if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
-			verdict.Message = withDetail(verdict.Message, c.Message)
+			verdict.Message = text.Join(verdict.Message, c.Message)
 		}
 		timedOut = timedOut || c.Type == appsv1.DeploymentProgressing && c.Reason == reason.ProgressDeadlineExceeded
 	}
@@ -74,14 +76,14 @@ func deployment(d *appsv1.Deployment, options Options) Verdict {
 // all through a rolling update, on the strength of the old pods.
 func deploymentRollout(d *appsv1.Deployment) Verdict {
 	s := &d.Status
-	pods := replicas{desired: ptr.Deref(d.Spec.Replicas, 1), total: s.Replicas, ready: s.ReadyReplicas, available: s.AvailableReplicas}
+	pods := replicas{ptr.Deref(d.Spec.Replicas, 1), s.Replicas, s.ReadyReplicas, s.AvailableReplicas}
 	old := s.Replicas - s.UpdatedReplicas
 	if old == 0 || pods.desired == 0 {
 		return pods.verdict("updated pod")
 	}
 	message := fraction(s.UpdatedReplicas, pods.desired, "pod", "updated")
 	if old > 0 {
-		message += ", " + counted(old, "old pod") + " left"
+		message += ", " + text.Count(old, "old pod") + " left"
 	}
 	if missing := s.Replicas - s.AvailableReplicas; missing > 0 {
 		message += fmt.Sprintf(", %d not available", missing)
@@ -94,7 +96,7 @@ func statefulSet(set *appsv1.StatefulSet, _ Options) Verdict {
 	if unobserved(s.ObservedGeneration, set.Generation) {
 		return stale(set.Generation)
 	}
-	pods := replicas{desired: ptr.Deref(set.Spec.Replicas, 1), total: s.Replicas, ready: s.ReadyReplicas, available: s.AvailableReplicas}
+	pods := replicas{ptr.Deref(set.Spec.Replicas, 1), s.Replicas, s.ReadyReplicas, s.AvailableReplicas}
 	verdict := pods.verdict("pod")
 	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return warnOutdated(verdict, pods.desired-s.UpdatedReplicas)
@@ -151,14 +153,15 @@ func daemonSet(set *appsv1.DaemonSet, _ Options) Verdict {
 		}
 		return waiting(reason.Updating, message)
 	}
-	verdict := replicas{desired: desired, total: desired, ready: s.NumberReady, available: min(s.NumberAvailable, desired)}.verdict("pod")
-	return warnOutdated(verdict, desired-s.UpdatedNumberScheduled)
+	pods := replicas{desired: desired, total: desired, ready: s.NumberReady, available: min(s.NumberAvailable, desired)}
+	return warnOutdated(pods.verdict("pod"), desired-s.UpdatedNumberScheduled)
 }
 
 // warnOutdated is for the OnDelete strategy, under which no update ever ends by itself.
 func warnOutdated(verdict Verdict, outdated int32) Verdict {
 	if verdict.Status == Current && outdated > 0 {
-		verdict.Warning = counted(outdated, "outdated pod") + ": with the OnDelete strategy, a pod is updated only when it is deleted"
+		verdict.Warning = text.Count(outdated, "outdated pod") +
+			": with the OnDelete strategy, a pod is updated only when it is deleted"
 	}
 	return verdict
 }
@@ -168,10 +171,11 @@ func replicaSet(set *appsv1.ReplicaSet, _ Options) Verdict {
 	if unobserved(s.ObservedGeneration, set.Generation) {
 		return stale(set.Generation)
 	}
-	verdict := replicas{desired: ptr.Deref(set.Spec.Replicas, 1), total: s.Replicas, ready: s.ReadyReplicas, available: s.AvailableReplicas}.verdict("pod")
+	pods := replicas{ptr.Deref(set.Spec.Replicas, 1), s.Replicas, s.ReadyReplicas, s.AvailableReplicas}
+	verdict := pods.verdict("pod")
 	for _, c := range s.Conditions {
 		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && verdict.Status != Current {
-			verdict.Message = withDetail(verdict.Message, c.Message)
+			verdict.Message = text.Join(verdict.Message, c.Message)
 		}
 	}
 	return verdict
@@ -184,12 +188,14 @@ func replicationController(rc *corev1.ReplicationController, options Options) Ve
 		ObjectMeta: rc.ObjectMeta,
 		Spec:       appsv1.ReplicaSetSpec{Replicas: rc.Spec.Replicas},
 		Status: appsv1.ReplicaSetStatus{
-			ObservedGeneration: s.ObservedGeneration, Replicas: s.Replicas, ReadyReplicas: s.ReadyReplicas, AvailableReplicas: s.AvailableReplicas,
+			ObservedGeneration: s.ObservedGeneration, Replicas: s.Replicas,
+			ReadyReplicas: s.ReadyReplicas, AvailableReplicas: s.AvailableReplicas,
 		},
 	}
 	for _, c := range s.Conditions {
-		set.Status.Conditions = append(set.Status.Conditions,
-			appsv1.ReplicaSetCondition{Type: appsv1.ReplicaSetConditionType(c.Type), Status: c.Status, Message: c.Message})
+		set.Status.Conditions = append(set.Status.Conditions, appsv1.ReplicaSetCondition{
+			Type: appsv1.ReplicaSetConditionType(c.Type), Status: c.Status, Message: c.Message,
+		})
 	}
 	return replicaSet(&set, options)
 }
