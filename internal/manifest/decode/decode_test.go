@@ -3,9 +3,7 @@ package decode
 import (
 	"context"
 	"io"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -58,18 +56,6 @@ func TestAStreamCountsTowardsTheLimit(t *testing.T) {
 	}})
 	if want := "cannot read late: " + ErrInputTooLarge.Error(); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
-	}
-}
-
-func TestTheReferenceListsEveryMarker(t *testing.T) {
-	reference, err := os.ReadFile("../../../docs/reference.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, next := range slices.Concat(skipMarkers, hookMarkers, keepMarkers) {
-		if !strings.Contains(string(reference), "`"+next.key) {
-			t.Errorf("docs/reference.md lacks %s", next.key)
-		}
 	}
 }
 

@@ -3,11 +3,8 @@ package decode
 import (
 	"slices"
 	"strings"
-)
 
-const (
-	helmHookAnnotation = "helm.sh/hook"
-	argoHookAnnotation = "argocd.argoproj.io/hook"
+	"github.com/kwait/kwait/internal/marker"
 )
 
 // nonDeployEvents are the events of Helm that no install or upgrade sets off.
@@ -21,12 +18,12 @@ func helmEvents(metadata node) []string {
 	switch {
 	case metadata.get("uid").String() != "":
 		return nil // It was read from the cluster, so this very run of the hook is meant.
-	case annotations.has(argoHookAnnotation):
+	case annotations.has(marker.ArgoHook):
 		return nil // Argo CD then ignores Helm's annotation.
-	case strings.EqualFold(annotations.get(skipAnnotation).String(), "false"):
+	case strings.EqualFold(annotations.get(marker.Skip).String(), "false"):
 		return nil
 	}
-	list := strings.ToLower(annotations.get(helmHookAnnotation).String())
+	list := strings.ToLower(annotations.get(marker.HelmHook).String())
 	return strings.Fields(strings.ReplaceAll(list, ",", " "))
 }
 

@@ -7,74 +7,40 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/pkg/target"
 )
 
 const (
-	skipAnnotation    = "kwait/skip"
 	forAnnotation     = "kwait/for"
 	timeoutAnnotation = "kwait/timeout"
 )
 
-// marker is another tool's way to say "do not wait for this".
-type marker struct {
-	key     string
-	applies func(value string) bool
-	// alsoLabel tells that the tool reads the key among labels too.
-	alsoLabel bool
-}
-
-var (
-	skipMarkers = []marker{
-		{key: "config.kubernetes.io/local-config", applies: unlessFalse},
-		{key: "argocd.argoproj.io/ignore-healthcheck", applies: unlessFalse},
-		{key: "kapp.k14s.io/disable-wait", applies: always},
-		{key: "pulumi.com/skipAwait", applies: unlessFalse},
-		{key: "action.timoni.sh/wait", applies: is("disabled")},
-		{key: "werf.io/track-termination-mode", applies: is("NonBlocking")},
-		{key: "kustomize.toolkit.fluxcd.io/reconcile", applies: is("disabled"), alsoLabel: true},
-	}
-	hookMarkers = []marker{
-		{key: helmHookAnnotation, applies: always},
-		{key: argoHookAnnotation, applies: always},
-	}
-	keepMarkers = []marker{{key: "helm.sh/resource-policy", applies: is("keep")}}
-)
-
-func always(string) bool { return true }
-
-func unlessFalse(value string) bool { return !strings.EqualFold(value, "false") }
-
-func is(wanted string) func(string) bool {
-	return func(value string) bool { return strings.EqualFold(strings.TrimSpace(value), wanted) }
-}
-
 // findMarker gives the first marker that applies, as it was written, or "".
-func findMarker(markers []marker, metadata node) string {
-	annotations := metadata.get("annotations")
-	for _, next := range markers {
-		entry, found := annotations.lookup(next.key)
-		if !found && next.alsoLabel {
-			entry, found = metadata.get("labels").lookup(next.key)
-		}
-		if found && next.applies(entry.String()) {
-			return strings.TrimSuffix(next.key+": "+entry.String(), ": ")
+func findMarker(markers marker.Set, metadata node) string {
+	in := func(field string) marker.Lookup {
+		entries := metadata.get(field)
+		return func(key string) (string, bool) {
+			if entry, found := entries.lookup(key); found {
+				return entry.String(), true
+			}
+			return "", false
 		}
 	}
-	return ""
+	return markers.Find(in("annotations"), in("labels"))
 }
 
 func (d decoder) applyMarkers(to *target.Target, metadata node) error {
-	deleting := slices.ContainsFunc(to.Goal.For, is("delete"))
-	to.Skip, to.SkipIfAbsent = findMarker(skipMarkers, metadata), findMarker(hookMarkers, metadata)
+	deleting := slices.ContainsFunc(to.Goal.For, func(text string) bool { return strings.EqualFold(text, "delete") })
+	to.Skip, to.SkipIfAbsent = findMarker(marker.Skips, metadata), findMarker(marker.Hooks, metadata)
 	if deleting && to.Skip == "" {
-		to.Skip = findMarker(keepMarkers, metadata)
+		to.Skip = findMarker(marker.Keeps, metadata)
 	}
 	// kwait's own annotations come second, so that they overrule other tools' markers.
 	for key, annotation := range metadata.get("annotations").fields() {
 		var err error
 		switch {
-		case key == skipAnnotation:
+		case key == marker.Skip:
 			err = d.applySkip(to, annotation)
 		case key == timeoutAnnotation:
 			err = d.applyTimeout(to, annotation)
@@ -86,7 +52,7 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 		case strings.HasPrefix(key, "kwait/"):
 			d.batch.notices = append(d.batch.notices, fmt.Sprintf(
 				"%s: ignored the annotation %s; kwait knows %s, %s and %s",
-				d.document.at(annotation.line), key, skipAnnotation, forAnnotation, timeoutAnnotation))
+				d.document.at(annotation.line), key, marker.Skip, forAnnotation, timeoutAnnotation))
 		}
 		if err != nil {
 			return err
@@ -98,13 +64,13 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 func (d decoder) applySkip(to *target.Target, annotation node) error {
 	switch strings.ToLower(annotation.String()) {
 	case "true":
-		to.Skip = skipAnnotation + ": true"
+		to.Skip = marker.Skip + ": true"
 	case "false":
-		if !strings.HasPrefix(to.Skip, keepMarkers[0].key) {
+		if !strings.HasPrefix(to.Skip, marker.HelmPolicy) {
 			to.Skip = ""
 		}
 	default:
-		return d.errorAt(annotation, `%s is %q; write "true" or "false"`, skipAnnotation, annotation.String())
+		return d.errorAt(annotation, `%s is %q; write "true" or "false"`, marker.Skip, annotation.String())
 	}
 	return nil
 }
