@@ -36,6 +36,7 @@ type waitFlags struct {
 	match, rules []string
 	revisions    []string
 
+	stallTimeout                            time.Duration
 	timeout, grace, stableFor, poll         time.Duration
 	failFast, drain, ignoreNotFound, strict bool
 	children                                bool
@@ -74,6 +75,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.Var(&durationValue{duration: &f.timeout, text: "5m", allowNegative: true}, "timeout",
 			"`TIME` for the whole command; 0 checks once, and a negative one has no limit")
 		flags.Var(&durationValue{duration: &f.grace, text: "30s"}, "grace", "`TIME` that a problem which might heal must last to be a failure")
+		flags.Var(&durationValue{duration: &f.stallTimeout}, "stall-timeout",
+			"Give up, with exit code 3, when nothing has made progress for `TIME`. Off by default")
 		flags.BoolVar(&f.failFast, "fail-fast", true, "Stop at the first failure; if false, go on while anything could still succeed")
 		flags.Var(&durationValue{duration: &f.poll}, "poll", "Read again every `INTERVAL` instead of watching")
 	})
@@ -161,7 +164,8 @@ func (f *waitFlags) resolverOptions() resolver.Options {
 	options := resolver.Options{
 		Once: f.timeout == 0, KeepGoing: !f.failFast, Drain: f.drain, IgnoreNotFound: f.ignoreNotFound, Strict: f.strict,
 		Grace: cmp.Or(f.grace, resolver.Off), LogLines: cmp.Or(f.logLines, resolver.Off),
-		IgnoreChildren: !f.children, PollInterval: f.poll, NoticeEvents: true,
+		IgnoreChildren: !f.children, PollInterval: f.poll,
+		StallTimeout: f.stallTimeout, NoticeEvents: true,
 	}
 	if f.set.Changed("stable-for") {
 		options.StableFor = cmp.Or(f.stableFor, resolver.Off)

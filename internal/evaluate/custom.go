@@ -19,7 +19,9 @@ type customFacts struct {
 	// showsGeneration tells that an old status can be told from a new one.
 	showsGeneration bool
 	// podLabels are carried by the pods that its rule names, and by the workloads between it and them.
-	podLabels   map[string]string
+	podLabels map[string]string
+	// countsPods tells that the rule says how many of them must be of the current revision.
+	countsPods  bool
 	explainedBy []schema.GroupKind
 	ruleErr     error
 }
@@ -35,7 +37,7 @@ func (p *Policy) addCustomFacts(s *Snapshot, object *unstructured.Unstructured) 
 		return
 	}
 	pods, err := rule.PodsOf(object.Object)
-	s.custom.podLabels, s.custom.ruleErr = pods.Labels, err
+	s.custom.podLabels, s.custom.countsPods, s.custom.ruleErr = pods.Labels, pods.Replicas != nil, err
 	if err == nil && pods.RevisionKnown {
 		wanted := int32(ptr.Deref(pods.Replicas, 1)) //nolint:gosec // No count of pods comes near the limit.
 		s.workload = workload.Custom(s.ref(), pods.Labels, pods.RevisionLabels, pods.Image, wanted)
@@ -72,7 +74,9 @@ func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {
 	if isOlder {
 		doubt = e.Policy.Grace
 	}
-	if until := upperBound(s.specWritten, e.generation.firstSeen).Add(doubt); e.Now.Before(until) {
+	// A single look cannot wait out a doubt. It gives way only to a sure sign, and not against the user's own rule.
+	isTaken := e.Policy.Once && (!isOlder || e.Policy.Rules.HasUserRule(e.ID.GroupKind))
+	if until := upperBound(s.specWritten, e.generation.firstSeen).Add(doubt); e.Now.Before(until) && !isTaken {
 		e.requeueAt(until)
 		waiting := pending(verdict, reason.Stale, "")
 		waiting.Message = "its status may be from before the last change; waiting for its operator to write it"
@@ -92,11 +96,17 @@ func (e *evaluation) awaitCurrentPods(verdict status.Verdict) status.Verdict {
 	if state := e.pods.access.State; state == Syncing || state == Failing {
 		return e.reading(verdict, "looking for its pods")
 	}
-	if e.pods.owned == nil || e.snapshot.workload.ExplainsOnly {
+	if e.pods.owned == nil {
 		return verdict
 	}
-	if counts := e.pods.owned.Counts(); counts.Ready < counts.Active {
-		progress := fmt.Sprintf("%d of %s ready", counts.Ready, text.Count(counts.Active, "new pod"))
+	counts := e.pods.owned.Counts()
+	wanted := counts.Active
+	// With no old pod to replace, it may be meant to have none, as when it hibernates.
+	if e.snapshot.custom.countsPods && e.pods.owned.Draining().Len() > 0 {
+		wanted = max(wanted, int(e.snapshot.workload.Wanted))
+	}
+	if counts.Ready < wanted {
+		progress := fmt.Sprintf("%d of %s ready", counts.Ready, text.Count(wanted, "new pod"))
 		return pending(verdict, reason.Unavailable, progress)
 	}
 	return verdict

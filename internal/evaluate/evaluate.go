@@ -81,6 +81,7 @@ func (s *State) Evaluate(in Input) (Result, Needs) {
 	e.result.Verdict = verdict
 	e.result.Problem = s.object.pods.problem()
 	e.checkTimeout()
+	e.result.Progress = e.measureProgress()
 	e.result.Effect = e.peerEffect()
 	e.result.listing = e.listing()
 	return e.result, e.needs
@@ -107,6 +108,9 @@ func (e *evaluation) verdict() status.Verdict {
 		return e.awaitDeletion()
 	case e.snapshot == nil:
 		return e.absent()
+	case e.snapshot.skipped:
+		e.result.Hidden = true
+		return e.snapshot.verdict
 	case e.snapshot.err != nil:
 		return e.unknown(e.snapshot.err)
 	case !e.snapshot.revision.isWanted() && e.snapshot.verdict.Status != status.Terminating:

@@ -107,7 +107,9 @@ func (e *evaluation) followOwned(verdict status.Verdict) status.Verdict {
 	var children []Child
 	for _, s := range found.judged {
 		// Until the operator acts, a child that has not changed since is the old release, which this may repair.
-		if role, counts := e.roleOf(s, isReady); counts && (hasActed || e.hasChangedSinceSpec(s)) {
+		role, counts := e.roleOf(s, isReady)
+		isReplaced := counts && role == Explaining && e.isReplaced(s, found.judged)
+		if counts && !isReplaced && (hasActed || e.hasChangedSinceSpec(s)) {
 			children = append(children, Child{Target: target.Target{ID: s.ID}, Role: role, Revision: string(s.UID)})
 		}
 	}
@@ -219,6 +221,14 @@ func (e *evaluation) roleOf(s *Snapshot, parentIsReady bool) (Role, bool) {
 	}
 }
 
+// isReplaced tells that an object is from before the last change of the spec, and that a newer one of its kind has come,
+// as with Knative's Revisions.
+func (e *evaluation) isReplaced(s *Snapshot, others []*Snapshot) bool {
+	return s.created.Before(e.snapshot.specWritten) && slices.ContainsFunc(others, func(other *Snapshot) bool {
+		return other.ID.GroupKind == s.ID.GroupKind && other.created.After(s.created)
+	})
+}
+
 func (e *evaluation) hasChangedSinceSpec(child *Snapshot) bool {
 	return !child.specWritten.IsZero() && !child.specWritten.Before(e.snapshot.specWritten)
 }
@@ -227,7 +237,7 @@ func (e *evaluation) hasChangedSinceSpec(child *Snapshot) bool {
 // first, and many changes touch no workload at all.
 func (e *evaluation) awaitChangeBeneath(verdict status.Verdict, found []*Snapshot) status.Verdict {
 	s := e.snapshot
-	if s.Generation <= 1 || s.specWritten.IsZero() || len(e.needs.Children) == 0 {
+	if s.Generation <= 1 || s.specWritten.IsZero() || len(e.needs.Children) == 0 || e.Policy.Once {
 		return verdict
 	}
 	until := upperBound(s.specWritten, e.generation.firstSeen).Add(min(e.Policy.OperatorDelay, e.Policy.Grace))

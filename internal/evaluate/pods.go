@@ -92,7 +92,7 @@ func (e *evaluation) readPods(verdict status.Verdict) status.Verdict {
 }
 
 func (e *evaluation) needsPodsWhenReady(verdict status.Verdict) bool {
-	if e.snapshot.Ended || verdict.Reason == reason.PausedInManifest {
+	if e.snapshot.Ended || verdict.Reason == reason.PausedInManifest || e.snapshot.workload.ExplainsOnly {
 		return false
 	}
 	return e.Policy.StableFor > 0 || e.snapshot.custom != nil || e.needsMinReady() || e.needsDrain()

@@ -26,6 +26,8 @@ type Timing struct {
 	// StableFor is how long a resource must stay ready. Zero leaves that to the minimum ready time, and less than
 	// zero turns off both.
 	StableFor time.Duration
+	// StallTimeout, when positive, is how long a wait may go on with no progress.
+	StallTimeout time.Duration
 	// EarlierDeploy is how long before the wait something must have happened to be taken for an earlier deploy's.
 	EarlierDeploy time.Duration
 	// OperatorDelay is how long an operator is given to pass a change on, where nothing shows whether it has.

@@ -25,8 +25,9 @@ type Result struct {
 	Problem *diagnose.Problem
 	Cause   *Cause
 	// Details go into the diagnosis.
-	Details []string
-	Effect  PeerEffect
+	Details  []string
+	Effect   PeerEffect
+	Progress Progress
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
 	listing   listing

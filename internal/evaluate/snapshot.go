@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
@@ -37,6 +38,8 @@ type Snapshot struct {
 	Ownership *Ownership
 
 	deleting bool
+	// skipped is a child with no manifest whose own annotations say not to wait for it.
+	skipped bool
 	// The times are by our clock, and zero if the object does not tell. written is the last change to anything but
 	// the status, and specWritten the last by a manager of the spec.
 	created, written, specWritten, statusWritten time.Time
@@ -72,6 +75,7 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	s.revision = p.compareRevision(spec, object)
 	s.links = newLinkFacts(spec, s.ID.GroupKind, object)
 	s.addGitOps(object)
+	s.skipped = spec.Role != Requested && spec.Manifest == nil && marker.IsSkipped(object)
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
 	}

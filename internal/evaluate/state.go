@@ -13,6 +13,7 @@ type State struct {
 	snapshot *Snapshot
 	// wasMet ends a timeout of the target's own.
 	wasMet     bool
+	progress   *progressState
 	object     objectState
 	generation generationState
 }

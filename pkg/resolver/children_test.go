@@ -2,6 +2,7 @@ package resolver_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/status/rules"
 )
 
 var linkKind = schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Shard"}
@@ -114,6 +116,11 @@ func TestOwnedWorkloads(t *testing.T) {
 		skip.Skip = "not ours"
 		w.wait(t, defaults, targetOf(parent), skip).ends(resolver.OutcomeMet, 0)
 	})
+	scenario(t, "nor one whose own annotation says so", func(t *testing.T) {
+		w, parent := withParent("True")
+		w.put(edited(deployment("a"), ownedBy[deploy](parent), func(d deploy) { d.Annotations = map[string]string{"kwait/skip": "true"} }))
+		w.waitFor(t, defaults, parent).ends(resolver.OutcomeMet, 0)
+	})
 	scenario(t, "a goal about the parent's fields, or IgnoreChildren, reads none", func(t *testing.T) {
 		w, parent := withParent("True")
 		w.put(edited(deployment("server"), ownedBy[deploy](parent)))
@@ -185,6 +192,37 @@ func TestWhatOnlyExplains(t *testing.T) {
 	})
 }
 
+func TestPodsThatARuleNames(t *testing.T) {
+	withRule := func() resolver.Options {
+		set := &rules.Set{}
+		must(set.Load("rules.yaml", strings.NewReader(`
+- apiVersion: example.com/v1
+  kind: Widget
+  pods: {labels: "{'app': metadata.name}", image: "'`+image+`'", replicas: "1"}`)))
+		return resolver.Options{Rules: set}
+	}
+	current := podOf(nil, "db-1", template("db"))
+	old := edited(current, renamed("db-0"), func(p *corev1.Pod) { p.Spec.Containers[0].Image = "shop/web:v1" })
+	scenario(t, "old ones hold a parent that says it is ready, and never fail it", func(t *testing.T) {
+		w, parent := withParent("True")
+		w.put(edited(old, secretMissing))
+		r := w.waitFor(t, withRule(), parent).at(100)
+		r.shows("db", status.InProgress, "0 of 1 new pod ready")
+		w.put(edited(current, running))
+		r.ends(resolver.OutcomeMet, 100)
+	})
+	scenario(t, "a current one fails it", func(t *testing.T) {
+		w, parent := withParent("True")
+		w.put(edited(current, secretMissing))
+		w.waitFor(t, withRule(), parent).ends(resolver.OutcomeFailed, 30)
+	})
+	scenario(t, "with none at all its word stands, and a workload with their labels does not count", func(t *testing.T) {
+		w, parent := withParent("True")
+		w.put(edited(deployment("db"), ownedBy[*appsv1.Deployment](parent)))
+		w.waitFor(t, withRule(), parent).ends(resolver.OutcomeMet, 0)
+	})
+}
+
 func TestStatusWithNoGeneration(t *testing.T) {
 	changed := func(says string, spec, status int) (*world, *unstructured.Unstructured) {
 		w, parent := withParent(says)
@@ -202,6 +240,12 @@ func TestStatusWithNoGeneration(t *testing.T) {
 		w, parent := changed("True", -11, -100)
 		summary := w.waitFor(t, resolver.Options{Strict: true}, parent).ends(resolver.OutcomeMet, 20)
 		expectText(t, summary.Resources[0].Warning, "older than the last change")
+	})
+	scenario(t, "a single look refuses it, but not one from the same second", func(t *testing.T) {
+		w, parent := changed("True", 0, -1)
+		w.waitFor(t, resolver.Options{Once: true}, parent).ends(resolver.OutcomeTimeout, 0)
+		w, parent = changed("True", 0, 0)
+		w.waitFor(t, resolver.Options{Once: true}, parent).ends(resolver.OutcomeMet, 0)
 	})
 	scenario(t, "one from the same second is doubted for a moment", func(t *testing.T) {
 		w, parent := changed("True", 0, 0)

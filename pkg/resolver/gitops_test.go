@@ -66,9 +66,9 @@ func TestRecordedFlux(t *testing.T) {
 		w.put(edited(w.family(web), secretMissing))
 		r := w.wait(t, defaults, atCommit(checked[1], "aa2bece"))
 		r.at(100).shows("app", status.InProgress, "waiting for commit aa2bece; it is at main@sha1:f60bfaf; gitrepository/app has not fetched it")
-		w.play(checked[2:checked.indexOf("13286")+1])
+		w.play(checked[2 : checked.indexOf("13286")+1])
 		r.at(200)
-		w.play(checked[checked.indexOf("13289"):checked.indexOf("14103")+1])
+		w.play(checked[checked.indexOf("13289") : checked.indexOf("14103")+1])
 		expectText(t, r.ends(resolver.OutcomeFailed, 230).Resources[0].Message, `deployment/web: container app cannot be created`)
 	})
 

@@ -24,8 +24,9 @@ type loop struct {
 	peers   evaluate.Peers[*targetset.Resource]
 	requeue requeueHeap
 	events  *eventQueue
+	stall   stall
 	clock
-	progress
+	tally
 }
 
 // clock is where a wait is in time.
@@ -41,7 +42,7 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	now := time.Now()
 	l := &loop{
 		options: r.options, client: r.client, policy: r.options.policy(), set: targetset.New(targets),
-		events: events, clock: clock{start: now, now: now, lookBegan: now},
+		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
 	}
 	if r.options.Once {
 		l.phase = evaluate.LastLook
@@ -122,6 +123,7 @@ func (l *loop) process(r *targetset.Resource) {
 		r.ChangedAt = l.now
 	}
 
+	l.stall.update(before.Progress, r.Result.Progress, l.now)
 	l.cache.Ensure(r, &needs)
 	l.cache.Add(l.set.SetChildren(r, needs.Children))
 	if !r.Result.RequeueAt.Equal(before.RequeueAt) {

@@ -27,6 +27,9 @@ type Options struct {
 	// StableFor is how long a resource must be seen to stay ready, with no
 	// restart. By default only containers with no readiness probe are held.
 	StableFor time.Duration
+	// StallTimeout, when positive, ends the wait as a timeout, with a [StallError], once nothing has got further than
+	// it has been for that long.
+	StallTimeout time.Duration
 	// Drain also waits until the pods of older revisions are gone.
 	Drain bool
 	// IgnoreChildren judges a parent, such as an operator's resource, by its own status alone. By default the
@@ -65,7 +68,7 @@ func (o Options) withDefaults() Options {
 
 func (o Options) policy() *evaluate.Policy {
 	timing := evaluate.DefaultTiming()
-	timing.Grace, timing.StableFor = o.Grace, o.StableFor
+	timing.Grace, timing.StableFor, timing.StallTimeout = o.Grace, o.StableFor, o.StallTimeout
 	return &evaluate.Policy{
 		Timing: timing, Once: o.Once, Drain: o.Drain, IgnoreNotFound: o.IgnoreNotFound, Strict: o.Strict,
 		Children: !o.IgnoreChildren, Rules: o.Rules, StatusFunc: o.StatusFunc, ContextName: o.ContextName,

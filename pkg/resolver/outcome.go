@@ -24,8 +24,8 @@ const (
 	oneLook = 2 * time.Second
 )
 
-// progress is how the requested resources stand together.
-type progress struct {
+// tally is how the requested resources stand together.
+type tally struct {
 	counts aggregate.Counts
 	// overdue counts those that have outlasted a timeout of their own.
 	overdue int
@@ -37,7 +37,7 @@ type progress struct {
 	noticesSent  int
 }
 
-func (p *progress) count(r *targetset.Resource, before *evaluate.Result) {
+func (p *tally) count(r *targetset.Resource, before *evaluate.Result) {
 	if !before.Hidden {
 		p.counts.Remove(before.Verdict.Status)
 	}
@@ -58,41 +58,67 @@ func (p *progress) count(r *targetset.Resource, before *evaluate.Result) {
 	}
 }
 
-// wait runs the phases of a wait: until an outcome or the deadline, the last look, the diagnosis.
+// wait runs the phases of a wait: until an outcome or the end of its time, the last look, the diagnosis.
 func (l *loop) wait(ctx context.Context) *Summary {
-	var outcome Outcome
-	var cause error
-	decide := func() bool {
-		outcome, cause = l.decide()
-		return outcome != ""
-	}
-	inTime := l.runUntil(ctx, decide)
-	if !inTime && !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return l.summarize(OutcomeInterrupted, ctx.Err(), nil)
-	}
-	if !inTime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	ctx, cancel := context.WithTimeout(ctx, overtime)
-	defer cancel()
-
-	if !inTime {
-		l.lookBegan = l.now
-		l.cache.SyncPending(l.now)
-		l.readLogs(OutcomeTimeout)
-		l.runFor(ctx, lastReadWithin, func() bool { return decide() || l.cache.HasAnswersToDecide() })
-		if outcome == "" {
-			outcome, cause = l.decideLast(context.DeadlineExceeded)
+	for {
+		var outcome Outcome
+		var cause error
+		l.runUntil(ctx, func() bool {
+			outcome, cause = l.decide()
+			return outcome != "" || l.hasStalled()
+		})
+		switch {
+		case outcome != "":
+			return l.endInTime(ctx, outcome, cause)
+		case errors.Is(ctx.Err(), context.Canceled):
+			return l.summarize(OutcomeInterrupted, ctx.Err(), nil)
+		}
+		if summary := l.lookLast(ctx); summary != nil {
+			return summary
 		}
 	}
+}
+
+func (l *loop) endInTime(ctx context.Context, outcome Outcome, cause error) *Summary {
+	ctx, cancel := context.WithTimeout(ctx, overtime)
+	defer cancel()
+	return l.end(ctx, outcome, cause, explainWithin)
+}
+
+// lookLast is for a wait that is out of time, or seems to have stalled. It gives nil if it has not after all.
+func (l *loop) lookLast(ctx context.Context) *Summary {
+	extra, cancel := context.WithTimeout(context.WithoutCancel(ctx), overtime)
+	defer cancel()
+	timeout := context.DeadlineExceeded
+	if ctx.Err() == nil {
+		timeout = StallError{For: l.options.StallTimeout}
+	}
+	l.lookBegan = l.now
+	l.cache.SyncPending(l.now)
+	l.readLogs(OutcomeTimeout)
+
+	var outcome Outcome
+	var cause error
+	l.runFor(extra, lastReadWithin, func() bool {
+		outcome, cause = l.decide()
+		return outcome != "" || l.cache.HasAnswersToDecide()
+	})
+	if outcome == "" {
+		if !errors.Is(ctx.Err(), context.DeadlineExceeded) && !l.hasStalled() {
+			return nil
+		}
+		outcome, cause = l.decideLast(timeout)
+	}
+	return l.end(extra, outcome, cause, 0)
+}
+
+// end reads what explains a failure or a timeout, and sums up.
+func (l *loop) end(ctx context.Context, outcome Outcome, cause error, explainFor time.Duration) *Summary {
 	if outcome != OutcomeFailed && outcome != OutcomeTimeout {
 		return l.summarize(outcome, cause, nil)
 	}
-
 	l.phase, l.set.KeepFailures = evaluate.Ending, true
-	if inTime {
-		l.runFor(ctx, explainWithin, l.cache.HasAnswersToExplain)
-	}
+	l.runFor(ctx, explainFor, l.cache.HasAnswersToExplain)
 	problems := l.readLogs(outcome)
 	l.runUntil(ctx, l.cache.HasLogs)
 	return l.summarize(outcome, cause, problems)

@@ -23,7 +23,9 @@ func serviceFor(app string) *corev1.Service {
 
 func TestServiceWarnings(t *testing.T) {
 	const typo = "its selector app=wbe matches no pod; the nearest have app=web"
-	warning := func(r *trial, seconds float64) string { return r.ends(resolver.OutcomeMet, seconds).Resources[0].Warning }
+	warning := func(r *trial, seconds float64) string {
+		return r.ends(resolver.OutcomeMet, seconds).Resources[0].Warning
+	}
 	for name, options := range map[string]resolver.Options{"a wait": {Strict: true}, "a single look": {Once: true}} {
 		scenario(t, "a misspelt selector, in "+name, func(t *testing.T) {
 			r := newWorld(serviceFor("wbe"), ready("web")).waitFor(t, options, serviceFor("wbe"), ready("web"))
