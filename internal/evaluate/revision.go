@@ -46,7 +46,11 @@ func (r *revisionState) observe(snapshot *Snapshot) {
 // otherRevision is the verdict on an object that is not what the manifest says. Its status and pods are not ours.
 func (e *evaluation) otherRevision() status.Verdict {
 	e.object.pods.forgetAssessment()
-	switch found := e.snapshot.revision; {
+	found := e.snapshot.revision
+	if found.ConfigDiffers {
+		e.result.Details = append(e.result.Details, "if the cluster is meant to differ in this, use --check-config=false")
+	}
+	switch {
 	case e.object.revision.matched && found.ImagesDiffer:
 		return failed(reason.Superseded, "superseded by another rollout: "+found.Message)
 	case e.object.revision.matched && found.ConfigDiffers:

@@ -280,9 +280,12 @@ func TestTakenKeys(t *testing.T) {
 		"the only key of an apply": {managers: wrote("operator", "Update", 2, ownsKey)},
 		"after kubectl applied":    {managers: wrote("operator", "Update", 2, ownsKey), applied: configMap("a: new")},
 		"but never applied":        {managers: wrote("operator", "Update", 2, ownsKey), applied: configMap("a: older"), want: waitsForKey},
-		"still Helm's":             {managers: wrote("helm", "Update", 1, ownsKey) + wrote("operator", "Update", 2, `"f:data": {"f:b": {}}`), want: waitsForKey},
-		"still its creator's":      {managers: wrote("ci", "Update", 1, `"f:data": {".": {}, "f:a": {}}`), want: waitsForKey},
-		"still its applier's":      {managers: wrote("ci", "Apply", 1, ownsKey) + wrote("operator", "Update", 2, `"f:data": {"f:b": {}}`), want: waitsForKey},
+		"back by its creator": {applied: configMap("a: new"),
+			managers: wrote(clientSideApply, "Update", 1, ownsRecord) +
+				wrote("operator", "Update", 2, `"f:data": {".": {}, "f:a": {}}`)},
+		"still Helm's":        {managers: wrote("helm", "Update", 1, ownsKey) + wrote("operator", "Update", 2, `"f:data": {"f:b": {}}`), want: waitsForKey},
+		"still its creator's": {managers: wrote("ci", "Update", 1, `"f:data": {".": {}, "f:a": {}}`), want: waitsForKey},
+		"still its applier's": {managers: wrote("ci", "Apply", 1, ownsKey) + wrote("operator", "Update", 2, `"f:data": {"f:b": {}}`), want: waitsForKey},
 	}
 	for name, test := range cases {
 		test.manifest, test.live = configMap("a: new"), configMap("a: old, b: x")

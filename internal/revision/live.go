@@ -157,10 +157,12 @@ func (o *liveObject) isTaken(field fieldPath) bool {
 	if o.kind != configMapKind || !isDataField(field[0].key) {
 		return false
 	}
+	// With no tool that kwait knows, whoever made the data deploys it.
+	hasTool := slices.ContainsFunc(o.allManagers(), func(m manager) bool { return isDeployTool(m.Manager) })
 	deploys := func(m manager) bool {
 		data, _ := m.fields["f:"+field[0].key].(map[string]any)
 		isCreator := data["."] != nil
-		return isDeployTool(m.Manager) || isCreator
+		return isDeployTool(m.Manager) || isCreator && !hasTool
 	}
 	owners := o.ownersOf(field)
 	if len(owners) == 0 || slices.ContainsFunc(owners, deploys) {
