@@ -9,6 +9,10 @@ inputs:
     description: Manifests to wait for, one a line. Each is a file, a folder, a glob or a URL.
   kustomize:
     description: A folder with a kustomization to build and wait for.
+  helm:
+    description: Helm releases to wait for, one name a line. The job must be allowed to list and watch the namespace's Secrets.
+  revision:
+    description: For Helm, a revision number or next. For Flux or Argo CD objects in args, commits, one a line.
   namespace:
     description: The namespace of objects that name none.
   context:
@@ -66,6 +70,8 @@ runs:
         FOLDER: ${{ steps.locate.outputs.folder }}
         INPUT_FILENAME: ${{ inputs.filename }}
         INPUT_KUSTOMIZE: ${{ inputs.kustomize }}
+        INPUT_HELM: ${{ inputs.helm }}
+        INPUT_REVISION: ${{ inputs.revision }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}

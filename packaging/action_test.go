@@ -23,6 +23,7 @@ func actionStep(t *testing.T, script string, inputs ...string) (step *exec.Cmd, 
 	step.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "FOLDER=" + folder, "GITHUB_OUTPUT=" + outputFile,
 		"INPUT_FILENAME=", "INPUT_KUSTOMIZE=", "INPUT_NAMESPACE=", "INPUT_CONTEXT=", "INPUT_TIMEOUT=", "INPUT_ARGS=",
+		"INPUT_HELM=", "INPUT_REVISION=",
 	}, inputs...)
 	return step, func() string {
 		text, err := os.ReadFile(outputFile)
@@ -36,10 +37,12 @@ func actionStep(t *testing.T, script string, inputs ...string) (step *exec.Cmd, 
 func TestActionPassesInputsAsTheyAre(t *testing.T) {
 	step, outputs := actionStep(t, `printf '<%s>' "$@"; exit 3`,
 		"INPUT_FILENAME=my app/\r\n\n  *.go\n",
+		"INPUT_HELM=shop\ncart", "INPUT_REVISION=next",
 		"INPUT_NAMESPACE=$(echo no); echo `echo no`",
 		`INPUT_ARGS=--for=cel=status.phase == "a\b"`+"\ndeployment/web")
 	got, _ := step.Output()
-	want := "<--filename=my app/><--filename=*.go><--namespace=$(echo no); echo `echo no`>" +
+	want := "<--filename=my app/><--filename=*.go><--helm=shop><--helm=cart><--revision=next>" +
+		"<--namespace=$(echo no); echo `echo no`>" +
 		`<--for=cel=status.phase == "a\b"><deployment/web>`
 	if string(got) != want {
 		t.Errorf("kwait got\n%q\nwant\n%q", got, want)

@@ -19,6 +19,8 @@ finish() {
 
 add --filename= "$INPUT_FILENAME"
 add --kustomize= "$INPUT_KUSTOMIZE"
+add --helm= "$INPUT_HELM"
+add --revision= "$INPUT_REVISION"
 add --namespace= "$INPUT_NAMESPACE"
 add --context= "$INPUT_CONTEXT"
 add --timeout= "$INPUT_TIMEOUT"

@@ -3,6 +3,7 @@
 package argument
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -164,7 +165,7 @@ func (r *Request) Targets(
 			return nil, nil, forgottenFlag(path)
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, cmp.Or(next.suggestHelm(), err)
 		}
 		if notice != "" && !slices.Contains(notices, notice) {
 			notices = append(notices, notice)

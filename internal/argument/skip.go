@@ -70,7 +70,7 @@ func (s Skips) Apply(catalog Catalog, targets []target.Target) (all []target.Tar
 			}
 		}
 		targets = append(targets, members...)
-		if !used {
+		if !used && !slices.ContainsFunc(targets, listsChildren) {
 			notices = append(notices, skip.reason()+" matches no target")
 		}
 	}

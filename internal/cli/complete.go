@@ -14,7 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/argument"
+	reading "github.com/kwait/kwait/internal/cluster"
 	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/pkg/target"
 )
 
 const (
@@ -35,13 +37,17 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 		names := flags.askCluster(command.Context(), "namespaces").names
 		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 	})
+	register("helm", func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return startingWith(typed, flags.releaseNames(command.Context())), cobra.ShellCompDirectiveNoFileComp
+	})
+	register("revision", completeWords(target.NextRevision))
 	for _, name := range []string{"context", "cluster", "user"} {
 		register(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			return startingWith(typed, flags.connection.kubeconfigNames(name)), cobra.ShellCompDirectiveNoFileComp
 		})
 	}
-	register("for", completeGoal("ready", "create", "delete", "condition=", "jsonpath=", "cel="))
-	register("fail-on", completeGoal("condition=", "jsonpath=", "cel="))
+	register("for", completeWords("ready", "create", "delete", "condition=", "jsonpath=", "cel="))
+	register("fail-on", completeWords("condition=", "jsonpath=", "cel="))
 	for _, name := range []string{
 		"selector", "field-selector", "min-count", "match", "stable-for", "timeout", "grace", "poll", "logs",
 	} {
@@ -54,9 +60,9 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 	})
 }
 
-func completeGoal(goals ...string) cobra.CompletionFunc {
+func completeWords(words ...string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		found := startingWith(typed, goals)
+		found := startingWith(typed, words)
 		if len(found) == 1 && strings.HasSuffix(found[0], "=") {
 			return found, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 		}
@@ -138,6 +144,21 @@ func (f *waitFlags) askCluster(ctx context.Context, word string) completions {
 		}
 	}
 	return found
+}
+
+func (f *waitFlags) releaseNames(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+	defer cancel()
+	cluster, err := f.connection.load()
+	if err != nil {
+		return nil
+	}
+	connection := f.connection.connect(ctx, cluster, streams{err: io.Discard}, true)
+	defer connection.close()
+	if _, err := connection.catalog(ctx); err != nil {
+		return nil
+	}
+	return reading.ReleaseNames(ctx, connection.client, cluster.namespace)
 }
 
 func startingWith(typed string, words []string) []string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/kube"
@@ -30,7 +31,7 @@ func newRBACCommand(s streams) *cobra.Command {
 		Use:   "rbac [the arguments of a wait]",
 		Short: "Print the least Role that a wait with the same arguments needs",
 		Long: "Print the least Role that a wait with the same arguments needs, and a ClusterRole if it needs one.\n" +
-			"It asks the cluster only about custom kinds whose CRDs are not among the manifests.",
+			"It asks the cluster only about Helm releases, and custom kinds whose CRDs are not in the input.",
 		Example: `  kwait rbac -f manifests/ -n shop
   kwait rbac deploy/web --for=delete
   kwait rbac -f manifests/ --serviceaccount ci:deployer | kubectl apply -f -`,
@@ -107,6 +108,7 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 	}
 	known := argument.BuiltIn().With(defined)
 	targets, notices, err := p.targets(input, known, cluster.namespace)
+	var reader client.Reader
 	if err != nil || slices.ContainsFunc(targets, func(next target.Target) bool { return isUnknown(known, next) }) {
 		connection := p.connection.connect(ctx, cluster, s, p.input.readsStdin())
 		defer connection.close()
@@ -118,7 +120,7 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 			notices = append(notices, "cannot look up custom kinds: "+trouble.Error())
 		default:
 			catalog.Discover(ctx, catalog.Groups()...)
-			known = known.With(catalog.Kinds())
+			known, reader = known.With(catalog.Kinds()), connection.client
 			targets, notices, err = p.targets(input, known, cluster.namespace)
 		}
 	}
@@ -126,6 +128,12 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 		return nil, notices, err
 	}
 	found, guesses := withKinds(targets, input, known)
+	for _, next := range targets {
+		if next.ID.IsHelmRelease() && next.Skip == "" {
+			more, doubts := p.releaseRights(ctx, reader, known, next)
+			found, guesses = append(found, more...), append(guesses, doubts...)
+		}
+	}
 	return found, append(notices, guesses...), nil
 }
 
@@ -138,6 +146,9 @@ func withKinds(
 	targets []target.Target, input *manifest.Input, known argument.Catalog,
 ) (found []rbac.Target, notices []string) {
 	for i, next := range targets {
+		if next.ID.IsHelmRelease() {
+			continue
+		}
 		wanted := rbac.Target{Target: next}
 		if i < len(input.Objects) {
 			wanted.Content = input.Objects[i].Content

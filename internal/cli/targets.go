@@ -30,6 +30,7 @@ func (p *plan) targets(
 	if err != nil {
 		return nil, nil, err
 	}
+	named = append(p.releaseTargets(namespace), named...)
 	targets, skipNotices, err := p.skips.Apply(catalog, append(input.Targets(), named...))
 	if err != nil {
 		return nil, nil, err

@@ -40,7 +40,7 @@ func newWaitCommand(s streams) *cobra.Command {
 		Long: "Wait until what you deployed is ready, and say why when it is not.\n" +
 			"kwait only reads: it never applies, scales, deletes or rolls back.",
 		Example: `  kwait -f manifests/                         # everything in these manifests
-  helm get manifest shop | kwait -f -         # a Helm release; give both the same -n
+  kwait --helm shop -n shop                   # a Helm release, with its objects
   kwait deploy/web job/migrate --timeout 10m  # objects by name
   kwait pods -l app=web --min-count 3         # a selector, which stays live
   kwait svc/web --for=jsonpath={.spec.clusterIP}
@@ -122,6 +122,7 @@ func (w *wait) run(signals context.Context) error {
 		debug.SetGCPercent(lowGCPercent)
 	}
 	start := func(targets []target.Target) *attempt {
+		w.options.SkipChild = w.skips.ForChildren(connection.client.Catalog)
 		r := resolver.New(connection.client, connection.client.Catalog, w.options)
 		return startAttempt(waiting, r, targets, w.out.showsProgress())
 	}

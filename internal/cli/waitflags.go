@@ -28,7 +28,7 @@ type waitFlags struct {
 	fieldSelector      string
 	all, allNamespaces bool
 	minCount           int
-	skip               []string
+	skip, releases     []string
 
 	goal         target.Goal
 	checkImages  bool
@@ -48,6 +48,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	f.set, f.timeout, f.grace = flags, 5*time.Minute, 30*time.Second
 	f.input.bind(flags)
 	inGroup(flags, groupTargets, func(flags *pflag.FlagSet) {
+		flags.StringArrayVar(&f.releases, "helm", nil,
+			"Wait for the Helm release `NAME`, with its objects and hooks (repeatable)")
 		flags.StringVar(&f.fieldSelector, "field-selector", "", "Take the objects of TYPE whose `FIELDS` match, such as spec.nodeName=a")
 		flags.BoolVar(&f.all, "all", false, "Take every object of TYPE")
 		flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Select in every namespace")
@@ -136,21 +138,22 @@ func (f *waitFlags) plan(arguments []string) (*plan, error) {
 	if f.all && request.HasNames() && !request.Selects() {
 		p.notices = append(p.notices, "--all has no effect on names; join several types with commas, as in deploy,sts --all")
 	}
-	return p, p.checkCombination()
+	return p, cmp.Or(p.checkCombination(), p.checkReleases())
 }
 
 func (p *plan) checkCombination() error {
 	manifests, selects := p.input.hasManifests(), p.request.Selects()
 	switch {
-	case !manifests && !selects && !p.request.HasNames():
-		return errors.New("nothing to wait for; give -f PATH, -k DIR, TYPE/NAME, or TYPE with -l or --all. See kwait --help")
+	case !manifests && !selects && !p.request.HasNames() && len(p.releases) == 0:
+		return errors.New("nothing to wait for; give -f PATH, -k DIR, --helm NAME, TYPE/NAME, " +
+			"or TYPE with -l or --all. See kwait --help")
 	case !manifests && !selects && (p.input.selector.text != "" || p.fieldSelector != ""):
 		return errors.New("a selector does not go with names; give either TYPE/NAME, or TYPE and the selector")
 	case p.minCount < 1:
 		return errors.New("--min-count must be at least 1; to wait until nothing matches, use --for=delete")
 	case p.set.Changed("min-count") && !selects:
 		return errors.New("--min-count needs a TYPE with -l, --field-selector or --all")
-	case len(p.match) > 0 && !manifests:
+	case len(p.match) > 0 && !manifests && len(p.releases) == 0:
 		return errors.New("--match compares live objects with their manifests; add -f or -k")
 	case p.logLines < 0:
 		return errors.New("--logs cannot be negative; 0 shows no log lines")

@@ -96,6 +96,8 @@ func (c *Cache) Add(targets []*targetset.Target) {
 	for _, t := range targets {
 		switch {
 		case t.Invalid != nil || t.Original() != t:
+		case t.ID.IsHelmRelease() && t.IsActive():
+			c.readRelease(t)
 		case t.Role.IsFoundByOwner():
 			c.attach(t)
 		case t.IsActive() || t.Role == evaluate.Requested:

@@ -79,7 +79,10 @@ func (s *State) Evaluate(in Input) (Result, Needs) {
 		s.generation.failureDue = time.Time{}
 	}
 	e.result.Verdict = verdict
-	e.result.Problem = s.object.pods.problem()
+	e.result.Problem = cmp.Or(e.result.Problem, s.object.pods.problem())
+	if last := s.object.last; last != nil {
+		e.result.written = last.written
+	}
 	e.checkTimeout()
 	e.result.Progress = e.measureProgress()
 	e.result.Effect = e.peerEffect()
@@ -104,6 +107,8 @@ func (e *evaluation) verdict() status.Verdict {
 		return verdict
 	}
 	switch {
+	case e.snapshot != nil && e.snapshot.release != nil:
+		return e.judgeRelease()
 	case e.Spec.Goal.Delete():
 		return e.awaitDeletion()
 	case e.snapshot == nil:

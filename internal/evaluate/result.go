@@ -31,6 +31,8 @@ type Result struct {
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
 	listing   listing
+	// written is that of the last snapshot seen, or zero.
+	written time.Time
 }
 
 // Unread is the result before the first evaluation.

@@ -58,6 +58,8 @@ type Snapshot struct {
 	// custom is set for a custom kind that is to be ready.
 	custom *customFacts
 	gitOps gitOpsFacts
+	// release is set for a Helm release.
+	release *releaseFacts
 }
 
 // Reduce makes the snapshot of a target's object. It is safe for concurrent use: of the Spec it reads only the goal,

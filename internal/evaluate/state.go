@@ -53,6 +53,8 @@ type generationState struct {
 	retry     retryState
 	gitOps    gitOpsState
 	lostSince time.Time
+
+	releaseFault *releaseFault
 }
 
 // readyPeriod is one unbroken time for which the object's own status met the goal.

@@ -16,7 +16,7 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// Target is a target with its kind, and its manifest if it has one.
+// Target is a target with its kind, and its manifest if it has one. A Helm release has the kind of its records.
 type Target struct {
 	target.Target
 	Kind    kube.Kind
@@ -38,6 +38,10 @@ func rightsFor(wanted Target, options resolver.Options) ([]right, error) {
 	compiled, err := goal.Compile(wanted.Goal)
 	if err != nil || wanted.Skip != "" {
 		return nil, err
+	}
+	if wanted.ID.IsHelmRelease() {
+		records := schema.GroupResource{Resource: wanted.Kind.Plural}
+		return []right{{namespace: wanted.ID.Namespace, resource: records, purpose: "Helm's records of a release"}}, nil
 	}
 	spec := &evaluate.Spec{Target: wanted.Target, Goal: compiled, Kind: cluster.KindOf(wanted.Kind)}
 	spec.ID.GroupKind = spec.Kind.GVK.GroupKind()

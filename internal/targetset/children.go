@@ -54,6 +54,9 @@ func (r *Resource) adopt(key childKey, child *Resource) {
 func (s *Set) newChild(parent *Resource, child *evaluate.Child) *Resource {
 	t, err := s.newTarget(child.Target)
 	t.Role = child.Role
+	if s.SkipChild != nil && s.SkipChild(t.ID) {
+		t.Skip = "skipped"
+	}
 	t.Resource = s.newResource(t, t.ID)
 	t.Resource.Parent = parent
 	if t.Skip == "" && err != nil {

@@ -53,6 +53,8 @@ type Set struct {
 	Invalid error
 	// KeepFailures makes a resource that has failed stay as it is, for the diagnosis.
 	KeepFailures bool
+	// SkipChild may be nil.
+	SkipChild func(target.ID) bool
 
 	selectors []*Target
 	named     map[target.ID]*Target

@@ -44,6 +44,7 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 		options: r.options, client: r.client, policy: r.options.policy(), set: targetset.New(targets),
 		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
 	}
+	l.set.SkipChild = r.options.SkipChild
 	if r.options.Once {
 		l.phase = evaluate.LastLook
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	// IgnoreChildren judges a parent, such as an operator's resource, by its own status alone. By default the
 	// workloads beneath it hold it, fail it and explain it.
 	IgnoreChildren bool
+	// SkipChild, when set, tells which children are not to be waited for.
+	SkipChild func(ResourceIdentifier) bool
 	// IgnoreNotFound counts a missing object as Current.
 	IgnoreNotFound bool
 	// Strict never passes on an assumption.

@@ -5,6 +5,22 @@ import "k8s.io/apimachinery/pkg/runtime/schema"
 // NextRevision, as a Helm release's revision, is the first one that had not ended when the wait began.
 const NextRevision = "next"
 
+// HelmRelease gives the target for a release of Helm 3 or 4. It is ready once Helm has deployed its newest revision,
+// or the one in Revisions, and that revision's objects are ready. Its goal may also be "create" or "delete".
+//
+// The wait needs the right to list and watch the Secrets, or the ConfigMaps, in which Helm keeps its records.
+func HelmRelease(namespace, name string) Target {
+	return Target{ID: ID{GroupKind: helmReleaseKind(), Namespace: namespace, Name: name}}
+}
+
+// Checks says how a Helm release's live objects are compared with its manifests. The zero value compares both their
+// images and their configuration.
+type Checks struct {
+	IgnoreImages, IgnoreConfig bool
+	// Match holds the keys of labels and annotations whose values they must carry too.
+	Match []string
+}
+
 // IsHelmRelease tells that the ID names a Helm release, which is no kind that a cluster serves.
 func (id ID) IsHelmRelease() bool { return id.GroupKind == helmReleaseKind() }
 

@@ -47,6 +47,8 @@ type Target struct {
 	// in lower case, whole or cut to seven digits or more, and any one will do. For a Helm release there is one: a
 	// number, or NextRevision.
 	Revisions []string
+	// Checks is for a Helm release.
+	Checks Checks
 	// Timeout, when positive, is how long this target may take to meet its goal.
 	Timeout time.Duration
 	// Skip, when set, is the reason not to wait for this target at all.

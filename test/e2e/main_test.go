@@ -53,6 +53,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("EXAMPLES", filepath.Join(checkout, "examples"))
+			env.Setenv("CHART", filepath.Join(checkout, "test", "e2e", "testdata", "chart"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return setUp(env, shared)
 		},

@@ -1,0 +1,43 @@
+package argument
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/gitops"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// OfHelm gives the revision that is for Helm releases, if there is one.
+func (r Revisions) OfHelm() []string { return r.helm }
+
+// suggestHelm gives the error for an unknown type that may mean a Helm release, or nil.
+func (r reference) suggestHelm() error {
+	if r.name == "" || !slices.Contains([]string{"release", "releases", "helm"}, strings.ToLower(r.word)) {
+		return nil
+	}
+	return fmt.Errorf("unknown type %q; for a Helm release, write --helm %s", r.word, r.name)
+}
+
+// ForChildren gives a function that tells whether a parent's child is skipped. It is for one goroutine.
+func (s Skips) ForChildren(catalog Catalog) func(target.ID) bool {
+	byKind := map[schema.GroupKind]Skips{}
+	return func(id target.ID) bool {
+		ofKind, known := byKind[id.GroupKind]
+		if !known {
+			ofKind = slices.DeleteFunc(slices.Clone(s), func(skip reference) bool {
+				return !meansKind(parseSpelling(skip.word), catalog, id.GroupKind)
+			})
+			byKind[id.GroupKind] = ofKind
+		}
+		return slices.ContainsFunc(ofKind, func(skip reference) bool { return skip.name == "" || skip.name == id.Name })
+	}
+}
+
+// listsChildren holds for a release, whose objects are not known before the wait.
+func listsChildren(t target.Target) bool {
+	return t.ID.IsHelmRelease() || gitops.Deploys(t.ID.GroupKind)
+}

@@ -1,0 +1,115 @@
+// Package helm reads the records that Helm 3 and 4 keep of a release, one for each revision. It makes no request.
+//
+// A [Follower] is given the stored records each time that they change. It picks the revision that a target asks for,
+// and unpacks only what it takes to describe that as a [Release]. The chart's values are never decoded.
+package helm
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// A stored record is at most 1 MiB, and those of real charts unpack to about twenty times their size.
+const maxUnpackedBytes = 64 << 20
+
+var errTooLarge = errors.New("it unpacks to more than 64 MiB")
+
+// Status is Helm's word on a revision.
+type Status string
+
+// The statuses.
+const (
+	PendingInstall  Status = "pending-install"
+	PendingUpgrade  Status = "pending-upgrade"
+	PendingRollback Status = "pending-rollback"
+	Deployed        Status = "deployed"
+	Failed          Status = "failed"
+	Superseded      Status = "superseded"
+	Uninstalling    Status = "uninstalling"
+	Uninstalled     Status = "uninstalled"
+)
+
+// IsPending tells that Helm is at work on the revision, or was killed at it.
+func (s Status) IsPending() bool {
+	return s == PendingInstall || s == PendingUpgrade || s == PendingRollback
+}
+
+// IsRemoval tells that the release is being uninstalled, or has been.
+func (s Status) IsRemoval() bool { return s == Uninstalling || s == Uninstalled }
+
+// record is the part of a record's JSON that a wait uses.
+type record struct {
+	Info struct {
+		Status           Status    `json:"status"`
+		Description      string    `json:"description"`
+		Began            timestamp `json:"last_deployed"`
+		RollbackRevision int       `json:"rollback_revision"`
+	} `json:"info"`
+	Manifest string `json:"manifest"`
+	Hooks    []struct {
+		Path     string `json:"path"`
+		Manifest string `json:"manifest"`
+		LastRun  struct {
+			Started timestamp `json:"started_at"`
+			Phase   string    `json:"phase"`
+		} `json:"last_run"`
+	} `json:"hooks"`
+}
+
+// timestamp is by the clock of the machine that ran Helm.
+type timestamp struct{ time.Time }
+
+func (t *timestamp) UnmarshalJSON(text []byte) error {
+	if string(text) == `""` { // Helm 3's zero.
+		return nil
+	}
+	return t.Time.UnmarshalJSON(text)
+}
+
+func unpack(stored []byte) (*record, error) {
+	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(stored)))
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(io.LimitReader(unzipped, maxUnpackedBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxUnpackedBytes {
+		return nil, errTooLarge
+	}
+	r := &record{}
+	if err := json.Unmarshal(text, r); err != nil {
+		return nil, err
+	}
+	if r.Info.Status == "" {
+		return nil, errors.New("it has no status")
+	}
+	return r, nil
+}
+
+var (
+	rollbackDescription = regexp.MustCompile(`^Rollback to (\d+)$`)
+	// The API server's errors quote whole patches and pod templates, with the values in them.
+	quotedObject = regexp.MustCompile(`(?s)\{.*\}`)
+)
+
+// rollbackTo gives the revision that this one restores, or 0. Only recent versions of Helm 4 have a field for it.
+func (r *record) rollbackTo() int {
+	if found := rollbackDescription.FindStringSubmatch(r.Info.Description); found != nil {
+		number, _ := strconv.Atoi(found[1]) // Too large a number is the largest, which is still a rollback.
+		return number
+	}
+	return r.Info.RollbackRevision
+}
+
+func (r *record) description() string {
+	return quotedObject.ReplaceAllLiteralString(r.Info.Description, "{...}")
+}

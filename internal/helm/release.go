@@ -1,0 +1,127 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Release is how the wanted revision of a release stands. It does not change once it is made.
+type Release struct {
+	// Wanted is the number of that revision, or 0 while any will do.
+	Wanted int
+	// Ours is that revision as it was last seen, or nil if it never was. Removed tells that its record has gone since.
+	Ours    *Revision
+	Removed bool
+	// Newest is the release's newest revision if that is another one, whether earlier or later.
+	Newest *Revision
+	// Version changes whenever one of those records does.
+	Version string
+}
+
+// IsOvertaken tells that there is a later revision than the wanted one.
+func (r *Release) IsOvertaken() bool {
+	return r.Wanted > 0 && r.Newest != nil && r.Newest.Number > r.Wanted
+}
+
+// Revision is what a wait keeps of a record.
+type Revision struct {
+	Number      int
+	Status      Status
+	Description string
+	// RollbackTo is the revision that this one restores, or 0.
+	RollbackTo int
+	// Created is by the server's clock. Helm writes the record before it runs a hook or applies an object.
+	Created metav1.Time
+
+	// The rest is set only for the wanted revision. Hooks are those that have started for it.
+	Objects []target.Target
+	Hooks   []Hook
+	Notices []string
+
+	stored *Stored
+}
+
+// Hook is one object of a hook.
+type Hook struct {
+	target.Target
+	// Started tells apart the runs of a hook that has several events.
+	Started time.Time
+	Failed  bool
+}
+
+// String gives the form "revision 3 is deployed".
+func (r *Revision) String() string {
+	if r.Status == Failed {
+		return fmt.Sprintf("revision %d failed", r.Number)
+	}
+	return fmt.Sprintf("revision %d is %s", r.Number, r.Status)
+}
+
+func (r *Revision) isRollback() bool { return r.RollbackTo > 0 || r.Status == PendingRollback }
+
+// describe unpacks a record, unless known is of that same version of it. With no options it leaves out the objects.
+func describe(ctx context.Context, stored *Stored, known *Revision, options *decode.Options) (*Revision, error) {
+	isSameRecord := known != nil && known.stored.uid == stored.uid && known.Number == stored.Revision
+	if isSameRecord && known.stored.resourceVersion == stored.resourceVersion {
+		return known, nil
+	}
+	unpacked, err := unpack(stored.packed)
+	if err != nil {
+		return nil, fmt.Errorf("cannot decode Helm's record %s: %w; see whether helm status can", stored.name, err)
+	}
+	revision := &Revision{
+		Number: stored.Revision, Status: unpacked.Info.Status, Description: unpacked.description(),
+		RollbackTo: unpacked.rollbackTo(), Created: stored.Created, stored: stored,
+	}
+	if options == nil {
+		return revision, nil
+	}
+
+	if isSameRecord { // A revision's manifest never changes.
+		revision.Objects, revision.Notices = known.Objects, known.Notices
+	} else {
+		err = revision.addObjects(ctx, unpacked, *options)
+	}
+	if err == nil && !slices.Contains(options.Goal.For, "delete") { // An uninstall leaves the hooks.
+		err = revision.addHooks(ctx, unpacked, *options)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("in Helm's record %s: %w; or go by its status alone, with --children=false", stored.name, err)
+	}
+	return revision, nil
+}
+
+func (r *Revision) addObjects(ctx context.Context, from *record, options decode.Options) error {
+	decoded, err := decode.Rendered(ctx, "the manifest", []byte(from.Manifest), options)
+	if err != nil {
+		return err
+	}
+	r.Objects, r.Notices = decoded.Targets(), decoded.Notices
+	return nil
+}
+
+func (r *Revision) addHooks(ctx context.Context, from *record, options decode.Options) error {
+	for _, hook := range from.Hooks {
+		// A rollback copies the hooks of the revision that it restores, with their last runs.
+		run := hook.LastRun
+		if run.Started.IsZero() || run.Started.Before(from.Info.Began.Time) {
+			continue
+		}
+		decoded, err := decode.Rendered(ctx, hook.Path, []byte(hook.Manifest), options)
+		if err != nil {
+			return err
+		}
+		for _, object := range decoded.Targets() {
+			object.InstallHook = false // The record tells that it is this revision's.
+			r.Hooks = append(r.Hooks, Hook{Target: object, Started: run.Started.Time, Failed: run.Phase == "Failed"})
+		}
+	}
+	return nil
+}
