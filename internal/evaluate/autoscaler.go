@@ -38,7 +38,8 @@ func newAutoscalerFacts(object Object) *autoscalerFacts {
 		hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference(typed.Spec.ScaleTargetRef)
 		hpa.Spec.MinReplicas = typed.Spec.MinReplicas
 		// That version keeps the conditions in an annotation. With none there, it has not reported.
-		_ = json.Unmarshal([]byte(typed.Annotations["autoscaling.alpha.kubernetes.io/conditions"]), &hpa.Status.Conditions)
+		conditions := typed.Annotations["autoscaling.alpha.kubernetes.io/conditions"]
+		_ = json.Unmarshal([]byte(conditions), &hpa.Status.Conditions)
 	default:
 		return nil
 	}
@@ -69,7 +70,8 @@ func (e *evaluation) awaitAutoscaler(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	facts, name := autoscaler.links.autoscaler, PathText(autoscaler.ID)
-	waiting := pending(verdict, reason.BelowMinimum, fmt.Sprintf("waiting for %s to scale it to %d", name, facts.minimum))
+	awaited := fmt.Sprintf("waiting for %s to scale it to %d", name, facts.minimum)
+	waiting := pending(verdict, reason.BelowMinimum, awaited)
 	if facts.hasReported && !facts.cannotScale {
 		return waiting
 	}
@@ -80,5 +82,5 @@ func (e *evaluation) awaitAutoscaler(verdict status.Verdict) status.Verdict {
 		e.requeueAt(until)
 		return waiting
 	}
-	return warned(verdict, fmt.Sprintf("it has fewer than the %d replicas of %s, which is not scaling", facts.minimum, name))
+	return warned(verdict, fmt.Sprintf("it is below the minimum of %s, which is not scaling", name))
 }

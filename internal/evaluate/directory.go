@@ -73,7 +73,8 @@ func (d *directory) backendsWith(key backendKey) []serving.Backend {
 	return d.backends[key]
 }
 
-// replace takes an object's new version, either of which may be nil. It tells whether that matters to those who consult.
+// replace takes two versions of an object, either of which may be nil. It tells whether the change matters to those
+// who consult.
 func (d *directory) replace(before, after *Snapshot) (matters bool) {
 	var was, is linkFacts
 	var id target.ID

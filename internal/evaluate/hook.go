@@ -81,5 +81,7 @@ func (e *evaluation) excuseOldHook() (verdict status.Verdict, excused bool) {
 		return status.Verdict{}, false
 	}
 	e.result.Hidden = true
-	return status.Verdict{Status: status.NotFound, Reason: reason.NotFound, Message: "left from an earlier release"}, true
+	return status.Verdict{
+		Status: status.NotFound, Reason: reason.NotFound, Message: "left from an earlier release",
+	}, true
 }

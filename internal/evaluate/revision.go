@@ -48,7 +48,7 @@ func (e *evaluation) otherRevision() status.Verdict {
 	e.object.pods.forgetAssessment()
 	found := e.snapshot.revision
 	if found.ConfigDiffers {
-		e.result.Details = append(e.result.Details, "if the cluster is meant to differ in this, use --check-config=false")
+		e.result.Details = append(e.result.Details, "if it is meant to differ in this, use --check-config=false")
 	}
 	switch {
 	case e.object.revision.matched && found.ImagesDiffer:

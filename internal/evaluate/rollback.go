@@ -30,7 +30,8 @@ func newHistoryFacts(object Object) *historyFacts {
 	var facts historyFacts
 	switch o := object.(type) {
 	case *appsv1.ReplicaSet:
-		facts.number, _ = strconv.ParseInt(o.Annotations["deployment.kubernetes.io/revision"], 10, 64) // Else the oldest.
+		// One with no number counts as the oldest.
+		facts.number, _ = strconv.ParseInt(o.Annotations["deployment.kubernetes.io/revision"], 10, 64)
 		facts.isReused = o.Annotations["deployment.kubernetes.io/revision-history"] != ""
 	case *appsv1.ControllerRevision:
 		facts.number = o.Revision
@@ -105,7 +106,8 @@ func (e *evaluation) checkRollback(verdict status.Verdict) status.Verdict {
 	case !rolledBack:
 		return verdict
 	case direction > 0:
-		return failed(reason.Superseded, text.Join("rolled back to an earlier revision", e.snapshot.revision.describeDrift()))
+		drift := e.snapshot.revision.describeDrift()
+		return failed(reason.Superseded, text.Join("rolled back to an earlier revision", drift))
 	default:
 		return e.assume(rollbackIsWanted, verdict)
 	}

@@ -78,7 +78,8 @@ func (e *evaluation) awaitWebhookEndpoints(verdict status.Verdict) status.Verdic
 
 // endpointProblem is empty if the Service can be called, or if kwait may not look.
 func (e *evaluation) endpointProblem(service types.NamespacedName) (problem string, known bool) {
-	endpoints := watchAll(endpointSliceKind, service.Namespace, map[string]string{discoveryv1.LabelServiceName: service.Name})
+	labels := map[string]string{discoveryv1.LabelServiceName: service.Name}
+	endpoints := watchAll(endpointSliceKind, service.Namespace, labels)
 	switch access := e.watch(endpoints); {
 	case access.State == Forbidden:
 		e.needs.Notices = append(e.needs.Notices,

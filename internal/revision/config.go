@@ -70,7 +70,8 @@ func compareConfig(want tree, live *liveObject, strict bool) configResult {
 	slices.Sort(drift)
 	result := configResult{drift: slices.Compact(drift)}
 	if len(rewritten) > 0 {
-		result.assumption = "kubectl applied the manifest, so admission is taken to have rewritten " + text.List(rewritten)
+		result.assumption = "kubectl applied the manifest, so admission is taken to have rewritten " +
+			text.List(rewritten)
 	}
 	return result
 }

@@ -123,7 +123,9 @@ func (d *differ) compareScalars(want []tree, have []node) {
 }
 
 // listKeys are the fields by which Kubernetes tells the items of a list apart, the most telling first.
-var listKeys = [...]string{"mountPath", "devicePath", "name", "containerPort", "port", "ip", "topologyKey", "key", "type"}
+var listKeys = [...]string{
+	"mountPath", "devicePath", "name", "containerPort", "port", "ip", "topologyKey", "key", "type",
+}
 
 // compareItems compares each wanted item with the one that is most like it. That
 // must have the same key, or if there is none, come after the last such match.

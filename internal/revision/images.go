@@ -82,7 +82,8 @@ func compareImages(wanted []target.Image, live *liveObject, strict bool) (differ
 			container = "container " + want.Container
 		}
 		if got == "" {
-			return fmt.Sprintf("%s with image %s is in the manifest, but not yet in the cluster", container, want.Reference), ""
+			absent := container + " with image " + want.Reference
+			return absent + " is in the manifest, but not yet in the cluster", ""
 		}
 		both := fmt.Sprintf("%s has image %s, but the manifest says %s", container, got, want.Reference)
 		pinned := likeness == untagged && wasApplied(want, live)

@@ -68,7 +68,8 @@ func decodeObject(text string) map[string]any {
 }
 
 func (o *liveObject) isRecordOutdated() bool {
-	recorders := o.ownersOf(fieldPath{{key: "metadata"}, {key: "annotations"}, {key: corev1.LastAppliedConfigAnnotation}})
+	record := fieldPath{{key: "metadata"}, {key: "annotations"}, {key: corev1.LastAppliedConfigAnnotation}}
+	recorders := o.ownersOf(record)
 	return slices.ContainsFunc(o.meta.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 		isCovered := func(recorder manager) bool {
 			isSame := recorder.Manager == entry.Manager && recorder.Operation == entry.Operation

@@ -84,7 +84,8 @@ func TestReadyEndpoints(t *testing.T) {
 		`{conditions: {}}`:             true,
 		`{conditions: {ready: false}}, {conditions: {ready: true}}`: true,
 	} {
-		if got := NewEndpoints(parse[discoveryv1.EndpointSlice](t, "endpoints: ["+endpoints+"]")); got.HasReady != want {
+		if got := NewEndpoints(parse[discoveryv1.EndpointSlice](t,
+			"endpoints: ["+endpoints+"]")); got.HasReady != want {
 			t.Errorf("%s: ready is %t", endpoints, got.HasReady)
 		}
 	}

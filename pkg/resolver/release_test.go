@@ -45,7 +45,8 @@ func numberedSet(d *appsv1.Deployment, number int, age time.Duration) *appsv1.Re
 
 func writtenBy[T client.Object](manager, subresource string, ago time.Duration) func(T) {
 	return func(object T) {
-		entry := metav1.ManagedFieldsEntry{Manager: manager, Subresource: subresource, Time: new(metav1.NewTime(time.Now().Add(-ago)))}
+		entry := metav1.ManagedFieldsEntry{Manager: manager, Subresource: subresource,
+			Time: new(metav1.NewTime(time.Now().Add(-ago)))}
 		object.SetManagedFields(append(object.GetManagedFields(), entry))
 	}
 }
@@ -67,7 +68,8 @@ func TestConfiguration(t *testing.T) {
 	})
 	scenario(t, "a ConfigMap is read whole", func(t *testing.T) {
 		wanted := edited(configMap("settings"), func(c *corev1.ConfigMap) { c.Data = map[string]string{"a": "1"} })
-		newWorld(configMap("settings")).wait(t, defaults, asWritten(wanted)).at(5).shows("settings", status.InProgress, "data.a")
+		newWorld(configMap("settings")).wait(t, defaults, asWritten(wanted)).at(5).shows("settings", status.InProgress,
+			"data.a")
 	})
 	scenario(t, "another difference only warns, even under Strict", func(t *testing.T) {
 		r := newWorld(ours).wait(t, resolver.Options{Strict: true}, asWritten(edited(ours, withWorkingDir("/new"))))
@@ -78,7 +80,8 @@ func TestConfiguration(t *testing.T) {
 func TestRollback(t *testing.T) {
 	good, bad := edited(ready("web"), withWorkingDir("/old")), edited(deployment("web"), withWorkingDir("/new"))
 	// change moves a stuck rollout to a ready template, whose ReplicaSet has that age.
-	change := func(t *testing.T, options resolver.Options, wanted target.Target, to *appsv1.Deployment, age time.Duration) *trial {
+	change := func(t *testing.T, options resolver.Options, wanted target.Target, to *appsv1.Deployment,
+		age time.Duration) *trial {
 		w := newWorld(bad, numberedSet(bad, 2, time.Minute))
 		r := w.wait(t, options, wanted).at(5)
 		w.put(numberedSet(to, 3, age), to)
@@ -90,7 +93,8 @@ func TestRollback(t *testing.T) {
 		expectText(t, result.Warning, "rolled back")
 	})
 	scenario(t, "which Strict does not make", func(t *testing.T) {
-		change(t, resolver.Options{Strict: true}, targetOf(bad), good, time.Hour).at(100).shows("web", status.InProgress, "rolled back")
+		change(t, resolver.Options{Strict: true}, targetOf(bad), good, time.Hour).at(100).shows("web",
+			status.InProgress, "rolled back")
 	})
 	scenario(t, "a fix is no rollback", func(t *testing.T) {
 		result := change(t, defaults, targetOf(bad), good, 0).ends(resolver.OutcomeMet, 5).Resources[0]
@@ -98,10 +102,12 @@ func TestRollback(t *testing.T) {
 	})
 	scenario(t, "away from the manifest it fails", func(t *testing.T) {
 		result := change(t, defaults, asWritten(bad), good, time.Hour).ends(resolver.OutcomeFailed, 5).Resources[0]
-		expectText(t, result.Message, "rolled back to an earlier revision: it differs from the manifest in containers[app].workingDir")
+		expectText(t, result.Message,
+			"rolled back to an earlier revision: it differs from the manifest in containers[app].workingDir")
 	})
 	scenario(t, "also if it only brings back a variable", func(t *testing.T) {
-		change(t, defaults, asWritten(bad), edited(bad, available, withMode("old")), time.Hour).ends(resolver.OutcomeFailed, 5)
+		change(t, defaults, asWritten(bad), edited(bad, available, withMode("old")),
+			time.Hour).ends(resolver.OutcomeFailed, 5)
 	})
 	scenario(t, "towards the manifest it is the deploy", func(t *testing.T) {
 		change(t, resolver.Options{Strict: true}, asWritten(good), good, time.Hour).ends(resolver.OutcomeMet, 5)
@@ -117,7 +123,8 @@ func TestRollback(t *testing.T) {
 func autoscalerOf(name string, minimum int32, able corev1.ConditionStatus) *autoscalingv2.HorizontalPodAutoscaler {
 	hpa := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: named(name + "-hpa")}
 	hpa.Spec.MinReplicas = &minimum
-	hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: name}
+	hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment",
+		Name: name}
 	if able != "" {
 		hpa.Status.Conditions = []autoscalingv2.HorizontalPodAutoscalerCondition{
 			{Type: autoscalingv2.AbleToScale, Status: able},

@@ -49,11 +49,13 @@ func TestServiceWarnings(t *testing.T) {
 	atZero := edited(deployment("web"), func(d *appsv1.Deployment) { d.Spec.Replicas = new(int32(0)) })
 	for name, other := range map[string]client.Object{"another's pod": barePod("a"), "a workload at zero": atZero} {
 		scenario(t, "not with "+name, func(t *testing.T) {
-			expect(t, "the warning", warning(newWorld(serviceFor("web"), other).waitFor(t, defaults, serviceFor("web")), 0), "")
+			expect(t, "the warning",
+				warning(newWorld(serviceFor("web"), other).waitFor(t, defaults, serviceFor("web")), 0), "")
 		})
 	}
 	scenario(t, "a named port that no pod has", func(t *testing.T) {
-		service := edited(serviceFor("web"), func(s *corev1.Service) { s.Spec.Ports[0].TargetPort = intstr.FromString("http") })
+		service := edited(serviceFor("web"),
+			func(s *corev1.Service) { s.Spec.Ports[0].TargetPort = intstr.FromString("http") })
 		r := newWorld(service, ready("web"), barePod("a")).waitFor(t, defaults, service, ready("web"))
 		expectText(t, warning(r, 0), "has a port named http")
 	})

@@ -38,7 +38,8 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 		return waiting(reason.Running, withDetail("running, not yet finished", stoppedContainer(&p.Status)))
 	}
 	// A container can be reported dead before the Ready condition follows.
-	if stopped := stoppedContainer(&p.Status); stopped != "" && (ready.Status != corev1.ConditionTrue || slices.ContainsFunc(p.Status.ContainerStatuses, isStopped)) {
+	isDown := ready.Status != corev1.ConditionTrue || slices.ContainsFunc(p.Status.ContainerStatuses, isStopped)
+	if stopped := stoppedContainer(&p.Status); stopped != "" && isDown {
 		return waiting(reason.NotReady, "not ready: "+stopped)
 	}
 	if ready.Status != corev1.ConditionTrue {
