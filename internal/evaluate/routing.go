@@ -22,9 +22,9 @@ var (
 	serviceKind       = schema.GroupKind{Kind: "Service"}
 	ingressKind       = schema.GroupKind{Group: networkingv1.GroupName, Kind: "Ingress"}
 	endpointSliceKind = schema.GroupKind{Group: discoveryv1.GroupName, Kind: "EndpointSlice"}
-	// restingKinds may have no pods on purpose.
-	restingKinds = []schema.GroupKind{
-		{Group: appsv1.GroupName, Kind: "Deployment"}, {Group: appsv1.GroupName, Kind: "StatefulSet"},
+	// revisionKinds show the pod labels of a workload that has no pods.
+	revisionKinds = []schema.GroupKind{
+		{Group: appsv1.GroupName, Kind: "ReplicaSet"}, {Group: appsv1.GroupName, Kind: "ControllerRevision"},
 	}
 )
 
@@ -34,8 +34,8 @@ func (p *readPlan) addRouting() {
 	case kind == serviceKind:
 		const purpose = "whether a Service selects any pod"
 		p.add(resourceOf(podKind), true, purpose)
-		for _, resting := range restingKinds {
-			p.add(resourceOf(resting), true, purpose)
+		for _, revisions := range revisionKinds {
+			p.add(resourceOf(revisions), true, purpose)
 		}
 	case kind == ingressKind:
 		p.add(resourceOf(serviceKind), true, "whether the backends of an Ingress exist")
@@ -200,10 +200,10 @@ func (e *evaluation) serviceProblem(service *serving.Service, others *directory)
 
 	backends = append(backends, others.backendsWith(backendKey{namespace: e.ID.Namespace})...)
 	known = true
-	for _, kind := range restingKinds {
-		workloads, state := e.watchToWarn(kind, nil)
+	for _, kind := range revisionKinds {
+		revisions, state := e.watchToWarn(kind, nil)
 		known = known && state != Syncing
-		backends = append(backends, e.backendsOf(workloads)...)
+		backends = append(backends, e.backendsOf(revisions)...)
 	}
 	// A template that matches, with no pod, is that of a workload at zero.
 	if !known || len(service.Selected(backends)) > 0 {
@@ -212,10 +212,19 @@ func (e *evaluation) serviceProblem(service *serving.Service, others *directory)
 	return service.Problem(backends), true
 }
 
+// backendsOf leaves out all but the current revision of each workload.
 func (e *evaluation) backendsOf(w Watch) []serving.Backend {
+	snapshots := e.Related.Snapshots(w)
+	latest := map[types.UID]int64{}
+	for _, s := range snapshots {
+		if history := s.links.history; history != nil {
+			latest[history.owner] = max(latest[history.owner], history.number)
+		}
+	}
 	var backends []serving.Backend
-	for _, s := range e.Related.Snapshots(w) {
-		if s.links.template != nil {
+	for _, s := range snapshots {
+		isOld := s.links.history != nil && s.links.history.number < latest[s.links.history.owner]
+		if s.links.template != nil && !isOld {
 			backends = append(backends, s.links.template.backend)
 		}
 	}

@@ -40,6 +40,8 @@ func newTemplateFacts(object Object) *templateFacts {
 	case *corev1.ReplicationController:
 		template := ptr.Deref(o.Spec.Template, corev1.PodTemplateSpec{})
 		return plainTemplate(template.Labels, &template.Spec, ptr.Deref(o.Spec.Replicas, 1))
+	case *appsv1.ControllerRevision: // It has the labels of its template.
+		return plainTemplate(o.Labels, &corev1.PodSpec{}, unscaled)
 	case *batchv1.Job:
 		return plainTemplate(o.Spec.Template.Labels, &o.Spec.Template.Spec, unscaled)
 	case *batchv1.CronJob:

@@ -92,7 +92,7 @@ func TestRoles(t *testing.T) {
 			name: "a Pod beside a workload", targets: []Target{named("pod/a").withManifest(nil), named("job/b").withManifest(nil)},
 			want: "shop: pods[a] jobs[b] (events) (pods) (pods/log)",
 		},
-		{name: "a Job that may have a TTL", targets: []Target{named("job/a"), named("svc/a")}, want: "shop: events services[a] jobs[a] (persistentvolumeclaims) (pods) (pods/log) (deployments) (statefulsets)"},
+		{name: "a Job that may have a TTL", targets: []Target{named("job/a"), named("svc/a")}, want: "shop: events services[a] jobs[a] (persistentvolumeclaims) (pods) (pods/log) (controllerrevisions) (replicasets)"},
 		{
 			name: "a DaemonSet", targets: []Target{named("ds/a").withManifest(nil)},
 			want: ": nodes; shop: pods controllerrevisions daemonsets[a] (events) (pods/log)",
@@ -104,7 +104,7 @@ func TestRoles(t *testing.T) {
 		{name: "a claim", targets: []Target{named("pvc/a")}, want: ": storageclasses; shop: persistentvolumeclaims[a] (events)"},
 		{name: "cluster-scoped", targets: []Target{named("nodes"), named("node/a")}, want: ": nodes; default: (events)"},
 		{name: "two namespaces", targets: []Target{named("cm/a"), named("cm").in("other")}, want: "other: configmaps; shop: configmaps[a]"},
-		{name: "all namespaces", targets: []Target{named("svc/a"), named("svc").in("")}, want: ": services (events) (pods) (deployments) (statefulsets)"},
+		{name: "all namespaces", targets: []Target{named("svc/a"), named("svc").in("")}, want: ": services (events) (pods) (controllerrevisions) (replicasets)"},
 		{
 			name: "a custom kind that scales", targets: []Target{named("pool/a")}, options: resolver.Options{IgnoreChildren: true},
 			want: "shop: pods pools[a] pools/scale[a] (events) (persistentvolumeclaims) (pods/log)",

@@ -271,6 +271,8 @@ func TestLastApplied(t *testing.T) {
 			managers: wrote("argocd-controller", "Update", 5, ownsRecord), want: waitsFor + limit},
 		"undone": {manifest: mode("new"), live: mode("old"), applied: mode("new"),
 			managers: kubectl + wrote("kubectl", "Update", 6, ownsContainer(ownsMode)), want: waitsForMode},
+		"undone to another variable": {manifest: mode("new"), live: container("env: [{name: A}]"), applied: mode("new"),
+			managers: wrote(clientSideApply, "Update", 5, ownsRecord+ownsContainer(`"f:env": {}`)), want: waitsForMode},
 		"identity rewritten": {manifest: mode("new"), live: mode("other"), applied: mode("new"),
 			managers: wrote(clientSideApply, "Update", 5, ownsRecord+ownsContainer(ownsMode)),
 			want:     "assumes: kubectl applied the manifest, so admission is taken to have rewritten containers[app].env[MODE]"},
@@ -306,9 +308,9 @@ func TestLastApplied(t *testing.T) {
 
 func TestTakenKeys(t *testing.T) {
 	cases := map[string]configCase{
-		"by a controller": {managers: wrote("helm", "Update", 1, `"f:data": {".": {}}`) + wrote("operator",
+		"by a controller": {managers: wrote("helm", "Update", 1, `"f:data": {}`) + wrote("operator",
 			"Update", 2, ownsKey)},
-		"by a server-side apply": {managers: wrote("helm", "Update", 1, `"f:data": {".": {}}`) + wrote("operator",
+		"by a server-side apply": {managers: wrote("helm", "Update", 1, `"f:data": {}`) + wrote("operator",
 			"Apply", 2, ownsKey)},
 		"the only key of an apply": {managers: wrote("operator", "Update", 2, ownsKey)},
 		"after kubectl applied":    {managers: wrote("operator", "Update", 2, ownsKey), applied: configMap("a: new")},

@@ -122,6 +122,12 @@ func (o *liveObject) ownersOf(field fieldPath) []manager {
 	return owners
 }
 
+// isAtomic holds for the identifying fields that are owned as a whole. An entry cannot
+// tell: a map looks the same once its manager has lost all that was in it.
+func isAtomic(key string) bool {
+	return key == "envFrom" || key == "sources" || strings.HasSuffix(key, "Ref")
+}
+
 // owns can follow a list only by the names of its items, or as a whole.
 func (m manager) owns(field fieldPath) bool {
 	fields := m.fields
@@ -131,7 +137,7 @@ func (m manager) owns(field fieldPath) bool {
 			key = `k:{"name":` + strconv.Quote(s.name) + `}`
 		}
 		inner, found := fields[key].(map[string]any)
-		if !found || len(inner) == 0 {
+		if !found || isAtomic(s.key) {
 			return found
 		}
 		fields = inner
@@ -161,8 +167,8 @@ func (o *liveObject) isTaken(field fieldPath) bool {
 	// With no tool that kwait knows, whoever made the data deploys it.
 	hasTool := slices.ContainsFunc(o.allManagers(), func(m manager) bool { return isDeployTool(m.Manager) })
 	deploys := func(m manager) bool {
-		data, _ := m.fields["f:"+field[0].key].(map[string]any)
-		isCreator := data["."] != nil
+		data, found := m.fields["f:"+field[0].key].(map[string]any)
+		isCreator := data["."] != nil || found && len(data) == 0
 		return isDeployTool(m.Manager) || isCreator && !hasTool
 	}
 	owners := o.ownersOf(field)

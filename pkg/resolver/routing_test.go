@@ -46,13 +46,18 @@ func TestServiceWarnings(t *testing.T) {
 		w.put(ready("web"))
 		expect(t, "the warning", warning(r, 10), typo)
 	})
-	atZero := edited(deployment("web"), func(d *appsv1.Deployment) { d.Spec.Replicas = new(int32(0)) })
+	atZero := replicaSetOf(deployment("web"))
 	for name, other := range map[string]client.Object{"another's pod": barePod("a"), "a workload at zero": atZero} {
 		scenario(t, "not with "+name, func(t *testing.T) {
 			expect(t, "the warning",
 				warning(newWorld(serviceFor("web"), other).waitFor(t, defaults, serviceFor("web")), 0), "")
 		})
 	}
+	scenario(t, "an earlier revision's labels are no excuse", func(t *testing.T) {
+		relabelled := edited(ready("web"), func(d *appsv1.Deployment) { d.Spec.Template.Labels["app"] = "shop" })
+		w := newWorld(serviceFor("web"), numberedSet(ready("web"), 1, 0), numberedSet(relabelled, 2, 0))
+		expectText(t, warning(w.waitFor(t, defaults, serviceFor("web")), 0), "the nearest have app=shop")
+	})
 	scenario(t, "a named port that no pod has", func(t *testing.T) {
 		service := edited(serviceFor("web"),
 			func(s *corev1.Service) { s.Spec.Ports[0].TargetPort = intstr.FromString("http") })
