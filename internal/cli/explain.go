@@ -5,18 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/manifest"
-	"github.com/kwait/kwait/internal/reason"
-	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/internal/saved"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
@@ -39,13 +34,16 @@ func newExplainCommand(s streams) *cobra.Command {
 		Use:   "explain -f PATH",
 		Short: "Judge saved objects with no cluster, and name the rule or convention that decided",
 		Long: "Judge saved objects with no cluster, and name the rule or convention that decided.\n" +
-			"It exits as a wait with --timeout=0 would, but sees no pods and never assumes.",
+			"It exits as a wait with --timeout=0 would, but knows only its input and never assumes.\n" +
+			"Give it pods and events too, and it names the cause.",
 		Example: `  kubectl get certificate web -o yaml | kwait explain -f -
+  kubectl get deploy,rs,pods,events -o yaml | kwait explain -f -
   kwait explain -f saved.yaml --rules rules.yaml  # try a rule of your own`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if len(arguments) > 0 || !f.input.hasManifests() {
-				return errors.New("explain judges saved objects; give -f FILE, or pipe kubectl get TYPE NAME -o yaml to -f -")
+				return errors.New(
+					"explain judges saved objects; give -f FILE, or pipe kubectl get TYPE NAME -o yaml to -f -")
 			}
 			return f.run(command.Context(), s)
 		},
@@ -78,7 +76,10 @@ func (f *explainFlags) run(ctx context.Context, s streams) error {
 	if err != nil {
 		return err
 	}
-	summary := judgeSaved(input, status.Options{Rules: set, Strict: f.strict})
+	summary := saved.Judge(ctx, input, resolver.Options{Rules: set, Strict: f.strict})
+	if summary.Outcome == resolver.OutcomeInterrupted {
+		return context.Cause(ctx)
+	}
 	if f.format == "json" {
 		err = printSaved(printer.NewJSON(s.out, printer.Options{}), summary)
 	} else {
@@ -88,52 +89,6 @@ func (f *explainFlags) run(ctx context.Context, s streams) error {
 		return fmt.Errorf("cannot write to standard output: %w", withoutPath(err))
 	}
 	return outcomeError(summary)
-}
-
-func judgeSaved(input *manifest.Input, options status.Options) *resolver.Summary {
-	summary := &resolver.Summary{Outcome: resolver.OutcomeMet, Notices: input.Notices}
-	plain := kindsWithoutStatus(input)
-	for _, object := range input.Objects {
-		if object.Skip != "" {
-			summary.Skipped = append(summary.Skipped, resolver.Skipped{ResourceIdentifier: object.ID, Source: object.Source, Reason: object.Skip})
-			continue
-		}
-		options.Manifest, options.NoStatusSubresource = object.Manifest, plain[object.Content.GroupVersionKind()]
-		result := resolver.ResourceResult{ResourceIdentifier: object.ID, Source: object.Source}
-		if result.Verdict, result.Error = judgeOne(object, options); result.Error != nil {
-			result.Verdict = status.Verdict{Status: status.Unknown, Message: result.Error.Error()}
-		}
-		if result.Status == status.Failed {
-			summary.Outcome = resolver.OutcomeFailed
-		} else if result.Status != status.Current && summary.Outcome == resolver.OutcomeMet {
-			summary.Outcome = resolver.OutcomeTimeout
-		}
-		summary.Resources = append(summary.Resources, result)
-	}
-	return summary
-}
-
-func judgeOne(object manifest.Object, options status.Options) (status.Verdict, error) {
-	wanted, err := goal.Compile(object.Goal)
-	if err != nil {
-		return status.Verdict{}, err
-	}
-	ready, err := status.Compute(object.Content, options)
-	if err != nil {
-		return status.Verdict{}, err
-	}
-	return wanted.Judge(object.Content, ready), nil
-}
-
-// kindsWithoutStatus learns from the CRDs in the input what a wait learns from discovery.
-func kindsWithoutStatus(input *manifest.Input) map[schema.GroupVersionKind]bool {
-	plain := map[schema.GroupVersionKind]bool{}
-	for _, object := range input.Objects {
-		for _, kind := range argument.Defined(object.Content) {
-			plain[kind.GVK] = !kind.HasStatus
-		}
-	}
-	return plain
 }
 
 // printSaved sends the events that a single look at a cluster would.
@@ -152,41 +107,10 @@ func printSaved(to printer.Printer, summary *resolver.Summary) error {
 	for _, result := range summary.Resources {
 		counts.Remove(status.Unknown)
 		counts.Add(result.Status)
+		result.Diagnosis = nil // As in a wait, only the summary has it.
 		if err := send(resolver.Event{Type: resolver.ResourceEvent, EventResource: &result}); err != nil {
 			return err
 		}
 	}
 	return send(resolver.Event{Type: resolver.SummaryEvent, Summary: summary})
-}
-
-func explanation(summary *resolver.Summary) string {
-	var text strings.Builder
-	line := func(format string, args ...any) { text.WriteString(safetext.Line(fmt.Sprintf(format, args...)) + "\n") }
-	for _, notice := range summary.Notices {
-		line("notice: %s", notice)
-	}
-	for _, result := range summary.Resources {
-		line("%s is %s (%s)", result.ResourceIdentifier, result.Status, result.Source)
-		for _, detail := range [][2]string{{"message", result.Message}, {"basis", basisOf(result.Verdict)}, {"warning", result.Warning}} {
-			if detail[1] != "" {
-				line("  %-8s %s", detail[0]+":", detail[1])
-			}
-		}
-	}
-	for _, skipped := range summary.Skipped {
-		line("%s is skipped (%s): %s", skipped.ResourceIdentifier, skipped.Source, skipped.Reason)
-	}
-	if slices.ContainsFunc(summary.Resources, func(r resolver.ResourceResult) bool { return r.Reason == reason.NoStatus }) {
-		line("")
-		line("A wait passes an object with no status at once if its CRD has no status subresource, and else")
-		line(`assumes it ready after the grace. To settle it, give --rules a rule with "current" or "noStatus".`)
-	}
-	return text.String()
-}
-
-func basisOf(verdict status.Verdict) string {
-	if verdict.Rule == "" {
-		return string(verdict.Basis)
-	}
-	return fmt.Sprintf("%s (%s)", verdict.Basis, verdict.Rule)
 }

@@ -109,6 +109,8 @@ func (e *evaluation) verdict() status.Verdict {
 	switch {
 	case e.snapshot != nil && e.snapshot.release != nil:
 		return e.judgeRelease()
+	case e.Policy.saved:
+		return e.judgeSaved()
 	case e.Spec.Goal.Delete():
 		return e.awaitDeletion()
 	case e.snapshot == nil:

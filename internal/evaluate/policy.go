@@ -17,6 +17,8 @@ type Policy struct {
 	Rules       *rules.Set
 	StatusFunc  status.Func
 	ContextName string
+	// saved is set by ForSaved.
+	saved bool
 }
 
 // Timing holds every duration that can change a verdict.

@@ -69,7 +69,7 @@ const (
 func (p *Policy) DetailFor(spec *Spec) Detail {
 	kind := spec.ID.GroupKind
 	switch {
-	case spec.Goal.NeedsFields() || len(spec.Revisions) > 0 && gitops.Deploys(kind):
+	case p.saved, spec.Goal.NeedsFields() || len(spec.Revisions) > 0 && gitops.Deploys(kind):
 		return Unstructured
 	case spec.Goal.Delete() && (traitsOf(kind).ControlsPods || kind == namespaceKind):
 		return Typed

@@ -23,9 +23,9 @@ import (
 const cacheCannotContinue = "continue-not-supported"
 
 // Adapt makes any reader answer as an API server does, also controller-runtime's cache and fake client. What the
-// reader has no method for gives ErrUnsupported. A *Client is returned as it is.
+// reader has no method for gives ErrUnsupported. An Interface is returned as it is.
 func Adapt(reader client.Reader, mapper meta.RESTMapper) Interface {
-	if ours, ok := reader.(*Client); ok {
+	if ours, ok := reader.(Interface); ok {
 		return ours
 	}
 	return &adapter{reader: reader, mapper: mapper}

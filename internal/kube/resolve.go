@@ -24,6 +24,9 @@ func Resolve(
 	if catalog, ok := mapper.(*Catalog); ok {
 		return catalog.resolve(ctx, kinds, refresh)
 	}
+	if saved, ok := mapper.(savedMapper); ok {
+		return resolveEach(kinds, saved.find), nil
+	}
 	find := func(kind schema.GroupVersionKind) (Kind, error) { return findInMapper(mapper, kind) }
 	if !refresh {
 		if resolutions := resolveEach(kinds, find); allFound(resolutions) {

@@ -45,6 +45,9 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
 	}
 	l.set.SkipChild = r.options.SkipChild
+	if _, isSaved := r.client.(*kube.Saved); isSaved {
+		l.policy.ForSaved()
+	}
 	if r.options.Once {
 		l.phase = evaluate.LastLook
 	}
