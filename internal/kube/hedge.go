@@ -25,9 +25,6 @@ func Hedged(ctx context.Context) context.Context {
 	return context.WithValue(ctx, hedgedKey{}, true)
 }
 
-// OnFreshConnection is Hedged. Logs needs neither, since it hedges by itself.
-func OnFreshConnection(ctx context.Context) context.Context { return Hedged(ctx) }
-
 // answer is the result of one copy of a hedged request.
 type answer struct {
 	from     *pool
@@ -84,7 +81,7 @@ func sendCopy(request *http.Request, through *pool, answers chan<- answer, decid
 	ctx, cancel := context.WithCancel(request.Context())
 	result := make(chan answer, 1)
 	go func() {
-		response, err := through.RoundTrip(request.Clone(ctx))
+		response, err := through.RoundTrip(request.Clone(ctx)) //nolint:bodyclose // By the caller, or below.
 		if err == nil {
 			response.Body = cancelOnClose{response.Body, cancel}
 		} else {
