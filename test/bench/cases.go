@@ -132,9 +132,13 @@ func (c benchCase) sharesFleetWith(other benchCase) bool {
 type runFunc func(context.Context) (sample, error)
 
 func (s *stage) measure(ctx context.Context, t tool, limit time.Duration) (sample, error) {
+	args := t.args(s.manifests, s.fleet)
 	runAt := func(roundTrip time.Duration) runFunc {
 		return func(ctx context.Context) (sample, error) {
-			return s.run(ctx, t.name, t.args(s.manifests, s.fleet), roundTrip, limit)
+			if s.roundTrip > 0 {
+				return s.runThroughProxy(ctx, roundTrip, t.name, args, limit)
+			}
+			return s.run(ctx, s.path("measured"), t.name, args, limit)
 		}
 	}
 	run := runAt(s.roundTrip)

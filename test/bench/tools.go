@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/kwait/kwait/test/bench/usage"
 	"github.com/kwait/kwait/test/cluster"
 	"github.com/kwait/kwait/test/programs"
+	"github.com/kwait/kwait/test/proxy"
 )
 
 // A tool is a program that is measured. Its name is that of its file.
@@ -89,20 +89,7 @@ type sample struct {
 func (s sample) elapsed() time.Duration { return s.End.Sub(s.Start) }
 
 // run measures a tool, which must succeed or reach the limit.
-func (l lab) run(ctx context.Context, name string, args []string, roundTrip, limit time.Duration) (sample, error) {
-	kubeconfig := l.path("measured")
-	if roundTrip > 0 {
-		config := l.MeasuredConfig()
-		relay, err := startRelay(strings.TrimPrefix(config.Host, "https://"), roundTrip)
-		if err != nil {
-			return sample{}, err
-		}
-		defer relay.Close()
-		config.Host, kubeconfig = "https://"+relay.Addr().String(), l.path("distant")
-		if err := cluster.WriteKubeconfig(kubeconfig, config, ""); err != nil {
-			return sample{}, err
-		}
-	}
+func (l lab) run(ctx context.Context, kubeconfig, name string, args []string, limit time.Duration) (sample, error) {
 	before, err := l.Requests(cluster.MeasuredUser)
 	if err != nil {
 		return sample{}, err
@@ -122,4 +109,20 @@ func (l lab) run(ctx context.Context, name string, args []string, roundTrip, lim
 	s := sample{requests: len(after) - len(before)}
 	err = json.Unmarshal(report, &s.Usage)
 	return s, err
+}
+
+// runThroughProxy is run, at a distance from the server.
+func (l lab) runThroughProxy(
+	ctx context.Context, roundTrip time.Duration, name string, args []string, limit time.Duration,
+) (sample, error) {
+	p, err := proxy.Start(l.Config())
+	if err != nil {
+		return sample{}, err
+	}
+	defer p.Close()
+	p.SetRoundTrip(roundTrip)
+	if err := cluster.WriteKubeconfig(l.path("proxied"), p.Config(l.MeasuredConfig()), ""); err != nil {
+		return sample{}, err
+	}
+	return l.run(ctx, l.path("proxied"), name, args, limit)
 }
