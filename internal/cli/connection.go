@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -68,7 +69,7 @@ func (f *connectionFlags) bind(flags *pflag.FlagSet) {
 		f.context.name = &f.overrides.CurrentContext
 		flags.Var(&f.context, "context", "Use the kubeconfig's context `NAME`")
 		flags.StringVar(&f.kubeconfig, "kubeconfig", "", "Use `FILE` instead of $KUBECONFIG or ~/.kube/config")
-		flags.IntVarP(&f.verbosity, "verbose", "v", 0, "Show each request on standard error")
+		flags.IntVarP(&f.verbosity, "verbose", "v", 0, "Show each request, and why each verdict changed, on standard error")
 		flags.Lookup("verbose").NoOptDefVal = "1"
 	})
 	inGroup(flags, groupConnection, func(flags *pflag.FlagSet) {
@@ -158,6 +159,8 @@ func (f *connectionFlags) load() (*cluster, error) {
 // connection runs discovery in the background, while the input is read.
 type connection struct {
 	client *kube.Client
+	// logger is for -v, and otherwise discards.
+	logger logr.Logger
 	// The fields below may be read once discovered is closed.
 	discovered chan struct{}
 	err        error
@@ -173,6 +176,7 @@ func (f *connectionFlags) connect(ctx context.Context, to *cluster, s streams, s
 		if f.verbosity > 0 {
 			log := startRequestLog(s.err)
 			to.config.Wrap(log.wrap)
+			c.logger = log.logger()
 			c.closers = append(c.closers, log.flush)
 		}
 		if plugin := to.config.ExecProvider; plugin != nil {

@@ -7,8 +7,13 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
+
 	"github.com/kwait/kwait/internal/safetext"
 )
+
+const timeFormat = "15:04:05.000"
 
 // requestLog writes a line for each request, with no header and no body, and so
 // with no credential. It drops lines rather than delay a request.
@@ -34,6 +39,12 @@ func (l *requestLog) add(line string) {
 	case l.lines <- line:
 	default:
 	}
+}
+
+// logger writes its lines among the requests.
+func (l *requestLog) logger() logr.Logger {
+	write := func(_, fields string) { l.add(time.Now().Format(timeFormat) + " " + fields) }
+	return funcr.New(write, funcr.Options{LogInfoLevel: new("")})
 }
 
 func (l *requestLog) flush() {
@@ -65,7 +76,7 @@ func (t loggedTransport) RoundTrip(request *http.Request) (*http.Response, error
 		address = readable
 	}
 	t.log.add(fmt.Sprintf("%s %s %s: %s in %d ms",
-		start.Format("15:04:05.000"), request.Method, address, result, time.Since(start).Milliseconds()))
+		start.Format(timeFormat), request.Method, address, result, time.Since(start).Milliseconds()))
 	return response, err
 }
 

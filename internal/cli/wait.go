@@ -122,7 +122,7 @@ func (w *wait) run(signals context.Context) error {
 		debug.SetGCPercent(lowGCPercent)
 	}
 	start := func(targets []target.Target) *attempt {
-		w.options.SkipChild = w.skips.ForChildren(connection.client.Catalog)
+		w.options.SkipChild, w.options.Logger = w.skips.ForChildren(connection.client.Catalog), connection.logger
 		r := resolver.New(connection.client, connection.client.Catalog, w.options)
 		return startAttempt(waiting, r, targets, w.out.showsProgress())
 	}

@@ -73,7 +73,7 @@ func (c *Cache) openSnapshots(kind *relatedKind, query feed.Query) *watch {
 	switch groupKind := served.GVK.GroupKind(); {
 	case keep == evaluate.Links:
 		query.Form = feed.Metadata
-	case kinds.IsBuiltInGroup(groupKind.Group) && !c.Policy.Rules.HasUserRule(groupKind):
+	case kinds.IsBuiltInGroup(groupKind.Group) && !c.Policy.HasUserJudgement(groupKind):
 		query.Form = feed.Typed
 	default:
 		query.Form = feed.Unstructured

@@ -39,7 +39,10 @@ func (e *evaluation) unreadable(source Access) status.Verdict {
 
 // MayAssumeExistence tells whether a target can pass unread: that it exists is all that reading it would tell.
 func (p *Policy) MayAssumeExistence(spec *Spec) bool {
-	if !p.mayAssume() || p.StatusFunc != nil || spec.Selector != nil || !spec.wantsOnlyReady() {
+	if !p.mayAssume() || p.StatusFunc != nil || p.StatusFuncs[spec.ID.GroupKind] != nil {
+		return false
+	}
+	if spec.Selector != nil || !spec.wantsOnlyReady() {
 		return false
 	}
 	if m := spec.Manifest; m != nil && (m.ServiceAccountToken || len(m.Labels)+len(m.Annotations)+len(m.Images) > 0) {

@@ -75,7 +75,7 @@ func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {
 		doubt = e.Policy.Grace
 	}
 	// A single look cannot wait out a doubt. It gives way only to a sure sign, and not against the user's own rule.
-	isTaken := e.Policy.Once && (!isOlder || e.Policy.Rules.HasUserRule(e.ID.GroupKind))
+	isTaken := e.Policy.Once && (!isOlder || e.Policy.HasUserJudgement(e.ID.GroupKind))
 	if until := upperBound(s.specWritten, e.generation.firstSeen).Add(doubt); e.Now.Before(until) && !isTaken {
 		e.requeueAt(until)
 		waiting := pending(verdict, reason.Stale, "")

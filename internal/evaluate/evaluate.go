@@ -2,6 +2,9 @@ package evaluate
 
 import (
 	"cmp"
+	"reflect"
+	"runtime"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +18,15 @@ import (
 
 // step adjusts the verdict so far. It leaves alone one that does not concern it.
 type step func(*evaluation, status.Verdict) status.Verdict
+
+// Step names the last step that changed the status or the reason. It is "status" if none did.
+func (r *Result) Step() string {
+	if r.decidedBy == nil {
+		return "status"
+	}
+	name := runtime.FuncForPC(reflect.ValueOf(r.decidedBy).Pointer()).Name()
+	return name[strings.LastIndex(name, ".")+1:]
+}
 
 // readySteps take the verdict on an object alone to that of the wait, in this order.
 var readySteps = []step{
@@ -132,7 +144,11 @@ func (e *evaluation) verdict() status.Verdict {
 func (e *evaluation) run(steps []step) status.Verdict {
 	verdict := e.snapshot.verdict
 	for _, step := range steps {
+		before := verdict
 		verdict = step(e, verdict)
+		if verdict.Status != before.Status || verdict.Reason != before.Reason {
+			e.result.decidedBy = step
+		}
 	}
 	return verdict
 }

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -20,15 +22,20 @@ var ErrNoCommits = errors.New("a commit cannot be waited for")
 
 // gitOpsFacts is what an object has to do with Flux or Argo CD. Each part is nil for most objects.
 type gitOpsFacts struct {
-	deploy   *gitops.Deploy
+	deploy *gitops.Deploy
+	// began is the deploy's, by our clock.
+	began    time.Time
 	artifact *gitops.Artifact
 	// applier is set for an object that is not yet its manifest's, and that such a tool applies.
 	applier *target.ID
 }
 
-func (s *Snapshot) addGitOps(object Object) {
+func (s *Snapshot) addGitOps(object Object, skew workload.Skew) {
 	if loose, isLoose := object.(*unstructured.Unstructured); isLoose {
 		s.gitOps.deploy, s.gitOps.artifact = gitops.Read(loose), gitops.ReadArtifact(loose)
+	}
+	if deploy := s.gitOps.deploy; deploy != nil {
+		s.gitOps.began = skew.Local(deploy.Began)
 	}
 	if !s.revision.isWanted() {
 		if applier := gitops.ApplierOf(object); applier.Name != "" {
@@ -156,10 +163,13 @@ func (e *evaluation) followInventory(verdict status.Verdict) status.Verdict {
 	children := make([]Child, len(deploy.Objects))
 	for i, object := range deploy.Objects {
 		children[i] = Child{Target: target.Target{ID: object.ID, Version: object.Version}, Role: Listed, Revision: revision}
-		children[i].Explains = object.IsHook || deploy.Stage == gitops.Applying
+		children[i].Explains = object.IsHook
 		if object.IsHook || traitsOf(object.ID.GroupKind).RunsToEnd {
 			children[i].SkipIfAbsent = "it may have run and been removed"
 		}
+	}
+	if deploy.Stage == gitops.Applying {
+		return e.judgeByWrittenChildren(verdict, children, e.snapshot.gitOps.began)
 	}
 	return e.judgeByChildren(verdict, children)
 }

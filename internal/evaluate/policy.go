@@ -3,6 +3,8 @@ package evaluate
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
@@ -16,9 +18,15 @@ type Policy struct {
 	Children    bool
 	Rules       *rules.Set
 	StatusFunc  status.Func
+	StatusFuncs map[schema.GroupKind]status.Func
 	ContextName string
 	// saved is set by ForSaved.
 	saved bool
+}
+
+// HasUserJudgement tells that the user judges a kind, by a rule or a function, and so may look at any of its fields.
+func (p *Policy) HasUserJudgement(kind schema.GroupKind) bool {
+	return p.StatusFunc != nil || p.StatusFuncs[kind] != nil || p.Rules.HasUserRule(kind)
 }
 
 // Timing holds every duration that can change a verdict.

@@ -54,7 +54,7 @@ func (e *evaluation) judgeRelease() status.Verdict {
 	if verdict.Status == status.Current {
 		verdict = e.judgeByChildren(verdict, r.children)
 	} else {
-		verdict = e.judgeByWrittenChildren(verdict, r.children)
+		verdict = e.judgeByWrittenChildren(verdict, r.children, e.snapshot.created)
 	}
 	if verdict.Reason == reason.Deploying {
 		e.result.Details = append(e.result.Details, unfinishedAdvice(e.ID, r.Ours))

@@ -3,6 +3,7 @@ package evaluate
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/kwait/kwait/internal/helm"
 	"github.com/kwait/kwait/internal/kinds"
@@ -41,12 +42,12 @@ func childrenOfRelease(r *helm.Release) []Child {
 	return children
 }
 
-// judgeByWrittenChildren is for a revision that Helm has not deployed. An object that has not been written since its
-// record is still the old release's, which this one may be about to repair.
-func (e *evaluation) judgeByWrittenChildren(verdict status.Verdict, children []Child) status.Verdict {
+// judgeByWrittenChildren is for a revision that Helm has not deployed. An object that has not been written since that
+// began is still the old release's, which this one may be about to repair.
+func (e *evaluation) judgeByWrittenChildren(verdict status.Verdict, children []Child, began time.Time) status.Verdict {
 	written := slices.DeleteFunc(slices.Clone(children), func(child Child) bool {
 		result := e.Family.ResultOf(&child)
-		return result == nil || result.written.Before(e.snapshot.created)
+		return result == nil || result.written.Before(began)
 	})
 	verdict = e.judgeByChildren(verdict, written)
 	// The others are read to see when they are written. Beside a fault they would only hold up its grace.

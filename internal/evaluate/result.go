@@ -28,6 +28,8 @@ type Result struct {
 	Details  []string
 	Effect   PeerEffect
 	Progress Progress
+	// decidedBy is nil if no step changed the verdict.
+	decidedBy step
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
 	listing   listing

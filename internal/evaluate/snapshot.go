@@ -76,7 +76,7 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	}
 	s.revision = p.compareRevision(spec, object)
 	s.links = newLinkFacts(spec, s.ID.GroupKind, object)
-	s.addGitOps(object)
+	s.addGitOps(object, skew)
 	s.skipped = spec.Role != Requested && spec.Manifest == nil && marker.IsSkipped(object)
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
@@ -125,8 +125,12 @@ func newSnapshot(kind Kind, object Object, skew workload.Skew) *Snapshot {
 }
 
 func (p *Policy) compute(spec *Spec, kind Kind, object Object) (status.Verdict, error) {
-	if loose, isLoose := object.(*unstructured.Unstructured); isLoose && p.StatusFunc != nil {
-		return p.StatusFunc(loose)
+	own := p.StatusFuncs[kind.GVK.GroupKind()]
+	if own == nil {
+		own = p.StatusFunc
+	}
+	if loose, isLoose := object.(*unstructured.Unstructured); isLoose && own != nil {
+		return own(loose)
 	}
 	return status.Compute(object, status.Options{
 		Strict: p.Strict, Manifest: spec.Manifest, Rules: p.Rules, NoStatusSubresource: !kind.HasStatus,

@@ -75,7 +75,7 @@ func (p *Policy) DetailFor(spec *Spec) Detail {
 		return Typed
 	case spec.Goal.Delete() || spec.Goal.CreateOnly():
 		return Metadata
-	case p.StatusFunc != nil || isCustom(kind) || p.Rules.HasUserRule(kind):
+	case isCustom(kind) || p.HasUserJudgement(kind):
 		return Unstructured
 	case spec.mayBeToken():
 		return Typed // Only its type tells whether a Secret waits for a token.

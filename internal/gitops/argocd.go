@@ -90,7 +90,7 @@ func readApplication(a *application) *Deploy {
 	}
 	if len(sources) > 0 && !slices.ContainsFunc(sources, applicationSource.isGit) {
 		d.NoCommits = "its source is a chart or an OCI image, which reports versions, not commits; " +
-			"leave out --revision, or add --for=jsonpath={.status.sync.revision}=VERSION beside --for=ready"
+			"name no revision, and wait for the two goals ready and jsonpath={.status.sync.revision}=VERSION"
 	}
 	for _, c := range status.Conditions {
 		if strings.HasSuffix(c.Type, "Error") {

@@ -126,7 +126,7 @@ type helmRelease struct {
 }
 
 const chartVersionsOnly = "it reports chart versions, not commits; " +
-	"give --revision with the Kustomization that applies it, which waits for this too"
+	"wait for the commit on the Kustomization that applies it, which waits for this too"
 
 // readHelmRelease takes the inventory to be the old one during an upgrade, and the rolled-back one after remediation.
 func readHelmRelease(h *helmRelease) *Deploy {
@@ -158,7 +158,7 @@ func readHelmRelease(h *helmRelease) *Deploy {
 	reconciling := status.Conditions.find("Reconciling").Message
 	switch {
 	case ready.Status == "Unknown" && strings.HasPrefix(reconciling, "Running 'upgrade'"):
-		d.Stage, d.Began = Applying, ready.LastTransitionTime.Time
+		d.Stage, d.Began = Applying, ready.LastTransitionTime
 	case isRemediated || d.Unsettled:
 	case ready.Status == "True", ready.Reason == "InstallFailed", ready.Reason == "TestFailed":
 		d.Stage = Applied

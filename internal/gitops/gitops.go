@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -52,7 +51,7 @@ type Deploy struct {
 	// Requested tells that a new sync has been asked for, which the status does not show yet.
 	Requested bool
 	Stage     Stage
-	Began     time.Time
+	Began     metav1.Time
 	Objects   []Object
 
 	// Error is the tool's last complaint. CannotBuild tells that it is about this revision's own content.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -33,14 +34,16 @@ func Compile(source target.Goal) (*Goal, error) {
 				err = fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggestGoal(text), checkForms)
 			}
 			if err != nil {
-				return nil, fmt.Errorf("--for=%s: %w", text, err)
+				field := usage.Words{Command: "--for=" + text, Go: fmt.Sprintf("Goal.For %q", text)}
+				return nil, fmt.Errorf("%w: %w", field, err)
 			}
 			g.checks = append(g.checks, c)
 		}
 	}
 	if g.delete && (g.ready || g.create || len(g.checks) > 0) {
-		return nil, errors.New(
-			"--for=delete cannot be combined with another --for, as all must hold at once; wait twice instead")
+		return nil, fmt.Errorf("%w, as all must hold at once; wait twice instead", usage.Words{
+			Command: "--for=delete cannot be combined with another --for", Go: `"delete" in Goal.For must stand alone`,
+		})
 	}
 	for _, text := range source.FailOn {
 		c, err := compileCheck(text)
@@ -48,7 +51,8 @@ func Compile(source target.Goal) (*Goal, error) {
 			err = fmt.Errorf("%w%s; use %s", err, suggestCheck(text), checkForms)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--fail-on=%s: %w", text, err)
+			field := usage.Words{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}
+			return nil, fmt.Errorf("%w: %w", field, err)
 		}
 		g.failOn = append(g.failOn, c)
 	}

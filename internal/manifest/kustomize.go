@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kwait/kwait/internal/manifest/decode"
+	"github.com/kwait/kwait/internal/usage"
 )
 
 // kustomizeStream names the stream after the kustomization file. That is the source of an object
@@ -46,8 +47,11 @@ func findKustomization(directory string) (string, error) {
 		return "", unreadable(directory, err)
 	}
 	if !info.IsDir() {
-		return "", fmt.Errorf("-k takes a directory, and %s is a file; use -k %s, or -f for a manifest",
-			directory, filepath.Dir(directory))
+		return "", usage.Words{
+			Command: fmt.Sprintf("-k takes a directory, and %s is a file; use -k %s, or -f for a manifest",
+				directory, filepath.Dir(directory)),
+			Go: directory + " is a file; give a directory in Options.Kustomizations, or a manifest in Options.Paths",
+		}
 	}
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		path := filepath.Join(directory, name)
@@ -55,7 +59,8 @@ func findKustomization(directory string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%s has no kustomization.yaml; use -f for plain manifests", directory)
+	return "", fmt.Errorf("%s has no kustomization.yaml; %w for plain manifests",
+		directory, usage.Words{Command: "use -f", Go: "use Options.Paths"})
 }
 
 // isRepository spots the addresses that kustomize clones with git.

@@ -15,6 +15,7 @@ import (
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest/decode"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -90,8 +91,9 @@ func checkInput(input *Input, options Options) error {
 	for _, key := range options.Match {
 		hasKey := func(object Object) bool { return object.Skip == "" && carries(object.Manifest, key) }
 		if !slices.ContainsFunc(input.Objects, hasKey) {
-			return fmt.Errorf("--match %s: no manifest to wait for has this key in its own metadata.labels or "+
-				"metadata.annotations; give the key alone, as the manifests spell it", key)
+			return fmt.Errorf("%w %s: no manifest to wait for has this key in its own metadata.labels or "+
+				"metadata.annotations; give the key alone, as the manifests spell it",
+				usage.Words{Command: "--match", Go: "Checks.Match"}, key)
 		}
 	}
 	return checkLetterCase(input.Objects)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kwait/kwait/internal/manifest/decode"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/usage"
 )
 
 const (
@@ -122,7 +123,8 @@ func (l *lister) addPath(path string, named bool) error {
 	case err != nil || found || !named:
 		return err
 	case holdsManifests(path):
-		return fmt.Errorf("no objects in %s itself, only in its subfolders; add -R to read them", path)
+		return fmt.Errorf("no objects in %s itself, only in its subfolders; %w to read them",
+			path, usage.Words{Command: "add -R", Go: "set Options.Recursive"})
 	default:
 		return fmt.Errorf("no objects in %s: it has no .yaml, .yml or .json file; check the path", path)
 	}
@@ -130,8 +132,8 @@ func (l *lister) addPath(path string, named bool) error {
 
 func (l *lister) addFile(path string, info fs.FileInfo, named bool) error {
 	if isKustomizationFile(info.Name()) {
-		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it with -k %s",
-			path, filepath.Dir(path))
+		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it %w %s",
+			path, usage.Words{Command: "with -k", Go: "in Options.Kustomizations, as"}, filepath.Dir(path))
 	}
 	if l.listed[filepath.Clean(path)] {
 		return nil

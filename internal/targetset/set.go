@@ -16,6 +16,7 @@ import (
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -129,7 +130,8 @@ func (s *Set) isSkipped(id target.ID) bool {
 }
 
 func (s *Set) reject(t *Target, err error) {
-	t.Invalid = fmt.Errorf("%s: %w", t.ID, err)
+	// The command has checked its flags already, so this is for a Go program.
+	t.Invalid = fmt.Errorf("%s: %w", t.ID, usage.InGo(err))
 	if s.Invalid == nil && t.Role == evaluate.Requested {
 		s.Invalid = t.Invalid
 	}

@@ -195,6 +195,12 @@ func TestFluxHelmRelease(t *testing.T) {
 		{"and no other", fromGit + state(isReady, "inventory: {}"), oldCommit, waits, 0, "it is at 1.0.0+bbbbbbbbbbbb"},
 		{"an OCI chart has its digest there", `spec: {chartRef: {kind: OCIRepository}}, ` + state(isReady, "inventory: {}"), newCommit, rejected, 0, "chart versions"},
 	})
+	scenario(t, "what an upgrade has written counts", func(t *testing.T) {
+		w := newWorld()
+		w.put(edited(w.family(edited(deployment("web"), written[*appsv1.Deployment](0, 0))), secretMissing))
+		begun := strings.Replace(upgrading, "2030", "2000", 1)
+		w.waitFor(t, defaults, w.putYAML("helm.toolkit.fluxcd.io/v1", "HelmRelease", state(begun, webInventory))).ends(fails, 30)
+	})
 }
 
 func TestApplication(t *testing.T) {

@@ -127,6 +127,7 @@ func (l *loop) process(r *targetset.Resource) {
 		r.ChangedAt = l.now
 	}
 
+	l.log(r, &before)
 	l.stall.update(before.Progress, r.Result.Progress, l.now)
 	l.cache.Ensure(r, &needs)
 	l.cache.Add(l.set.SetChildren(r, needs.Children))
@@ -156,6 +157,14 @@ func (l *loop) input(r *targetset.Resource) evaluate.Input {
 		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lookBegan,
 		Source: l.cache.Source(r.Target), Related: l.cache, Scale: l.cache.Scale(r), Matches: r.Matches(l.cache.Source),
 		Family: r, Peers: l.peers.View(r), Previous: &r.Result,
+	}
+}
+
+func (l *loop) log(r *targetset.Resource, before *evaluate.Result) {
+	from, to := before.Verdict, r.Result.Verdict
+	if logger := l.options.Logger; logger.Enabled() && (from.Status != to.Status || from.Reason != to.Reason) {
+		logger.Info("verdict changed", "resource", r.ID.String(), "from", string(from.Status), "to", string(to.Status),
+			"reason", to.Reason, "step", r.Result.Step(), "basis", string(to.Basis), "rule", to.Rule, "message", to.Message)
 	}
 }
 

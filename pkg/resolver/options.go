@@ -3,6 +3,9 @@ package resolver
 import (
 	"time"
 
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
@@ -52,6 +55,11 @@ type Options struct {
 	// StatusFunc, when set, alone decides whether an object that exists is
 	// ready. It is called from several goroutines at once.
 	StatusFunc status.Func
+	// StatusFuncs judge the objects of single kinds, in place of kwait's rules. All else stays: their pods and children
+	// still hold, fail and explain them. They are called from several goroutines at once.
+	StatusFuncs map[schema.GroupKind]status.Func
+	// Logger, when set, is told each time a resource's status or reason changes, and which step decided that.
+	Logger logr.Logger
 	// NoticeEvents sends notices as they arise, not only in the summary.
 	NoticeEvents bool
 	// ContextName names the cluster in messages about missing objects.
@@ -73,7 +81,8 @@ func (o Options) policy() *evaluate.Policy {
 	timing.Grace, timing.StableFor, timing.StallTimeout = o.Grace, o.StableFor, o.StallTimeout
 	return &evaluate.Policy{
 		Timing: timing, Once: o.Once, Drain: o.Drain, IgnoreNotFound: o.IgnoreNotFound, Strict: o.Strict,
-		Children: !o.IgnoreChildren, Rules: o.Rules, StatusFunc: o.StatusFunc, ContextName: o.ContextName,
+		Children: !o.IgnoreChildren, Rules: o.Rules, StatusFunc: o.StatusFunc, StatusFuncs: o.StatusFuncs,
+		ContextName: o.ContextName,
 	}
 }
 

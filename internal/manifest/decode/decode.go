@@ -119,7 +119,7 @@ func (r *Result) Targets() []target.Target {
 }
 
 func errorAt(source target.Source, format string, args ...any) error {
-	return fmt.Errorf("%s: %s", source, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %w", source, fmt.Errorf(format, args...))
 }
 
 func tooManyObjects(source target.Source) error {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -169,7 +170,8 @@ func (d decoder) readTypeMeta(object node, inherited typeMeta) (typeMeta, error)
 			meta.kind)
 	case strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/"),
 		meta.kind == "Kustomization" && meta.apiVersion == "":
-		return meta, d.errorAt(object, "this is a kustomization, not a manifest; build its directory with -k")
+		return meta, d.errorAt(object, "this is a kustomization, not a manifest; build its directory %w",
+			usage.Words{Command: "with -k", Go: "in Options.Kustomizations"})
 	}
 	return meta, nil
 }
@@ -274,8 +276,10 @@ func (d decoder) identify(to *target.Target, object node, meta typeMeta) error {
 		to.Skip = "a hook with a generated name, " + generated.String() + "*"
 		return nil
 	default:
-		return d.errorAt(generated, "%s has only generateName, so its name is not known; "+
-			"use kubectl create -f FILE -o yaml | kwait -f -, or --skip %s", meta.kind, strings.ToLower(meta.kind))
+		return d.errorAt(generated, "%s has only generateName, so its name is not known; %w", meta.kind, usage.Words{
+			Command: "use kubectl create -f FILE -o yaml | kwait -f -, or --skip " + strings.ToLower(meta.kind),
+			Go:      "create it, and pass the result to FromObjects",
+		})
 	}
 }
 
