@@ -12,14 +12,22 @@ import (
 // ErrUnconfirmed is why there is no verdict when a read that one would rest on has not come.
 var ErrUnconfirmed = errors.New("the cluster did not answer the last read in time")
 
-// successWatches gives those that a success rests on: the targets', and the ones that find children.
+// carriesVerdict tells that an outcome rests on the watch: it is a target's, or one that finds children.
+func (w *watch) carriesVerdict() bool {
+	switch reader := w.reader.(type) {
+	case factReader:
+		return false
+	case snapshotReader:
+		return reader.decisive && reader.subject.Keep != evaluate.Links
+	default:
+		return true
+	}
+}
+
 func (c *Cache) successWatches() iter.Seq[*watch] {
 	return func(yield func(*watch) bool) {
 		for w := range c.allWatches() {
-			related, isRelated := w.reader.(snapshotReader)
-			_, readsTargets := w.reader.(*targetReader)
-			counts := readsTargets || isRelated && related.decisive && related.subject.Keep != evaluate.Links
-			if counts && w.State != evaluate.Forbidden && !yield(w) {
+			if w.carriesVerdict() && w.State != evaluate.Forbidden && !yield(w) {
 				return
 			}
 		}
@@ -66,7 +74,10 @@ func (c *Cache) SyncPending(now time.Time) {
 // big list cannot be read again in the time, so its watch has to do. It gives an error if a target is unreadable.
 func (c *Cache) GiveUp(slow time.Duration) error {
 	unreadable := c.fatal
-	for w := range c.targets.watches {
+	for w := range c.allWatches() {
+		if !w.carriesVerdict() {
+			continue
+		}
 		isLate := w.State == evaluate.Synced && !w.syncAskedAt.IsZero() && w.took < slow
 		if w.State == evaluate.Syncing || isLate {
 			c.markTrouble(w, evaluate.Failing, ErrUnconfirmed)

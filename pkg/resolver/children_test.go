@@ -134,9 +134,9 @@ func TestOwnedWorkloads(t *testing.T) {
 		summary := w.waitFor(t, resolver.Options{Strict: true}, parent).ends(resolver.OutcomeMet, 0)
 		expect(t, "the number of notices", len(summary.Notices), 1)
 	})
-	scenario(t, "an outage of theirs is no pass", func(t *testing.T) {
+	scenario(t, "an outage of theirs is no verdict", func(t *testing.T) {
 		w, parent := withParent("True")
-		w.fail(errDown, "StatefulSet").waitFor(t, defaults, parent).at(100)
+		w.fail(errDown, "StatefulSet").waitFor(t, defaults, parent).ends(resolver.OutcomeError, timeout.Seconds())
 	})
 	scenario(t, "but that of another operator's kind holds up nothing", func(t *testing.T) {
 		w, parent := withParent("True")
