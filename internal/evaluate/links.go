@@ -5,10 +5,9 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/serving"
 )
 
@@ -61,12 +60,10 @@ func asTyped(object Object) Object {
 	if !isLoose {
 		return object
 	}
-	blank, _ := scheme.Scheme.New(loose.GroupVersionKind()) // It is nil for a custom kind.
-	typed, known := blank.(Object)
-	if !known || runtime.DefaultUnstructuredConverter.FromUnstructured(loose.Object, typed) != nil {
-		return object
+	if typed, ok := kinds.Typed(loose).(Object); ok {
+		return typed
 	}
-	return typed
+	return object
 }
 
 // watchAll describes a watch of whole snapshots.

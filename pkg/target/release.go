@@ -2,7 +2,7 @@ package target
 
 import "k8s.io/apimachinery/pkg/runtime/schema"
 
-// NextRevision, as a Helm release's revision, is the first one that had not ended when the wait began.
+// NextRevision stands for the first revision of a Helm release that had not ended when the wait began.
 const NextRevision = "next"
 
 // HelmRelease gives the target for a release of Helm 3 or 4. It is ready once Helm has deployed its newest revision,
