@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -15,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	kjson "sigs.k8s.io/json"
 )
 
 // WatchBroken is the cause in the error event that ends a watch whose stream broke, as client-go names it.
@@ -33,17 +34,17 @@ func (c *Client) List(ctx context.Context, list client.ObjectList, opts ...clien
 	}
 	defer body.Close()
 	var content struct {
-		Kind     string           `json:"kind"`
-		Metadata map[string]any   `json:"metadata"`
-		Items    []map[string]any `json:"items"`
+		Kind     string       `json:"kind"`
+		Metadata jsonObject   `json:"metadata"`
+		Items    []jsonObject `json:"items"`
 	}
-	if err := kjson.NewDecoderCaseSensitivePreserveInts(body).Decode(&content); err != nil {
+	if err := json.UnmarshalDecode(newJSONDecoder(body), &content); err != nil {
 		return fmt.Errorf("reading the list: %w", err)
 	}
 	if content.Kind == "" || content.Kind == "Status" { // A proxy's answer must not pass for an empty list.
 		return errors.New("the server's answer is not a list")
 	}
-	loose.Object["metadata"] = content.Metadata
+	loose.Object["metadata"] = map[string]any(content.Metadata)
 	loose.Items = make([]unstructured.Unstructured, len(content.Items))
 	for i, item := range content.Items {
 		loose.Items[i].Object = item
@@ -64,7 +65,7 @@ func (c *Client) Watch(
 	}
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, WatchBroken)
 	logger := logr.FromContextOrDiscard(ctx)
-	decoder := eventDecoder{body, kjson.NewDecoderCaseSensitivePreserveInts(body)}
+	decoder := eventDecoder{body, newJSONDecoder(body)}
 	return watch.NewStreamWatcherWithLogger(logger, decoder, reporter), nil
 }
 
@@ -88,7 +89,7 @@ func (c *Client) openCollection(
 // eventDecoder is a watch.Decoder.
 type eventDecoder struct {
 	body   io.Closer
-	events kjson.Decoder
+	events *jsontext.Decoder
 }
 
 func (d eventDecoder) Close() { _ = d.body.Close() }
@@ -96,9 +97,9 @@ func (d eventDecoder) Close() { _ = d.body.Close() }
 func (d eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	var event struct {
 		Type   watch.EventType `json:"type"`
-		Object map[string]any  `json:"object"`
+		Object jsonObject      `json:"object"`
 	}
-	if err := d.events.Decode(&event); err != nil {
+	if err := json.UnmarshalDecode(d.events, &event); err != nil {
 		return "", nil, err
 	}
 	if event.Object == nil {
