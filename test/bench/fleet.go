@@ -50,9 +50,12 @@ func (f *fleet) member(i int) (namespace, name string) {
 // kindOf lets the kinds take turns, so that the last member is of the first kind.
 func (f *fleet) kindOf(i int) kind { return f.kinds[(f.size-1-i)%len(f.kinds)] }
 
+// manifest lets a Service select the pods of the next member, which is of the kind before its own.
 func (f *fleet) manifest(i int) string {
 	namespace, name := f.member(i)
-	return strings.NewReplacer("NAME", name, "SPACE", namespace, "SET", f.namespaces[0]).Replace(f.kindOf(i).manifest)
+	_, backend := f.member(i + 1)
+	placeholders := strings.NewReplacer("NAME", name, "SPACE", namespace, "SET", f.namespaces[0], "BACKEND", backend)
+	return placeholders.Replace(f.kindOf(i).manifest)
 }
 
 // writeManifests saves count members, evenly spaced and the last among them, and returns the path.

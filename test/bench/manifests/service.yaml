@@ -5,6 +5,6 @@ metadata:
   namespace: SPACE
 spec:
   selector:
-    app: NAME
+    app: BACKEND
   ports:
   - port: 8080
