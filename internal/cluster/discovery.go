@@ -103,20 +103,19 @@ func (c *Cache) discover() {
 	}
 	c.discovery.running, c.discovery.began = true, c.now
 	go func() {
-		update.resolutions, update.err = c.resolve(kinds, refresh)
+		ctx, cancel := c.discoveryContext()
+		defer cancel()
+		update.resolutions, update.err = kube.Resolve(ctx, c.Client.Mapper(), kinds, refresh)
 		c.send(update)
 	}()
 }
 
-// resolve blocks, and may be called from any goroutine.
-func (c *Cache) resolve(kinds []schema.GroupVersionKind, refresh bool) ([]kube.Resolution, error) {
-	ctx := c.ctx
-	if !c.DiscoverBy.IsZero() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, c.DiscoverBy)
-		defer cancel()
+// discoveryContext may be called from any goroutine.
+func (c *Cache) discoveryContext() (context.Context, context.CancelFunc) {
+	if c.DiscoverBy.IsZero() {
+		return context.WithCancel(c.ctx)
 	}
-	return kube.Resolve(ctx, c.Client.Mapper(), kinds, refresh)
+	return context.WithDeadline(c.ctx, c.DiscoverBy)
 }
 
 func (u discoveryUpdate) applyTo(c *Cache) {

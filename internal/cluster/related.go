@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/feed"
@@ -147,8 +146,9 @@ type relatedKindUpdate struct {
 func (c *Cache) resolveRelated(kind *relatedKind) {
 	kind.unresolved = &evaluate.Access{Subject: kind.subject.Kind.String()}
 	go func() {
-		resolutions, _ := c.resolve([]schema.GroupVersionKind{kind.subject.Kind.WithVersion("")}, false)
-		c.send(relatedKindUpdate{kind, resolutions[0]})
+		ctx, cancel := c.discoveryContext()
+		defer cancel()
+		c.send(relatedKindUpdate{kind, kube.ResolveMore(ctx, c.Client.Mapper(), kind.subject.Kind.WithVersion(""))})
 	}()
 }
 

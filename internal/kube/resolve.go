@@ -37,6 +37,18 @@ func Resolve(
 	return resolveEach(kinds, find), nil
 }
 
+// ResolveMore is for a kind that a wait comes to need after its call of Resolve, whose discovery is recent enough.
+func ResolveMore(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupVersionKind) Resolution {
+	if catalog, ok := mapper.(*Catalog); ok {
+		catalog.Discover(ctx, kind.Group)
+		if found, err := catalog.served().find(kind); err == nil {
+			return Resolution{Kind: found}
+		}
+	}
+	resolutions, _ := Resolve(ctx, mapper, []schema.GroupVersionKind{kind}, false) // The error is in the resolution too.
+	return resolutions[0]
+}
+
 func (c *Catalog) resolve(ctx context.Context, kinds []schema.GroupVersionKind, refresh bool) ([]Resolution, error) {
 	groups := make([]string, len(kinds))
 	for i, kind := range kinds {

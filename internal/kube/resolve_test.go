@@ -123,6 +123,18 @@ func TestALaterWaitDiscoversAgain(t *testing.T) {
 	}
 }
 
+func TestRelatedKindsShareTheDiscoveryOfTheirWait(t *testing.T) {
+	server, catalog := newDiscoveryServer(t)
+	must(t, resolveOne(t, catalog, widgetKind, false).Err)
+	server.paths = nil
+	must(t, ResolveMore(t.Context(), catalog, schema.GroupVersionKind{Kind: "Pod"}).Err)
+	must(t, ResolveMore(t.Context(), catalog, widgetKind).Err)
+	server.wantPaths(t, "/api/v1")
+
+	server.documents["/apis/example.com/v1"] = `{"resources": [{"name": "gadgets", "kind": "Gadget"}]}`
+	must(t, ResolveMore(t.Context(), catalog, gadgetKind).Err)
+}
+
 func TestAKindIsNotMissingOnTheWordOfAnEarlierDiscovery(t *testing.T) {
 	server, catalog := newDiscoveryServer(t)
 	must(t, catalog.Load(t.Context()))
