@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,7 @@ func newExplainCommand(s streams) *cobra.Command {
 			"Give it pods and events too, and it names the cause.",
 		Example: `  kubectl get certificate web -o yaml | kwait explain -f -
   kubectl get deploy,rs,pods,events -o yaml | kwait explain -f -
+  kwait explain -f failure/                       # a folder from --save
   kwait explain -f saved.yaml --rules rules.yaml  # try a rule of your own`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -70,13 +72,10 @@ func (f *explainFlags) run(ctx context.Context, s streams) error {
 	if err := addRules(set, f.rules); err != nil {
 		return err
 	}
-	options := f.input.options(s)
-	options.Goal, options.Whole = f.goal, true
-	input, err := manifest.Read(ctx, options)
+	summary, err := f.judge(ctx, s, resolver.Options{Rules: set, Strict: f.strict})
 	if err != nil {
 		return err
 	}
-	summary := saved.Judge(ctx, input, resolver.Options{Rules: set, Strict: f.strict})
 	if summary.Outcome == resolver.OutcomeInterrupted {
 		return context.Cause(ctx)
 	}
@@ -89,6 +88,46 @@ func (f *explainFlags) run(ctx context.Context, s streams) error {
 		return fmt.Errorf("cannot write to standard output: %w", withoutPath(err))
 	}
 	return outcomeError(summary)
+}
+
+func (f *explainFlags) judge(ctx context.Context, s streams, options resolver.Options) (*resolver.Summary, error) {
+	wait, err := f.savedWait()
+	if err != nil {
+		return nil, err
+	}
+	reading := f.input.options(s)
+	reading.Goal, reading.Whole = f.goal, true
+	hasGoal := len(f.goal.For)+len(f.goal.FailOn) > 0
+	if wait != nil && !hasGoal {
+		reading.Goal = target.Goal{For: wait.For, FailOn: wait.FailOn}
+	}
+	input := &manifest.Input{}
+	if wait == nil || wait.HasObjects() {
+		if input, err = manifest.Read(ctx, reading); err != nil {
+			return nil, err
+		}
+	}
+	if wait == nil {
+		return saved.Judge(ctx, input, options), nil
+	}
+	return wait.Judge(ctx, input, options, hasGoal || len(f.rules) > 0 || !f.catalogue), nil
+}
+
+// savedWait gives nil unless the input is one whole folder from --save.
+func (f *explainFlags) savedWait() (*saved.Wait, error) {
+	if len(f.input.filenames) != 1 || len(f.input.kustomizations) > 0 || f.input.selector.parsed != nil {
+		return nil, nil
+	}
+	folder := f.input.filenames[0]
+	wait, err := saved.ReadWait(folder)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; to judge the objects alone, give -f '%s'",
+			folder, err, filepath.Join(folder, "*.yaml"))
+	}
+	if wait != nil && len(wait.Targets) == 0 {
+		return nil, fmt.Errorf("the wait in %s ended with no target to explain; see its report.md", folder)
+	}
+	return wait, nil
 }
 
 // printSaved sends the events that a single look at a cluster would.

@@ -91,6 +91,7 @@ type wait struct {
 	options resolver.Options
 	cluster *cluster
 	out     *output
+	saver   saver
 }
 
 // run is given a context that only a signal ends.
@@ -107,6 +108,7 @@ func (w *wait) run(signals context.Context) error {
 	if err := await(setup, func() error { return w.openFiles(deadline) }); err != nil {
 		return err
 	}
+	w.recordEvents()
 	connection := w.connection.connect(setup, w.cluster, w.streams, w.input.readsStdin())
 	defer connection.close()
 
@@ -123,6 +125,7 @@ func (w *wait) run(signals context.Context) error {
 	}
 	start := func(targets []target.Target) *attempt {
 		w.options.SkipChild, w.options.Logger = w.skips.ForChildren(connection.client.Catalog), connection.logger
+		w.saver.client = connection.client
 		r := resolver.New(connection.client, connection.client.Catalog, w.options)
 		return startAttempt(waiting, r, targets, w.out.showsProgress())
 	}
@@ -170,6 +173,9 @@ func (w *wait) openFiles(deadline time.Time) (err error) {
 	if w.cluster.config != nil {
 		options.Server = w.cluster.config.Host
 	}
+	if err := w.openSave(); err != nil {
+		return err
+	}
 	w.out, err = w.output.open(w.streams, options)
 	return err
 }
@@ -191,7 +197,7 @@ func (w *wait) print(signals context.Context, running *attempt, total int, notic
 	if summary.Outcome == resolver.OutcomeInterrupted {
 		summary.Error = context.Cause(signals)
 	}
-	return w.out.finish(signals, summary.Event())
+	return w.finish(signals, &summary)
 }
 
 // endEarly writes the summary of a wait that never got to read its targets.
@@ -221,7 +227,7 @@ func (w *wait) endEarly(signals context.Context, input *manifest.Input, cause er
 		}
 		summary.Resources = append(summary.Resources, unread(next, summary.Elapsed))
 	}
-	return w.out.finish(signals, summary.Event())
+	return w.finish(signals, summary)
 }
 
 func unread(wanted target.Target, elapsed time.Duration) resolver.ResourceResult {

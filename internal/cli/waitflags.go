@@ -41,6 +41,7 @@ type waitFlags struct {
 	failFast, drain, ignoreNotFound, strict bool
 	children                                bool
 	logLines                                int
+	save                                    string
 	local                                   bool
 }
 
@@ -84,6 +85,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	})
 	f.output.bind(flags)
 	inGroup(flags, groupOutput, func(flags *pflag.FlagSet) {
+		flags.StringVar(&f.save, "save", "",
+			"If the wait does not succeed, write its objects, events, logs and reports to `DIR`, for kwait explain")
 		flags.IntVar(&f.logLines, "logs", 20, "Show the last `N` log lines of a container that crashed")
 	})
 	f.connection.bind(flags)

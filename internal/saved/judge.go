@@ -1,4 +1,5 @@
-// Package saved judges objects that were saved from a cluster, by giving the resolver one look at them.
+// Package saved writes what explains a wait to a folder, and judges saved objects by giving the resolver one look at
+// them.
 package saved
 
 import (

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/internal/saved"
+	"github.com/kwait/kwait/pkg/printer"
+	"github.com/kwait/kwait/pkg/resolver"
+)
+
+const (
+	// Fetching gets less time from a cluster that gave no verdict, and less again after a signal.
+	fetchTimeout            = 10 * time.Second
+	fetchTimeoutAfterError  = 2 * time.Second
+	fetchTimeoutAfterSignal = time.Second
+	maxSavedEventBytes      = 8 << 20
+)
+
+// saver is the state of --save. The zero value saves nothing.
+type saver struct {
+	folder *saved.Folder
+	// client is set once the wait has begun.
+	client *kube.Client
+
+	mutex sync.Mutex
+	// events are JSON lines. cut tells that there was no room for some.
+	events bytes.Buffer
+	cut    bool
+}
+
+// openSave fails if the folder could not be written, so that no wait is wasted.
+func (w *wait) openSave() (err error) {
+	if !w.set.Changed("save") {
+		return nil
+	}
+	if w.save == "" {
+		return errors.New("--save is empty; check the variable that should hold it")
+	}
+	if w.saver.folder, err = saved.OpenFolder(w.save); err != nil {
+		return fmt.Errorf("cannot save to %s: %w; give --save a new or empty folder that can be written",
+			w.save, withoutPath(err))
+	}
+	return nil
+}
+
+// recordEvents has the saver see all the progress, whatever is printed of it.
+func (w *wait) recordEvents() {
+	if w.saver.folder == nil {
+		return
+	}
+	if w.out.progress == nil {
+		w.out.progress = w.out.printerTo(io.Discard, printer.NewQuiet)
+	}
+	shown, recorded := w.out.progress.printer, printer.NewJSON(&w.saver.events, w.out.options)
+	w.out.progress.printer = printer.Func(func(event resolver.Event) error {
+		w.saver.record(recorded, event)
+		return shown.Print(event)
+	})
+}
+
+func (s *saver) record(to printer.Printer, event resolver.Event) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	switch {
+	case event.Summary != nil: // It is added at the end, also if standard output is stuck.
+	case s.events.Len() >= maxSavedEventBytes:
+		s.cut = true
+	default:
+		_ = to.Print(event) // A buffer takes all.
+	}
+}
+
+// finish writes the summary and then saves the wait. A failure to save is mentioned, but does not change the verdict.
+func (w *wait) finish(signals context.Context, summary *resolver.Summary) error {
+	event := summary.Event()
+	outcome := w.out.finish(signals, event)
+	folder := w.saver.folder
+	if folder == nil {
+		return outcome
+	}
+	defer folder.Close()
+
+	var lines []string
+	var err error
+	if summary.Outcome == resolver.OutcomeMet {
+		err = folder.Clear()
+	} else {
+		ctx, cancel := fetchContext(signals, summary.Outcome)
+		defer cancel()
+		lines, err = folder.Save(ctx, w.ending(event))
+		if err == nil {
+			lines = append(lines, fmt.Sprintf("saved to %s; kwait explain -f reads it with no cluster", w.save))
+		}
+	}
+	if err != nil {
+		lines = append(lines, fmt.Sprintf("cannot save to %s: %v", w.save, err))
+	}
+	var said strings.Builder
+	for _, line := range lines {
+		said.WriteString("kwait: " + safetext.Line(line) + "\n")
+	}
+	if said.Len() > 0 {
+		writeOrGiveUp(signals, w.streams.err, said.String())
+	}
+	return outcome
+}
+
+func fetchContext(signals context.Context, outcome resolver.Outcome) (context.Context, context.CancelFunc) {
+	timeout := fetchTimeout
+	if outcome == resolver.OutcomeError {
+		timeout = fetchTimeoutAfterError
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(signals), timeout)
+	context.AfterFunc(signals, func() { time.AfterFunc(fetchTimeoutAfterSignal, cancel) })
+	return ctx, cancel
+}
+
+func (w *wait) ending(summary resolver.Event) saved.Ending {
+	w.saver.mutex.Lock()
+	defer w.saver.mutex.Unlock()
+	var last, report strings.Builder
+	_ = printer.NewJSON(&last, w.out.options).Print(summary) // A builder takes all.
+	_ = printer.NewMarkdown(&report, w.out.options).Print(summary)
+	ending := saved.Ending{
+		Question: saved.Question{
+			For: w.goal.For, FailOn: w.goal.FailOn, Strict: w.strict,
+			IgnoreChildren: w.options.IgnoreChildren, LogLines: w.options.LogLines,
+		},
+		Summary: summary.Summary, Client: w.saver.client,
+		Reports: map[string]string{"events.jsonl": w.saver.events.String() + last.String(), "report.md": report.String()},
+	}
+	if w.saver.cut {
+		ending.Gaps = []string{"the JSON events past 8 MiB, but for the summary"}
+	}
+	return ending
+}

@@ -1,0 +1,153 @@
+package saved
+
+import (
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// A longer annotation may be a packed copy of the object.
+const maxAnnotation = 256
+
+var (
+	// envField is a container's env, and what operators call theirs, such as extraEnv and envVars.
+	envField = regexp.MustCompile(`(^e|E)nv(s|Vars?|ironment(Variables)?)?$`)
+	// valuesField holds Helm's values, or text that is merged into manifests, in Flux, Argo CD and their like.
+	valuesField = regexp.MustCompile(`^((helmV|v)alues(Object|Content|Inline)?|set|substitute|patch|manifest)$`)
+	// copyAnnotation holds an object as it was applied, or a checksum by which a guess at a Secret could be tested.
+	copyAnnotation = regexp.MustCompile(`(?i)applied|original|checksum`)
+	// quotedValue is an env value in an error that quotes a pod template, as Go or as JSON, escaped to any depth.
+	quotedValue = regexp.MustCompile(
+		`(?i)(name\\*"?: ?\\*"[^"]*", ?(?:\\*")?value\\*"?: ?\\*")(?:[^"\\\n]|\\+[^"\\\n])+`)
+)
+
+// masker replaces values by numbers. Equal values get the same number, so that a ReplicaSet's template still equals
+// its Deployment's. Unlike a hash, a number cannot be used to test a guess.
+type masker map[[2]string]string
+
+// mask changes the object in place.
+func (m masker) mask(object *unstructured.Unstructured) {
+	// Of managedFields only the times are of use, and whether a manager writes the spec.
+	writes, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "managedFields")
+	list, _ := writes.([]any)
+	for _, write := range list {
+		entry, _ := write.(map[string]any)
+		owned, _ := entry["fieldsV1"].(map[string]any)
+		for field := range owned {
+			owned[field] = map[string]any{}
+		}
+	}
+	m.walk(object.Object)
+}
+
+func (m masker) walk(value any) any {
+	switch value := value.(type) {
+	case string:
+		return maskText(value)
+	case []any:
+		for i := range value {
+			value[i] = m.walk(value[i])
+		}
+	case map[string]any:
+		// A ConfigMap may hold Helm's values, or its record.
+		if kind := value["kind"]; kind == "Secret" || kind == "ConfigMap" {
+			delete(value, "data")
+			delete(value, "stringData")
+			delete(value, "binaryData")
+		}
+		for key, field := range value {
+			value[key] = m.field(value, key, field)
+		}
+	}
+	return value
+}
+
+func (m masker) field(parent map[string]any, key string, value any) any {
+	name, isNamed := parent["name"].(string)
+	_, isList := value.([]any) // The values of a selector's expression are one.
+	switch {
+	case key == "labels", key == "matchLabels":
+		return value
+	case key == "value" && isNamed: // An env variable, a Helm parameter, a probe's header.
+		return m.replace(name, value)
+	case valuesField.MatchString(key) && !isList:
+		return m.replace(key, value)
+	case envField.MatchString(key):
+		return m.env(value)
+	case key == "annotations":
+		return m.annotations(value)
+	default:
+		return m.walk(value)
+	}
+}
+
+// env also knows the forms {NAME: value} and [NAME=value].
+func (m masker) env(variables any) any {
+	switch variables := variables.(type) {
+	case map[string]any:
+		for name, value := range variables {
+			variables[name] = m.replace(name, value)
+		}
+	case []any:
+		for i, variable := range variables {
+			line, _ := variable.(string)
+			if name, value, isAssignment := strings.Cut(line, "="); isAssignment {
+				variables[i] = name + "=" + m.number(name, value)
+			} else {
+				variables[i] = m.walk(variable)
+			}
+		}
+	}
+	return variables // Plain text, as in environment: staging, is no variable.
+}
+
+func (m masker) annotations(value any) any {
+	annotations, isMap := value.(map[string]any)
+	if !isMap {
+		return m.walk(value)
+	}
+	for key, annotation := range annotations {
+		content, _ := annotation.(string)
+		switch {
+		case strings.HasPrefix(key, "kwait/"):
+		case strings.HasSuffix(key, "/last-applied-configuration"):
+			delete(annotations, key)
+		case copyAnnotation.MatchString(key), len(content) > maxAnnotation, strings.ContainsAny(content, "{\n"):
+			annotations[key] = m.replace(key, annotation)
+		}
+	}
+	return annotations
+}
+
+// replace keeps a mapping a mapping, since a rule may look into it.
+func (m masker) replace(name string, value any) any {
+	if value == nil || value == "" {
+		return value
+	}
+	encoded, _ := json.Marshal(value) // It came from JSON.
+	number := m.number(name, string(encoded))
+	if _, isMap := value.(map[string]any); isMap {
+		return map[string]any{"masked": number}
+	}
+	return number
+}
+
+// number goes by the name too, so that it does not show that a password equals another variable.
+func (m masker) number(name, value string) string {
+	key := [2]string{name, value}
+	if m[key] == "" {
+		m[key] = "masked-" + strconv.Itoa(len(m)+1)
+	}
+	return m[key]
+}
+
+// maskText masks the env values that a message quotes.
+func maskText(text string) string {
+	if !strings.Contains(text, `"`) {
+		return text
+	}
+	return quotedValue.ReplaceAllString(text, "${1}masked")
+}

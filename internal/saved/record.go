@@ -1,0 +1,136 @@
+package saved
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// record is the wait's last word on a resource that was not finished.
+type record struct {
+	Group     string            `json:"group,omitempty"`
+	Kind      string            `json:"kind"`
+	Namespace string            `json:"namespace,omitempty"`
+	Name      string            `json:"name,omitempty"`
+	Selector  string            `json:"selector,omitempty"`
+	File      string            `json:"file,omitempty"`
+	Line      int               `json:"line,omitempty"`
+	Status    status.Status     `json:"status"`
+	Reason    string            `json:"reason,omitempty"`
+	Message   string            `json:"message,omitempty"`
+	Basis     status.Basis      `json:"basis,omitempty"`
+	Rule      string            `json:"rule,omitempty"`
+	Diagnosis *status.Diagnosis `json:"diagnosis,omitempty"`
+	Children  []record          `json:"children,omitempty"`
+}
+
+// recordsOf gives the unfinished results, the failed ones first.
+func recordsOf(results []resolver.ResourceResult) []record {
+	var failed, others []record
+	for i := range results {
+		r, id := &results[i], results[i].ResourceIdentifier
+		if r.Status == status.Current {
+			continue
+		}
+		next := record{
+			Group: id.GroupKind.Group, Kind: id.GroupKind.Kind, Namespace: id.Namespace, Name: id.Name,
+			Selector: r.Selector, File: r.Source.File, Line: r.Source.Line,
+			Status: r.Status, Reason: r.Reason, Message: r.Message, Basis: r.Basis, Rule: r.Rule,
+			Diagnosis: r.Diagnosis, Children: recordsOf(r.Children.All()),
+		}
+		if r.Status == status.Failed {
+			failed = append(failed, next)
+		} else {
+			others = append(others, next)
+		}
+	}
+	return append(failed, others...)
+}
+
+// flatten puts each parent before its children.
+func flatten(records []record) []record {
+	var all []record
+	for _, r := range records {
+		all = append(append(all, r), flatten(r.Children)...)
+	}
+	return all
+}
+
+func (r *record) id() target.ID {
+	return target.ID{GroupKind: schema.GroupKind{Group: r.Group, Kind: r.Kind}, Namespace: r.Namespace, Name: r.Name}
+}
+
+func (r *record) result() resolver.ResourceResult {
+	diagnosis := *cmp.Or(r.Diagnosis, &status.Diagnosis{Cause: r.Message})
+	return resolver.ResourceResult{
+		ResourceIdentifier: r.id(), Selector: r.Selector, Source: target.Source{File: r.File, Line: r.Line},
+		Verdict:   status.Verdict{Status: r.Status, Reason: r.Reason, Message: r.Message, Basis: r.Basis, Rule: r.Rule},
+		Diagnosis: &diagnosis,
+	}
+}
+
+// Judge gives a result for each unfinished target of the saved wait. The input is the folder's objects.
+//
+// Objects cannot show all that a wait saw: a manifest that they differ from, a rollback, a pod that has gone. Where
+// they give another cause the wait's stands, unless anew tells that the question is not the wait's.
+func (w *Wait) Judge(
+	ctx context.Context, input *manifest.Input, options resolver.Options, anew bool,
+) *resolver.Summary {
+	options.Strict = options.Strict || w.Strict
+	options.IgnoreChildren, options.LogLines = w.IgnoreChildren, w.LogLines
+
+	wanted := map[target.ID]bool{}
+	for _, r := range flatten(w.Targets) {
+		wanted[r.id()] = true
+	}
+	objects := newStore(input.Objects)
+	objects.shared.ReadLog = w.readLog
+	rows := slices.DeleteFunc(slices.Clone(input.Objects), func(object manifest.Object) bool {
+		return !wanted[object.ID] || object.Skip != ""
+	})
+	judged := map[target.ID]resolver.ResourceResult{}
+	for _, result := range objects.judge(ctx, rows, options) {
+		judged[result.ResourceIdentifier] = result
+	}
+
+	results := reconcile(w.Targets, judged, anew)
+	return &resolver.Summary{
+		Outcome: outcomeOf(ctx, results), Resources: results, Notices: slices.Concat(input.Notices, w.Gaps),
+	}
+}
+
+func reconcile(records []record, judged map[target.ID]resolver.ResourceResult, anew bool) []resolver.ResourceResult {
+	results := make([]resolver.ResourceResult, len(records))
+	for i, r := range records {
+		then := r.result()
+		now, isSaved := judged[r.id()]
+		sameCause := now.Diagnosis != nil && now.Diagnosis.Cause == then.Diagnosis.Cause
+		switch {
+		case isSaved && anew:
+			results[i] = now
+			continue
+		case sameCause && slices.Equal(now.Diagnosis.Logs, then.Diagnosis.Logs):
+			now.Status = then.Status // Only the wait saw the grace run out.
+			results[i] = now
+			continue
+		case !isSaved:
+			then.Diagnosis.Details = append(then.Diagnosis.Details, "this is what the wait saw; no object was saved")
+		case !sameCause:
+			alone := text.Join("this is what the wait saw; the saved objects alone say "+string(now.Status), now.Message)
+			then.Diagnosis.Details = append(then.Diagnosis.Details, alone)
+		}
+		if len(r.Children) > 0 {
+			then.Children = &resolver.Children{Results: reconcile(r.Children, judged, anew)}
+		}
+		results[i] = then
+	}
+	return results
+}

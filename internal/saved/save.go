@@ -1,0 +1,79 @@
+package saved
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/resolver"
+)
+
+const (
+	maxTargets     = 1000
+	maxObjectBytes = 32 << 20
+)
+
+// Ending is a wait that did not succeed.
+type Ending struct {
+	Question
+	Summary *resolver.Summary
+	// Client is nil if the cluster was never reached.
+	Client *kube.Client
+	// Reports are further files, by name.
+	Reports map[string]string
+	// Gaps say what the reports lack.
+	Gaps []string
+}
+
+// Save fetches what explains the wait until the context ends, and writes all that it has by then. It gives what is
+// missing from that.
+func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err error) {
+	wait := Wait{Question: ending.Question, Targets: recordsOf(ending.Summary.Resources), Gaps: ending.Gaps}
+	isSecret := func(r resolver.ResourceResult) bool { return r.ResourceIdentifier.GroupKind.String() == "Secret" }
+	if slices.ContainsFunc(ending.Summary.Resources, isSecret) {
+		wait.For, wait.FailOn = nil, nil // They may quote its data.
+	}
+	if more := len(wait.Targets) - maxTargets; more > 0 {
+		wait.Targets = wait.Targets[:maxTargets]
+		wait.Gaps = append(wait.Gaps, text.Count(more, "more unfinished target"))
+	}
+	files := map[string][]byte{}
+	if ending.Client != nil {
+		found := fetch(ctx, ending.Client, flatten(wait.Targets), ending.LogLines)
+		files = found.logs
+		wait.Gaps = append(wait.Gaps, found.gaps...)
+		if more := addObjects(files, found.objects); more > 0 {
+			wait.Gaps = append(wait.Gaps, fmt.Sprintf("%s past 32 MiB", text.Count(more, "object")))
+		}
+	}
+	for name, report := range ending.Reports {
+		files[name] = []byte(maskText(report))
+	}
+	for i, gap := range wait.Gaps {
+		wait.Gaps[i] = "not saved: " + gap
+	}
+	return wait.Gaps, f.write(wait, files)
+}
+
+// addObjects masks the objects, and puts them in a file for each kind. It counts those for which there is no room.
+func addObjects(files map[string][]byte, objects []*unstructured.Unstructured) (leftOut int) {
+	masks, room := masker{}, maxObjectBytes
+	for _, object := range objects {
+		masks.mask(object)
+		content, err := yaml.Marshal(object.Object)
+		if err != nil || len(content) > room {
+			leftOut++
+			continue
+		}
+		room -= len(content)
+		name := fileName(strings.ToLower(object.GroupVersionKind().GroupKind().String())) + ".yaml"
+		files[name] = append(append(files[name], "---\n"...), content...)
+	}
+	return leftOut
+}
