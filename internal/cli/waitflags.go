@@ -42,6 +42,7 @@ type waitFlags struct {
 	children                                bool
 	logLines                                int
 	save                                    string
+	followLogs                              bool
 	local                                   bool
 }
 
@@ -88,6 +89,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.StringVar(&f.save, "save", "",
 			"If the wait does not succeed, write its objects, events, logs and reports to `DIR`, for kwait explain")
 		flags.IntVar(&f.logLines, "logs", 20, "Show the last `N` log lines of a container that crashed")
+		flags.BoolVar(&f.followLogs, "follow-logs", false,
+			"Show the output of Jobs, hooks and Pods that run to an end as it comes, and that of containers that crash")
 	})
 	f.connection.bind(flags)
 
@@ -160,6 +163,8 @@ func (p *plan) checkCombination() error {
 		return errors.New("--match compares live objects with their manifests; add -f or -k")
 	case p.logLines < 0:
 		return errors.New("--logs cannot be negative; 0 shows no log lines")
+	case p.followLogs && (p.output.quiet || p.output.format == "none" || p.output.format == "name"):
+		return errors.New("--follow-logs shows nothing with -q, -o none or -o name; leave out one of them")
 	case p.local:
 		return errors.New("--local is not supported; kwait explain -f judges saved objects with no cluster")
 	}
@@ -172,6 +177,7 @@ func (f *waitFlags) resolverOptions() resolver.Options {
 		Grace: cmp.Or(f.grace, resolver.Off), LogLines: cmp.Or(f.logLines, resolver.Off),
 		IgnoreChildren: !f.children, PollInterval: f.poll,
 		StallTimeout: f.stallTimeout, NoticeEvents: true,
+		FollowLogs: f.followLogs, PhaseEvents: true,
 	}
 	if f.set.Changed("stable-for") {
 		options.StableFor = cmp.Or(f.stableFor, resolver.Off)

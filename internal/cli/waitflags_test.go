@@ -22,14 +22,15 @@ func parseFlags(t *testing.T, line string) *waitFlags {
 
 func TestFlagsReachTheResolver(t *testing.T) {
 	for line, want := range map[string]resolver.Options{
-		"": {Grace: 30 * time.Second, LogLines: 20},
+		"":              {Grace: 30 * time.Second, LogLines: 20},
+		"--follow-logs": {Grace: 30 * time.Second, LogLines: 20, FollowLogs: true},
 		"--timeout=0 --grace=0 --stable-for=0 --logs=0": {Once: true, Grace: resolver.Off, StableFor: resolver.Off, LogLines: resolver.Off},
 		"--timeout=-1s --grace=1s --stable-for=2s --poll=3s --logs=4 --fail-fast=false --drain --ignore-not-found --strict": {
 			Grace: time.Second, StableFor: 2 * time.Second, PollInterval: 3 * time.Second, LogLines: 4,
 			KeepGoing: true, Drain: true, IgnoreNotFound: true, Strict: true,
 		},
 	} {
-		want.NoticeEvents = true
+		want.NoticeEvents, want.PhaseEvents = true, true
 		if diff := cmp.Diff(want, parseFlags(t, line).resolverOptions()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
 		}

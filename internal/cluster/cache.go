@@ -48,6 +48,7 @@ type Cache struct {
 	targets   targetWatches
 	related   related
 	requests  requests
+	follower  follower
 	notices   notices
 	fatal     error
 }
@@ -61,7 +62,7 @@ func New(ctx context.Context, config Config) *Cache {
 		Config: config, ctx: ctx, source: feed.NewSource(config.Client, config.PollInterval),
 		updates: make(chan Update, updateBuffer), now: config.Start,
 		discovery: newDiscovery(), targets: newTargetWatches(len(config.Set.Targets)),
-		related: newRelated(), requests: newRequests(),
+		related: newRelated(), requests: newRequests(), follower: newFollower(),
 	}
 	c.Add(config.Set.Targets)
 	c.Flush()
@@ -121,6 +122,12 @@ func (c *Cache) Ensure(r *targetset.Resource, needs *evaluate.Needs) {
 	if needs.Log != nil {
 		c.ReadLog(needs.Log)
 	}
+	for _, log := range needs.Follow {
+		c.follower.want(r.ID, log)
+	}
+	if needs.Content != nil {
+		c.readContent(r, needs.Content)
+	}
 	c.setFatal(needs.Abort)
 	for _, notice := range needs.Notices {
 		c.notices.add(notice)
@@ -131,6 +138,7 @@ func (c *Cache) Ensure(r *targetset.Resource, needs *evaluate.Needs) {
 func (c *Cache) Release(r *targetset.Resource) {
 	c.related.release(r)
 	delete(c.requests.scales, r)
+	delete(c.requests.contents, r)
 	if r.Parent != nil {
 		c.stopReading(r.Target)
 	}
@@ -140,6 +148,7 @@ func (c *Cache) Release(r *targetset.Resource) {
 func (c *Cache) Flush() {
 	c.readResolved()
 	c.openRelated()
+	c.openLogs()
 	if c.discovery.hasNew {
 		c.discover()
 	}
@@ -153,6 +162,7 @@ func (c *Cache) Tick(now time.Time) {
 	}
 	c.rediscoverIfDue()
 	c.retryRelatedKinds()
+	c.releaseLogs()
 }
 
 // Fatal gives the trouble that no retry can mend, or nil.

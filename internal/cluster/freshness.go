@@ -139,7 +139,7 @@ func (c *Cache) hasAnswers(toExplain bool) bool {
 			}
 		}
 	}
-	return c.requests.scalesRunning == 0
+	return c.requests.scalesRunning == 0 && (!toExplain || !c.isReadingContent())
 }
 
 func (w *watch) isAwaited() bool {

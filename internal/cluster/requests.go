@@ -19,12 +19,14 @@ type requests struct {
 	scales        map[*targetset.Resource]*evaluate.ScaleRead
 	scalesRunning int
 	logs          map[evaluate.Run]*logRead
+	contents      map[*targetset.Resource]*contentRead
 }
 
 func newRequests() requests {
 	return requests{
 		slots:  make(chan struct{}, maxRequests),
 		scales: map[*targetset.Resource]*evaluate.ScaleRead{}, logs: map[evaluate.Run]*logRead{},
+		contents: map[*targetset.Resource]*contentRead{},
 	}
 }
 

@@ -66,6 +66,7 @@ func (e *evaluation) awaitDeletion() status.Verdict {
 		verdict := e.snapshot.verdict
 		if verdict.Status == status.Terminating {
 			verdict.Message = text.Clauses(verdict.Message, left)
+			verdict = e.nameHolders(verdict)
 		}
 		return verdict
 	}

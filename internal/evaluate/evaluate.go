@@ -95,6 +95,8 @@ func (s *State) Evaluate(in Input) (Result, Needs) {
 	if last := s.object.last; last != nil {
 		e.result.written = last.written
 	}
+	e.result.Timeline = e.timeline()
+	e.followLogs()
 	e.checkTimeout()
 	e.result.Progress = e.measureProgress()
 	e.result.Effect = e.peerEffect()

@@ -40,6 +40,7 @@ type Input struct {
 	Source  Access
 	Related Related
 	Scale   ScaleRead
+	Holders []Holder
 	// Matches are for the row of a selector, one for each of its kinds.
 	Matches []Matches
 	Family  Family

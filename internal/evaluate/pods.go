@@ -29,6 +29,7 @@ func RunOf(problem *diagnose.Problem) Run {
 type podState struct {
 	tracker    diagnose.Tracker
 	assessment diagnose.Assessment
+	timeline   timelineState
 	// gravest is the last crash seen, or else the last thing known of the pods.
 	gravest *diagnose.Problem
 	// owners create the current pods, and their events explain it when they cannot.
@@ -130,12 +131,14 @@ func (e *evaluation) assess(w *workload.Workload, hasFailed bool) *diagnose.Owne
 		e.object.pods = &podState{}
 	}
 	state := e.object.pods
+	state.timeline.follow(w, e.snapshot.specWritten)
 	state.assessment = state.tracker.Assess(diagnose.Input{
 		Now: e.Now, Store: e.store(), Workload: w, Timing: e.Policy.Pods, Grace: e.Policy.Grace,
-		Held: e.Peers.HeldBy != "", Released: e.Peers.Released,
+		Held: e.Peers.HeldBy != "", Released: e.Peers.Released, Since: state.timeline.since,
 		EventsKnown: e.Related.Access(e.facts(workload.Events)).State == Synced,
 		AtDeadline:  e.Phase == LastLook || e.isOutOfTime(),
 	})
+	state.timeline.observe(state.assessment.Slowest, e.Start, e.Now)
 	e.requeueAt(state.assessment.RequeueAt)
 	owned := state.tracker.OwnedPods(e.store(), w)
 	state.owners = owned.Owners()

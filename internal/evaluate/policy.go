@@ -16,6 +16,7 @@ type Policy struct {
 	Once, Drain, IgnoreNotFound, Strict bool
 	// Children looks beneath a parent.
 	Children    bool
+	FollowLogs  bool
 	Rules       *rules.Set
 	StatusFunc  status.Func
 	StatusFuncs map[schema.GroupKind]status.Func

@@ -131,7 +131,11 @@ func (p *readPlan) addWorkload(descriptor *workload.Descriptor, isChild bool) {
 		}
 	}
 	if len(descriptor.Reads) > 0 {
-		p.add(PodLogs, true, "the last lines of a container that crashed")
+		purpose := "the last lines of a container that crashed"
+		if p.FollowLogs {
+			purpose = "the output of Jobs and of containers that crash"
+		}
+		p.add(PodLogs, true, purpose)
 	}
 }
 

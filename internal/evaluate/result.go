@@ -30,6 +30,8 @@ type Result struct {
 	Progress Progress
 	// decidedBy is nil if no step changed the verdict.
 	decidedBy step
+	// Timeline is that of its slowest new pod.
+	Timeline diagnose.Timeline
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
 	listing   listing
@@ -64,6 +66,9 @@ type Needs struct {
 	Scale     bool
 	// Log asks for the log of a problem now, while its pod is there.
 	Log *diagnose.Problem
+	// Follow are the logs to pass on as they come. Those asked for before go on.
+	Follow  []Log
+	Content *Content
 	// Children are all that it has at the moment.
 	Children []Child
 	Notices  []string

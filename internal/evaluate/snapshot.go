@@ -55,6 +55,8 @@ type Snapshot struct {
 	withinDeadline bool
 	// zone is a Node's, and storageClass a claim's.
 	zone, storageClass string
+	// content is that of a Namespace which is being deleted.
+	content *Content
 	// custom is set for a custom kind that is to be ready.
 	custom *customFacts
 	gitOps gitOpsFacts
@@ -88,6 +90,8 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	case nodeKind:
 		labels := object.GetLabels()
 		s.zone = cmp.Or(labels[corev1.LabelTopologyZone], labels[corev1.LabelFailureDomainBetaZone])
+	case namespaceKind:
+		s.content = remainingContent(object)
 	case claimKind:
 		if claim, ok := workload.Claims.Reduce(object, skew).(*workload.Claim); ok {
 			s.storageClass = claim.StorageClass
@@ -161,7 +165,7 @@ func (s *Snapshot) addWorkload(spec *Spec, object Object, ready status.Verdict, 
 // mayNeedPodsWhenReady holds for a Job too, which may yet be deleted unfinished.
 func (p *Policy) mayNeedPodsWhenReady(w *workload.Workload) bool {
 	hasMinReady := p.StableFor == 0 && w.Unprobed
-	return p.Drain || p.StableFor > 0 || hasMinReady || w.RunsToEnd
+	return p.Drain || p.StableFor > 0 || hasMinReady || w.RunsToEnd || p.FollowLogs && w.IsPod
 }
 
 func (s *Snapshot) ref() workload.Ref {

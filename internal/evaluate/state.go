@@ -34,6 +34,7 @@ type objectState struct {
 	routing  routingState
 	// pods is nil until they matter, which for most of a large wait is never.
 	pods     *podState
+	follow   *followState
 	deletion *deletionState
 }
 

@@ -50,12 +50,12 @@ func rightsFor(wanted Target, options resolver.Options) ([]right, error) {
 	}
 	policy := evaluate.Policy{
 		Timing: evaluate.Timing{StableFor: options.StableFor}, Drain: options.Drain, Strict: options.Strict,
-		Children: !options.IgnoreChildren, Rules: options.Rules,
+		Children: !options.IgnoreChildren, Rules: options.Rules, FollowLogs: options.FollowLogs,
 	}
 
 	var rights []right
 	for _, read := range policy.Reads(spec) {
-		isUnusedLog := read.Resource == evaluate.PodLogs && options.LogLines == resolver.Off
+		isUnusedLog := read.Resource == evaluate.PodLogs && options.LogLines == resolver.Off && !options.FollowLogs
 		isUnusedClaim := read.Resource.Resource == workload.Claims.Info().Plural && read.ExplainsOnly && wanted.hasNoClaims()
 		if !isUnusedLog && !isUnusedClaim {
 			rights = append(rights, right{read.Namespace, read.Resource, read.Name, read.ExplainsOnly, read.Purpose})

@@ -28,16 +28,17 @@ const (
 	textColumn = timeColumn + len(" x ") + statusWidth + len(" ")
 )
 
-// NewEvents writes a line for each change, a reminder of what is unfinished every 30 seconds, and then the summary.
-// It suits a log: many objects that only exist or are gone share a line, and a resource that keeps changing gets a
-// few lines and then a count.
+// NewEvents writes a line for each change, each phase that lasts and each line of a container, a reminder of what is
+// unfinished every 30 seconds, and then the summary. It suits a log: many objects that only exist or are gone share a
+// line, and a resource that keeps changing gets a few lines and then a count.
 func NewEvents(w io.Writer, options Options) Printer {
 	l := &eventLog{
 		options:   options,
 		colors:    newPalette(options.Color),
 		start:     time.Now(),
 		model:     newTableModel(),
-		noticed:   map[string]bool{},
+		earlier:   newHistory(),
+		named:     map[namedPhase]bool{},
 		throttles: map[rowKey]*throttle{},
 		isFolding: map[rowKey]bool{},
 	}
@@ -49,7 +50,8 @@ type eventLog struct {
 	colors  palette
 	start   time.Time
 	model   *tableModel
-	noticed map[string]bool
+	earlier *history
+	named   map[namedPhase]bool
 	begun   bool
 	ticks   int
 
@@ -65,8 +67,13 @@ func (l *eventLog) render(out *bytes.Buffer, event resolver.Event) error {
 	switch event.Type {
 	case resolver.ResourceEvent:
 		l.noteChange(out, event.Time, event.EventResource)
+	case resolver.PhaseEvent:
+	case resolver.LogEvent:
+		for _, line := range l.earlier.logLines(event.Log, l.colors) {
+			l.writeLine(out, event.Time, "", line)
+		}
 	case resolver.NoticeEvent:
-		l.noticed[event.Notice] = true
+		l.earlier.notices[event.Notice] = true
 		l.writeLine(out, event.Time, l.colors.pending(column(warningMark, "Notice")), safe(event.Notice))
 	case resolver.SummaryEvent:
 		l.releaseFolded(out, time.Now())
@@ -74,7 +81,7 @@ func (l *eventLog) render(out *bytes.Buffer, event resolver.Event) error {
 		if l.begun {
 			out.WriteByte('\n')
 		}
-		writeSummary(out, newReport(event, l.options), l.colors, l.noticed)
+		writeSummary(out, newReport(event, l.options), l.colors, l.earlier)
 	}
 	return nil
 }
@@ -83,9 +90,26 @@ func (l *eventLog) tick(out *bytes.Buffer) {
 	now := time.Now()
 	l.releaseFolded(out, now)
 	l.releaseThrottled(out, now, false)
+	l.namePhases(out, now)
 	l.ticks++
 	if l.ticks%int(reminderPeriod/releasePeriod) == 0 {
 		l.remind(out, now)
+	}
+}
+
+type namedPhase struct {
+	row   rowKey
+	phase string
+}
+
+// namePhases writes a line for a phase that lasts, once, for the resources that have been unfinished longest.
+func (l *eventLog) namePhases(out *bytes.Buffer, now time.Time) {
+	for _, r := range l.model.top(maxUnfoldedWait, rankInProgress) {
+		phase, lasts := lastingPhase(r, now)
+		if key := (namedPhase{keyOf(r), phase.String()}); lasts && !l.named[key] {
+			l.named[key] = true
+			l.writeLine(out, now, l.state(r.Status), safe(text.Join(label(r), presentPhase(r, now))))
+		}
 	}
 }
 
@@ -200,8 +224,8 @@ func (l *eventLog) remind(out *bytes.Buffer, now time.Time) {
 	var names []string
 	for _, r := range l.model.top(reminderNames, rankInProgress, rankNotFound) {
 		name := label(r)
-		if why := message(r); why != "" {
-			name += " (" + text.ClipTo(why, reminderMessage) + ")"
+		if why := text.Clauses(text.ClipTo(message(r), reminderMessage), presentPhase(r, now)); why != "" {
+			name += " (" + why + ")"
 		}
 		names = append(names, name)
 	}

@@ -57,7 +57,11 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 			heading = "log so far:"
 		}
 		if d.Pod != "" {
-			heading = "pod/" + d.Pod + ", " + heading
+			pod := "pod/" + d.Pod
+			if namespace := diagnosed(r).ResourceIdentifier.Namespace; namespace != r.ResourceIdentifier.Namespace {
+				pod += " in " + namespace
+			}
+			heading = pod + ", " + heading
 		}
 		facts = append(facts, safe(heading))
 	}
@@ -65,6 +69,19 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 		logs = append(logs, safe(line))
 	}
 	return facts, logs
+}
+
+// diagnosed gives the resource whose pod a diagnosis is about: r, or the descendant that it has the diagnosis from.
+func diagnosed(r *resolver.ResourceResult) *resolver.ResourceResult {
+	children := r.Children.All()
+	for i := range children {
+		// The path in a parent's cause names the child, and the rest is the child's own.
+		d := children[i].Diagnosis
+		if d != nil && d.Pod == r.Diagnosis.Pod && strings.HasSuffix(r.Diagnosis.Cause, d.Cause) {
+			return diagnosed(&children[i])
+		}
+	}
+	return r
 }
 
 func explainChildren(r *resolver.ResourceResult) []string {

@@ -40,6 +40,14 @@ func shortLabel(r *resolver.ResourceResult) string {
 	return id.String()
 }
 
+// labelBeneath leaves out the namespace that a descendant shares with its parent.
+func labelBeneath(parent, child *resolver.ResourceResult) string {
+	if child.ResourceIdentifier.Namespace == parent.ResourceIdentifier.Namespace {
+		return shortLabel(child)
+	}
+	return label(child)
+}
+
 // message is the most that a result says of itself, without its diagnosis.
 func message(r *resolver.ResourceResult) string {
 	if r.Error == nil || strings.Contains(r.Message, r.Error.Error()) {

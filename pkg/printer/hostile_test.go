@@ -57,7 +57,8 @@ func hostileWait(evil string, outcome resolver.Outcome) (progress []resolver.Eve
 		id.Name += "x"
 		results = append(results, result{
 			ResourceIdentifier: id, Source: source, Error: errors.New(evil + " 1"), Elapsed: time.Minute,
-			Verdict: status.Verdict{Status: s, Reason: evil, Message: evil + " 2", Basis: status.Basis(evil), Rule: evil, Warning: evil},
+			Timeline: timeline(evil, phase("pulling", evil, 0, 20), phase("initializing", evil, 20, -1)),
+			Verdict:  status.Verdict{Status: s, Reason: evil, Message: evil + " 2", Basis: status.Basis(evil), Rule: evil, Warning: evil},
 			Diagnosis: &status.Diagnosis{
 				Cause: evil + " 3", Reason: evil, Pod: evil, Container: evil, Details: []string{evil + " 4"}, Logs: []string{evil},
 				Events: []status.ClusterEvent{{Object: evil, Reason: evil, Message: evil}},
@@ -71,8 +72,10 @@ func hostileWait(evil string, outcome resolver.Outcome) (progress []resolver.Eve
 	last = withError(summary(outcome, time.Minute, results...), evil)
 	last.Summary.Notices = []string{evil, evil + " 5"}
 	last.Summary.Skipped = []resolver.Skipped{{ResourceIdentifier: id, Source: source, Reason: evil}}
+	last.Summary.Start = time.Now()
 	var w wait
-	return append([]resolver.Event{notice(evil)}, w.changes(results...)...), last
+	line := logEvent(resolver.LogLine{Workload: id, Pod: evil, Container: evil, Text: evil, Omitted: 1})
+	return append([]resolver.Event{notice(evil), line}, w.changes(results...)...), last
 }
 
 func eachHostileOutput(t *testing.T, printer string, check func(t *testing.T, output string)) {
@@ -157,6 +160,10 @@ func TestHostileTextStaysCodeInMarkdown(t *testing.T) {
 			switch node := node.(type) {
 			case *ast.CodeSpan, *ast.CodeBlock:
 				return ast.WalkSkipChildren, nil
+			case *ast.FencedCodeBlock:
+				if string(node.Language(source)) != "mermaid" {
+					t.Errorf("a fence other than the chart's: %q", node.Language(source))
+				}
 			case *ast.Text:
 				if strings.Contains(string(node.Value(source)), "evil") {
 					t.Errorf("outside code: %q", node.Value(source))

@@ -29,7 +29,31 @@ type jsonLine struct {
 	Counts    aggregate.Counts   `json:"counts"`
 	Resource  *jsonResource      `json:"resource,omitempty"`
 	Notice    string             `json:"notice,omitempty"`
+	Log       *jsonLog           `json:"log,omitempty"`
 	*jsonSummary
+}
+
+type jsonLog struct {
+	jsonID
+	Pod       string `json:"pod"`
+	Container string `json:"container"`
+	Attempt   int    `json:"attempt"`
+	Time      string `json:"time"`
+	Text      string `json:"text"`
+	Omitted   int    `json:"omitted,omitempty"`
+}
+
+type jsonTimeline struct {
+	Pod    string      `json:"pod"`
+	Phases []jsonPhase `json:"phases"`
+}
+
+type jsonPhase struct {
+	Name    string   `json:"name"`
+	Subject string   `json:"subject,omitempty"`
+	Start   string   `json:"start"`
+	End     string   `json:"end,omitempty"`
+	Elapsed *float64 `json:"elapsed,omitempty"`
 }
 
 type jsonSummary struct {
@@ -66,6 +90,7 @@ type jsonResource struct {
 	Removed   bool              `json:"removed,omitempty"`
 	Diagnosis *status.Diagnosis `json:"diagnosis,omitempty"`
 	Children  []jsonResource    `json:"children,omitempty"`
+	Timeline  *jsonTimeline     `json:"timeline,omitempty"`
 }
 
 type jsonSkipped struct {
@@ -75,15 +100,21 @@ type jsonSkipped struct {
 }
 
 func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
+	if event.Type == resolver.PhaseEvent {
+		return nil // The resource's next line has the phases, with their times.
+	}
 	line := jsonLine{
 		Type:      event.Type,
-		Time:      event.Time.UTC().Format(jsonTime),
+		Time:      toJSONTime(event.Time),
 		Aggregate: event.AggregateStatus,
 		Counts:    event.Counts,
 		Notice:    safetext.Strip(event.Notice),
 	}
 	if event.EventResource != nil {
 		line.Resource = new(toJSONResource(event.EventResource))
+	}
+	if event.Log != nil {
+		line.Log = toJSONLog(event.Log)
 	}
 	if event.Summary != nil {
 		line.jsonSummary = toJSONSummary(event.Summary, options)
@@ -158,8 +189,38 @@ func toJSONResource(r *resolver.ResourceResult) jsonResource {
 		Removed:   r.Removed,
 		Diagnosis: stripDiagnosis(r.Diagnosis),
 		Children:  toJSONResources(r.Children.All()),
+		Timeline:  toJSONTimeline(r.Timeline),
 	}
 }
+
+func toJSONLog(line *resolver.LogLine) *jsonLog {
+	return &jsonLog{
+		jsonID:    toJSONID(line.Workload),
+		Pod:       safetext.Strip(line.Pod),
+		Container: safetext.Strip(line.Container),
+		Attempt:   line.Attempt,
+		Time:      toJSONTime(line.Time),
+		Text:      safetext.Strip(line.Text),
+		Omitted:   line.Omitted,
+	}
+}
+
+func toJSONTimeline(t *resolver.Timeline) *jsonTimeline {
+	if t == nil {
+		return nil
+	}
+	timeline := &jsonTimeline{Pod: safetext.Strip(t.Pod), Phases: make([]jsonPhase, len(t.Phases))}
+	for i, p := range t.Phases {
+		phase := jsonPhase{Name: safetext.Strip(p.Name), Subject: safetext.Strip(p.Subject), Start: toJSONTime(p.Start)}
+		if !p.End.IsZero() {
+			phase.End, phase.Elapsed = toJSONTime(p.End), new(seconds(p.End.Sub(p.Start)))
+		}
+		timeline.Phases[i] = phase
+	}
+	return timeline
+}
+
+func toJSONTime(t time.Time) string { return t.UTC().Format(jsonTime) }
 
 func stripDiagnosis(original *status.Diagnosis) *status.Diagnosis {
 	if original == nil {

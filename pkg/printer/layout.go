@@ -157,6 +157,9 @@ func (l layout) row(r *resolver.ResourceResult, name string, width int, wrap boo
 	if r.Status == status.Current && r.Warning != "" {
 		sign, paint, text = warningMark, l.colors.pending, r.Warning
 	}
+	if phase := presentPhase(r, time.Now()); phase != "" {
+		text = strings.TrimPrefix(text+"; "+phase, "; ")
+	}
 	line := clippedLine{room: width}
 	line.add(sign, paint)
 	line.add(" "+name+"  ", nil)

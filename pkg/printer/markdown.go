@@ -22,7 +22,7 @@ const (
 
 // NewMarkdown writes a report in GitHub's Markdown, small enough for a step
 // summary. Untrusted text appears only as code, where nothing is a link, an
-// image or a mention.
+// image or a mention, or escaped in a Mermaid chart.
 func NewMarkdown(w io.Writer, options Options) Printer {
 	return atSummary(w, options, writeMarkdown)
 }
@@ -57,6 +57,7 @@ func writeMarkdown(out *bytes.Buffer, r *report) error {
 		}
 		s.warnings()
 	})
+	writeTimeline(out, r)
 	writeTargets(out, r)
 	writeSkipped(out, r.Skipped)
 	return nil
@@ -90,8 +91,11 @@ func writeTargets(out *bytes.Buffer, r *report) {
 		return
 	}
 	out.WriteString("### Targets\n\n")
-	if slowest := r.slowest(); slowest != "" {
-		fmt.Fprintf(out, "Slowest: %s\n\n", codeSpan(slowest))
+	if slowest := r.slowest(); len(slowest) > 0 {
+		for i, line := range slowest {
+			slowest[i] = codeSpan(line)
+		}
+		fmt.Fprintf(out, "Slowest: %s\n\n", strings.Join(slowest, ", "))
 	}
 	out.WriteString("| Status | Target | Time | Message | Source |\n|---|---|--:|---|---|\n")
 	current, folded := foldMany(r.current)

@@ -1,10 +1,9 @@
 package printer
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kwait/kwait/internal/reason"
@@ -14,12 +13,7 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-const (
-	slowestCount = 3
-	// What was ready sooner than this only had to be read.
-	slowAfter = time.Second
-	skipHint  = "to leave out an object that will never be ready here, use --skip TYPE/NAME"
-)
+const skipHint = "to leave out an object that will never be ready here, use --skip TYPE/NAME"
 
 // report is the end of a wait, sorted for the text summary and the reports,
 // which all take their words from it. Its methods return safe text.
@@ -111,6 +105,9 @@ func (r *report) totals() string {
 func (r *report) ending() string {
 	switch r.Outcome {
 	case resolver.OutcomeTimeout:
+		if stall, stalled := errors.AsType[resolver.StallError](r.Error); stalled {
+			return "stalled: " + stall.Error()
+		}
 		if !r.options.Once {
 			return "timed out" + r.after(r.Elapsed)
 		}
@@ -175,30 +172,12 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 	return safe(label(result) + state)
 }
 
-// slowest is empty when there is nothing to compare.
-func (r *report) slowest() string {
-	if r.options.Once || len(r.Resources) < 2 {
-		return ""
-	}
-	var slow []*resolver.ResourceResult
-	for _, result := range r.current {
-		if result.Elapsed >= slowAfter {
-			slow = append(slow, result)
-			slices.SortStableFunc(slow, func(a, b *resolver.ResourceResult) int {
-				return cmp.Compare(b.Elapsed, a.Elapsed)
-			})
-			slow, _ = first(slow, slowestCount)
-		}
-	}
-	name := shortLabel
+// namer names resources with their namespaces only if these differ.
+func (r *report) namer() func(*resolver.ResourceResult) string {
 	if r.spansNamespaces() {
-		name = label
+		return label
 	}
-	parts := make([]string, len(slow))
-	for i, result := range slow {
-		parts[i] = name(result) + " (" + duration(result.Elapsed) + ")"
-	}
-	return safe(strings.Join(parts, ", "))
+	return shortLabel
 }
 
 func (r *report) spansNamespaces() bool {

@@ -79,7 +79,7 @@ func TestMarkdown(t *testing.T) {
 
 ### Targets
 
-Slowest: 'deployment/api (2.5s)'
+Slowest: 'deployment/api 2.5s'
 
 | Status | Target | Time | Message | Source |
 |---|---|--:|---|---|

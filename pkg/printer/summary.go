@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
@@ -18,19 +19,21 @@ const (
 )
 
 // writeSummary puts what matters most last, since a log is read from its end.
-// It leaves out the notices that were shown as they came, and the error of a
-// wait with no verdict, which is the caller's to report.
-func writeSummary(out *bytes.Buffer, r *report, colors palette, noticed map[string]bool) {
-	s := summaryWriter{out: out, report: r, colors: colors}
+// It leaves out what was shown as it came, and the error of a wait with no
+// verdict, which is the caller's to report.
+func writeSummary(out *bytes.Buffer, r *report, colors palette, earlier *history) {
+	s := summaryWriter{out: out, report: r, colors: colors, earlier: earlier}
 	for _, skipped := range r.Skipped {
 		name := withSource("skipped "+skipped.ResourceIdentifier.String(), skipped.Source)
 		s.line(colors.faint(skippedMark + " " + safe(text.Join(name, skipped.Reason))))
 	}
-	if slowest := r.slowest(); slowest != "" {
-		s.line("slowest: " + slowest)
+	heading := "slowest: "
+	for _, line := range r.slowest() {
+		s.line(heading + line)
+		heading = strings.Repeat(" ", len(heading))
 	}
 	for _, notice := range r.Notices {
-		if !noticed[notice] {
+		if !earlier.hasNotice(notice) {
 			s.line(noticeLine(notice, colors))
 		}
 	}
@@ -52,9 +55,10 @@ func noticeLine(notice string, colors palette) string {
 }
 
 type summaryWriter struct {
-	out    *bytes.Buffer
-	report *report
-	colors palette
+	out     *bytes.Buffer
+	report  *report
+	colors  palette
+	earlier *history
 }
 
 func (s summaryWriter) line(content string) {
@@ -84,6 +88,9 @@ func (s summaryWriter) list(results []*resolver.ResourceResult, what string) {
 			facts = []string{safe(group[0].Warning)}
 		} else if i >= maxExplained {
 			facts, _ = first(facts, 1)
+			logs = nil
+		} else if s.earlier.hasLogsOf(group[0]) {
+			facts[len(facts)-1] += " see its log above"
 			logs = nil
 		}
 		for _, fact := range facts {

@@ -80,7 +80,9 @@ func TestSummary(t *testing.T) {
 		"success with reservations": {event: withSkipped(summary(resolver.OutcomeMet, 70*time.Second,
 			paused, assumed("x"), ready("a", 2500*time.Millisecond), ready("b", 70*time.Second), ready("c", time.Second), ready("d", 12*time.Second)), "lb"), want: `
 - skipped service/lb in shop (lb.yaml:3): kwait/skip is set
-slowest: deployment/b (1m10s), deployment/d (12s), deployment/a (2.5s)
+slowest: deployment/b 1m10s
+         deployment/d 12s
+         deployment/a 2.5s
 ! deployment/x in shop is assumed ready
   it has no status; write a rule
 ! deployment/paused in shop is ready
@@ -93,7 +95,8 @@ slowest: deployment/b (1m10s), deployment/d (12s), deployment/a (2.5s)
 nothing was checked: all 2 targets were skipped
 `},
 		"the slowest of several namespaces": {event: summary(resolver.OutcomeMet, 2*time.Second, ready("a", 2*time.Second), elsewhere), want: `
-slowest: deployment/a in shop (2s), deployment/a in other (1s)
+slowest: deployment/a in shop 2s
+         deployment/a in other 1s
 2 of 2 ready after 2s
 `},
 		"a container that still runs": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, alive), want: `

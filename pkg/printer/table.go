@@ -52,7 +52,7 @@ func newTable(w io.Writer, options Options, measure func() window) Printer {
 	t := &table{
 		layout:  layout{options: options, colors: newPalette(options.Color), model: newTableModel(), start: time.Now()},
 		measure: measure,
-		noticed: map[string]bool{},
+		earlier: newHistory(),
 	}
 	return (&stream{w: w, done: options.Done, render: t.render, tick: t.draw, period: framePeriod}).printer()
 }
@@ -64,9 +64,9 @@ func newTable(w io.Writer, options Options, measure func() window) Printer {
 type table struct {
 	layout
 	measure func() window
-	noticed map[string]bool
-	// notices wait for the next frame, which puts them above the table for good.
-	notices []string
+	earlier *history
+	// above are notices and log lines. The next frame puts them above the table for good.
+	above   []string
 	shown   []string
 	shownIn window
 }
@@ -74,36 +74,38 @@ type table struct {
 func (t *table) render(out *bytes.Buffer, event resolver.Event) error {
 	t.model.update(event)
 	switch event.Type {
-	case resolver.ResourceEvent:
+	case resolver.ResourceEvent, resolver.PhaseEvent:
+	case resolver.LogEvent:
+		t.above = append(t.above, t.earlier.logLines(event.Log, t.colors)...)
 	case resolver.NoticeEvent:
-		t.noticed[event.Notice] = true
-		t.notices = append(t.notices, noticeLine(event.Notice, t.colors))
+		t.earlier.notices[event.Notice] = true
+		t.above = append(t.above, noticeLine(event.Notice, t.colors))
 	case resolver.SummaryEvent:
 		t.erase(out)
 		r := newReport(event, t.options)
 		for _, line := range t.finishedRows(r, t.measure().width) {
 			out.WriteString(line + "\n")
 		}
-		writeSummary(out, r, t.colors, t.noticed)
+		writeSummary(out, r, t.colors, t.earlier)
 	}
 	return nil
 }
 
-// erase removes the table and writes the waiting notices in its place.
+// erase removes the table and writes the waiting lines in its place.
 func (t *table) erase(out *bytes.Buffer) {
 	if t.shown != nil {
 		// Erasing from the top left corner would make tmux save the screen in its history.
 		out.WriteString("\r" + eraseLine + " " + eraseBelow + "\r")
 	}
-	for _, notice := range t.notices {
-		out.WriteString(notice + "\n")
+	for _, line := range t.above {
+		out.WriteString(line + "\n")
 	}
-	t.shown, t.notices = nil, nil
+	t.shown, t.above = nil, nil
 }
 
 func (t *table) draw(out *bytes.Buffer) {
 	size := t.measure()
-	if len(t.notices) > 0 || size != t.shownIn {
+	if len(t.above) > 0 || size != t.shownIn {
 		t.erase(out)
 	}
 	lines := t.frame(window{width: size.width, height: size.height - 1})

@@ -43,10 +43,7 @@ func branches(parent *resolver.ResourceResult, indent, said string) []string {
 		if i == len(children)-1 {
 			branch, below = "└ ", "  "
 		}
-		name, why := label(child), cause(child)
-		if child.ResourceIdentifier.Namespace == parent.ResourceIdentifier.Namespace {
-			name = shortLabel(child)
-		}
+		name, why := labelBeneath(parent, child), cause(child)
 		switch {
 		case isInnerStep(child):
 			why = ""

@@ -20,6 +20,11 @@ const (
 	ResourceEvent EventType = "resource"
 	// NoticeEvent carries Notice. It is sent only with Options.NoticeEvents.
 	NoticeEvent EventType = "notice"
+	// PhaseEvent carries EventResource, of which only the present phase, or that of a child, has changed. It is sent
+	// only with Options.PhaseEvents.
+	PhaseEvent EventType = "phase"
+	// LogEvent carries Log. It is sent only with Options.FollowLogs.
+	LogEvent EventType = "log"
 	// SummaryEvent carries Summary. There is exactly one, and it is the last.
 	SummaryEvent EventType = "summary"
 )
@@ -36,6 +41,7 @@ type Event struct {
 	// Notice tells of trouble that is not a verdict, such as a lost connection.
 	Notice  string
 	Summary *Summary
+	Log     *LogLine
 }
 
 // ResourceResult is where one resource stands.
@@ -64,6 +70,8 @@ type ResourceResult struct {
 	// not targets, and are not in the counts. If one of them is why this resource is not Current, Message holds the
 	// path to it, and Diagnosis is that child's. It is nil if there are none.
 	Children *Children
+	// Timeline is set for a workload whose pods were waited for.
+	Timeline *Timeline
 }
 
 // Children holds the results of a resource's children. It is a type of its own so that results can be compared.
@@ -115,6 +123,8 @@ type Summary struct {
 	Notices []string
 	// Error is the cause of OutcomeError, OutcomeTimeout or OutcomeInterrupted.
 	Error error
+	// Start is when the wait began.
+	Start time.Time
 }
 
 // Skipped is a target that was not waited for.

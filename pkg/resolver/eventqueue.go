@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	eventBuffer = 256
+	eventBuffer    = 256
+	maxQueuedLines = 4096
 	// Once the context has ended, a receiver that takes nothing for this long has gone.
 	receiverTimeout = 250 * time.Millisecond
 )
@@ -24,6 +25,8 @@ const (
 type eventQueue struct {
 	// events is nil when nobody listens.
 	events chan<- Event
+	// sendsPhases is Options.PhaseEvents. frozen tells that the summary is made, so that results no longer count.
+	sendsPhases, frozen bool
 	// next is the event on offer.
 	next *Event
 
@@ -31,6 +34,7 @@ type eventQueue struct {
 	// Pending resources are sent first, so that the counts sent never show all Current when they are not.
 	pending, done []*queueItem
 	notices       []string
+	lines         []*LogLine
 	// counts are of the statuses sent.
 	counts aggregate.Counts
 }
@@ -44,6 +48,7 @@ type queueKey struct {
 type queueItem struct {
 	status   status.Status
 	message  string
+	phase    Phase
 	children []ResourceResult
 	reported bool
 
@@ -62,7 +67,7 @@ func keyOf(result *ResourceResult) queueKey {
 // publish takes a resource's latest result, changed or not, and keeps a copy. A resource counts as Unknown from its
 // first result, and makes no event while its reason is NotRead.
 func (q *eventQueue) publish(result *ResourceResult) {
-	if q.events == nil {
+	if q.events == nil || q.frozen {
 		return
 	}
 	item := q.items[keyOf(result)]
@@ -76,7 +81,7 @@ func (q *eventQueue) publish(result *ResourceResult) {
 		q.forget(keyOf(result))
 		return
 	}
-	if !item.differsFrom(result) {
+	if !item.differsFrom(result) && (!q.sendsPhases || !item.isInOtherPhase(result)) {
 		return
 	}
 	item.unsent = new(withoutDiagnosis(*result))
@@ -93,6 +98,20 @@ func (q *eventQueue) notify(notice string) {
 	if q.events != nil {
 		q.notices = append(q.notices, notice)
 	}
+}
+
+// log queues a line, ahead of all resources. In a full queue it takes the place of its container's last line.
+func (q *eventQueue) log(line LogLine) {
+	if len(q.lines) >= maxQueuedLines {
+		for _, last := range slices.Backward(q.lines) {
+			if last.Workload == line.Workload && last.Pod == line.Pod && last.Container == line.Container {
+				line.Omitted += last.Omitted + 1
+				*last = line
+				return
+			}
+		}
+	}
+	q.lines = append(q.lines, &line)
 }
 
 func (q *eventQueue) forget(key queueKey) {
@@ -115,10 +134,23 @@ func sameProgress(a, b ResourceResult) bool {
 		slices.EqualFunc(a.Children.All(), b.Children.All(), sameProgress)
 }
 
-// withoutDiagnosis also copies the children, so that the receiver shares no memory with the wait.
+// isInOtherPhase is for a result that does not differ otherwise.
+func (i *queueItem) isInOtherPhase(result *ResourceResult) bool {
+	same := result.Timeline.present() == i.phase && slices.EqualFunc(result.Children.All(), i.children, samePhase)
+	return i.reported && !isDone(result) && !same
+}
+
+func samePhase(a, b ResourceResult) bool {
+	return a.Timeline.present() == b.Timeline.present() && slices.EqualFunc(a.Children.All(), b.Children.All(), samePhase)
+}
+
+// withoutDiagnosis also copies the children and the timeline, so that the receiver shares no memory with the wait.
 func withoutDiagnosis(result ResourceResult) ResourceResult {
 	children := result.Children.All()
 	result.Diagnosis, result.Children = nil, nil
+	if t := result.Timeline; t != nil {
+		result.Timeline = &Timeline{Pod: t.Pod, Phases: slices.Clone(t.Phases)}
+	}
 	for _, child := range children {
 		result.addChild(withoutDiagnosis(child))
 	}
@@ -150,8 +182,15 @@ func (q *eventQueue) prepare(now time.Time, synced bool) bool {
 	if len(q.notices) > 0 {
 		q.next = &Event{Type: NoticeEvent, Notice: q.notices[0]}
 		q.notices = q.notices[1:]
+	} else if len(q.lines) > 0 {
+		q.next = &Event{Type: LogEvent, Log: q.lines[0]}
+		q.lines = q.lines[1:]
 	} else if item := q.pop(); item != nil {
-		q.next = &Event{Type: ResourceEvent, EventResource: q.report(item)}
+		q.next = &Event{Type: ResourceEvent}
+		if !item.differsFrom(item.unsent) {
+			q.next.Type = PhaseEvent
+		}
+		q.next.EventResource = q.report(item)
 	} else {
 		return false
 	}
@@ -189,7 +228,7 @@ func (q *eventQueue) report(item *queueItem) *ResourceResult {
 	q.counts.Remove(item.status)
 	q.counts.Add(result.Status)
 	item.status, item.message, item.reported = result.Status, result.Message, true
-	item.children = withoutDiagnosis(*result).Children.All()
+	item.phase, item.children = result.Timeline.present(), withoutDiagnosis(*result).Children.All()
 	return result
 }
 

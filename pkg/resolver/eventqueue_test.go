@@ -137,3 +137,18 @@ func TestAReceiverThatComesBackFindsTheSummary(t *testing.T) {
 		}
 	})
 }
+
+func TestAFullQueueKeepsEachContainersLastLine(t *testing.T) {
+	q := newEventQueue(make(chan Event))
+	for range maxQueuedLines + 10 {
+		q.log(LogLine{Pod: "a", Text: "row"})
+	}
+	q.log(LogLine{Pod: "b", Text: "other"})
+	q.log(LogLine{Pod: "a", Text: "last", Omitted: 5})
+	if got, want := *q.lines[maxQueuedLines-1], (LogLine{Pod: "a", Text: "last", Omitted: 16}); got != want {
+		t.Errorf("the last line of a is %+v", got)
+	}
+	if len(q.lines) != maxQueuedLines+1 {
+		t.Errorf("%d lines are queued", len(q.lines))
+	}
+}

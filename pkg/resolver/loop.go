@@ -48,6 +48,8 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	if _, isSaved := r.client.(*kube.Saved); isSaved {
 		l.policy.ForSaved()
 	}
+	events.sendsPhases = r.options.PhaseEvents
+	l.policy.FollowLogs = r.options.FollowLogs && events.events != nil
 	if r.options.Once {
 		l.phase = evaluate.LastLook
 	}
@@ -66,7 +68,11 @@ func (l *loop) run(ctx context.Context) *Summary {
 		config.DiscoverBy = workload.Latest(deadline, l.start).Add(lastDiscoveryWithin)
 	}
 	l.cache = cluster.New(reading, config)
-	return l.wait(ctx)
+	summary := l.wait(ctx)
+	if l.policy.FollowLogs {
+		l.finishLogs(ctx, summary)
+	}
+	return summary
 }
 
 // runUntil runs the loop until done, which it reports, or until the context ends.
@@ -113,6 +119,7 @@ func (l *loop) processQueue() {
 		l.cache.Flush()
 	}
 	l.passOnNotices()
+	l.passOnLogs()
 }
 
 func (l *loop) process(r *targetset.Resource) {
@@ -156,7 +163,7 @@ func (l *loop) input(r *targetset.Resource) evaluate.Input {
 		Policy: l.policy, Spec: &r.Target.Spec, ID: r.ID,
 		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lookBegan,
 		Source: l.cache.Source(r.Target), Related: l.cache, Scale: l.cache.Scale(r), Matches: r.Matches(l.cache.Source),
-		Family: r, Peers: l.peers.View(r), Previous: &r.Result,
+		Family: r, Peers: l.peers.View(r), Previous: &r.Result, Holders: l.cache.Holders(r),
 	}
 }
 

@@ -62,6 +62,11 @@ type Options struct {
 	Logger logr.Logger
 	// NoticeEvents sends notices as they arise, not only in the summary.
 	NoticeEvents bool
+	// PhaseEvents sends a PhaseEvent when a pod that is waited for goes on to another phase.
+	PhaseEvents bool
+	// FollowLogs sends a LogEvent for each line of the pods that run to an end, and of one crashing container of
+	// each other workload. The last lines may keep the summary for a second, but change nothing in it.
+	FollowLogs bool
 	// ContextName names the cluster in messages about missing objects.
 	ContextName string
 }

@@ -48,6 +48,7 @@ func (l *loop) resultOf(r *targetset.Resource) ResourceResult {
 	result := ResourceResult{
 		ResourceIdentifier: r.ID, Source: r.Target.Source, Zone: r.State.Zone(),
 		Verdict: r.Result.Verdict, Error: r.Result.Err, Removed: r.Result.Hidden,
+		Timeline: newTimeline(r.Result.Timeline),
 	}
 	if r.ID.Name == "" && r.Target.Selector != nil {
 		result.Selector = r.Target.Selector.String()
@@ -70,7 +71,7 @@ func (l *loop) summarize(outcome Outcome, cause error, logged problems) *Summary
 	}
 	summary := &Summary{
 		Outcome: outcome, Error: cause, Elapsed: l.now.Sub(l.start), Notices: l.cache.Notices(),
-		Resources: make([]ResourceResult, 0, l.counts.Total),
+		Resources: make([]ResourceResult, 0, l.counts.Total), Start: l.start,
 	}
 	for _, t := range l.set.Targets {
 		if t.Skip != "" && t.Original() == t {

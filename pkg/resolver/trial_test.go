@@ -75,9 +75,13 @@ func (w *world) wait(t *testing.T, options resolver.Options, targets ...target.T
 }
 
 func (w *world) waitUpTo(t *testing.T, limit time.Duration, options resolver.Options, targets ...target.Target) *trial {
+	return startTrial(t, limit, resolver.New(w, w.mapper(), options), targets)
+}
+
+func startTrial(t *testing.T, limit time.Duration, waiter *resolver.Resolver, targets []target.Target) *trial {
 	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	r := &trial{t: t, start: time.Now(), cancel: cancel, done: make(chan struct{})}
-	events := resolver.New(w, w.mapper(), options).WaitForTargets(ctx, targets)
+	events := waiter.WaitForTargets(ctx, targets)
 	go func() {
 		defer close(r.done)
 		for event := range events {

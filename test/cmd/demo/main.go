@@ -20,9 +20,9 @@ var steps = []struct {
 	say, command string
 	exitCode     int
 }{
-	{"Deploy the application.", "kubectl create namespace shop", 0},
+	{"Deploy the application, and follow its migration.", "kubectl create namespace shop", 0},
 	{"", "kubectl apply -n shop -f examples/shop", 0},
-	{"", "kwait -n shop -f examples/shop", 0},
+	{"", "kwait -n shop -f examples/shop --follow-logs", 0},
 	{"Deploy a release that crashes. kwait gives it 30 seconds to heal.", "kubectl apply -n shop -f examples/bad-release", 0},
 	{"", "kwait -n shop -f examples/bad-release", 1},
 }

@@ -1,0 +1,214 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+const (
+	maxLogStreams = 10
+	// All streams together pass on logBurst lines at once, and then logRate in a second.
+	logBurst, logRate = 2000, 200
+	logRetryAfter     = time.Second
+	// The stream of a container that still runs has caught up after this long.
+	logCatchUp = 400 * time.Millisecond
+)
+
+// LogLine is a line of a container that is followed.
+type LogLine struct {
+	// Workload is the resource that asked for it.
+	Workload       target.ID
+	Pod, Container string
+	Attempt        int
+	Time           time.Time
+	Text           string
+	// Omitted counts the lines before it that were left out.
+	Omitted int
+}
+
+// follower keeps the logs of containers flowing, each through one stream at a time.
+type follower struct {
+	logs map[containerKey]*followedLog
+	// waiting have a run to read, and open are being read.
+	waiting, open []*followedLog
+	limiter       *rate.Limiter
+	lines         []LogLine
+	// refused tells that logs cannot be had at all.
+	refused bool
+}
+
+type containerKey struct {
+	pod       types.UID
+	container string
+}
+
+type followedLog struct {
+	evaluate.Log
+	workload target.ID
+	// finished is the last attempt that has been read to its end.
+	finished  int
+	cursor    logCursor
+	wasOpened bool
+	// stream is nil unless it is open.
+	stream  *logStream
+	retryAt time.Time
+	err     error
+}
+
+func newFollower() follower {
+	return follower{logs: map[containerKey]*followedLog{}, limiter: rate.NewLimiter(logRate, logBurst)}
+}
+
+// nextRun reports false if all that is known has been read.
+func (l *followedLog) nextRun() (evaluate.LogRun, bool) {
+	for _, run := range l.Runs {
+		if run.Attempt > l.finished {
+			return run, true
+		}
+	}
+	return evaluate.LogRun{}, false
+}
+
+func (l *followedLog) name() string {
+	return fmt.Sprintf("%s, container %s", l.Pod.Key, l.Container)
+}
+
+func (f *follower) want(workload target.ID, wanted evaluate.Log) {
+	key := containerKey{wanted.Pod.UID, wanted.Container}
+	if f.logs[key] == nil {
+		f.logs[key] = &followedLog{workload: workload}
+	}
+	log := f.logs[key]
+	if !slices.Equal(log.Runs, wanted.Runs) {
+		log.Log, log.retryAt = wanted, time.Time{}
+		f.enqueue(log)
+	}
+}
+
+func (f *follower) enqueue(log *followedLog) {
+	if _, unread := log.nextRun(); unread && log.stream == nil && !f.refused && !slices.Contains(f.waiting, log) {
+		f.waiting = append(f.waiting, log)
+	}
+}
+
+// openLogs gives the free streams to the logs that have waited longest.
+func (c *Cache) openLogs() {
+	f := &c.follower
+	f.waiting = slices.DeleteFunc(f.waiting, func(log *followedLog) bool {
+		run, unread := log.nextRun()
+		if !unread {
+			return true
+		}
+		if len(f.open) == maxLogStreams || c.now.Before(log.retryAt) {
+			return false
+		}
+		log.stream = c.openLogStream(log, run)
+		f.open = append(f.open, log)
+		return true
+	})
+}
+
+// logsArrived wakes the cache's goroutine.
+type logsArrived struct{ stream *logStream }
+
+func (u logsArrived) applyTo(c *Cache) {
+	c.follower.lines = append(c.follower.lines, u.stream.take(false)...)
+}
+
+type logStreamEnded struct {
+	log    *followedLog
+	cursor logCursor
+	err    error
+}
+
+func (u logStreamEnded) applyTo(c *Cache) {
+	f, log := &c.follower, u.log
+	run := log.stream.run
+	f.lines = append(f.lines, log.stream.take(true)...)
+	f.open = slices.DeleteFunc(f.open, func(open *followedLog) bool { return open == log })
+	log.wasOpened = log.wasOpened || log.stream.isOpenSince(c.now)
+	log.stream, log.cursor, log.err = nil, u.cursor, u.err
+
+	isRemoved := apierrors.IsBadRequest(u.err) || errors.Is(u.err, errNoLog)
+	switch next, _ := log.nextRun(); {
+	case apierrors.IsForbidden(u.err):
+		f.refused, f.waiting = true, nil
+		c.notices.add("not allowed to read logs (pods/log), so none is followed; `kwait rbac` prints the rights needed")
+	case errors.Is(u.err, kube.ErrUnsupported):
+		f.refused, f.waiting = true, nil
+		c.notices.add("this client cannot follow logs")
+	case kube.IsAbsent(u.err, log.Pod.Name):
+		log.Runs = nil
+		if !log.wasOpened {
+			c.notices.add(log.Pod.Key.String() + " was deleted before its log could be read")
+		}
+	case run.Ended && (u.err == nil || isRemoved):
+		// A stream that is cut can end as cleanly as one whose run has. So only a read after the end is the last.
+		log.finished, log.err = run.Attempt, nil
+	case next == run:
+		log.retryAt = c.now.Add(logRetryAfter)
+	}
+	f.enqueue(log)
+}
+
+// releaseLogs passes on the last lines of the streams that are over the rate.
+func (c *Cache) releaseLogs() {
+	for _, log := range c.follower.open {
+		c.follower.lines = append(c.follower.lines, log.stream.take(true)...)
+	}
+}
+
+// TakeLogLines gives the lines that have come since the last call.
+func (c *Cache) TakeLogLines() []LogLine {
+	lines := c.follower.lines
+	c.follower.lines = nil
+	return lines
+}
+
+// HasFollowedLogs tells that each run that has ended has been read to its end, and each other so far.
+func (c *Cache) HasFollowedLogs() bool { return len(c.logsBehind()) == 0 }
+
+func (c *Cache) logsBehind() []*followedLog {
+	behind := slices.Concat(c.follower.open, c.follower.waiting)
+	return slices.DeleteFunc(behind, func(log *followedLog) bool {
+		if run, _ := log.nextRun(); run.Ended {
+			return false
+		}
+		if log.stream == nil {
+			return log.err == nil && !log.retryAt.IsZero()
+		}
+		return log.stream.isOpenSince(c.now.Add(-logCatchUp))
+	})
+}
+
+// StopFollowing passes on what has come, and tells what has not.
+func (c *Cache) StopFollowing() {
+	c.releaseLogs()
+	behind := c.logsBehind()
+	if len(behind) == 0 {
+		return
+	}
+	notice := "lines may be missing from the log of " + behind[0].name()
+	if others := len(behind) - 1; others > 0 {
+		notice += ", and of " + text.Count(others, "more container")
+	}
+	cause := "they did not arrive in time"
+	switch {
+	case behind[0].err != nil:
+		cause = behind[0].err.Error()
+	case behind[0].stream == nil:
+		cause = fmt.Sprintf("only %d are followed at once", maxLogStreams)
+	}
+	c.notices.add(text.Join(notice, cause))
+}

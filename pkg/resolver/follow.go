@@ -1,0 +1,49 @@
+package resolver
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/kwait/kwait/internal/evaluate"
+)
+
+// lastLinesWithin is how long logs that are on their way may keep a summary that is already made.
+const lastLinesWithin = time.Second
+
+// LogLine is a line that a container wrote.
+type LogLine struct {
+	// Workload is the target or the child that the pod belongs to. It has the pod's namespace.
+	Workload       ResourceIdentifier
+	Pod, Container string
+	// Attempt counts the container's runs in its pod, from 1.
+	Attempt int
+	// Time is by the clock of the pod's node.
+	Time time.Time
+	// Text is unescaped, and cut if it is very long.
+	Text string
+	// Omitted counts the container's lines before this one that were left out, as they came too fast.
+	Omitted int
+}
+
+func (l *loop) passOnLogs() {
+	for _, line := range l.cache.TakeLogLines() {
+		l.events.log(LogLine(line))
+	}
+}
+
+// finishLogs reads the last lines once the verdict is in. Nothing that comes meanwhile changes that, or is reported.
+func (l *loop) finishLogs(ctx context.Context, summary *Summary) {
+	limit := lastLinesWithin
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		ctx, limit = context.WithoutCancel(ctx), min(limit, time.Until(l.lookBegan.Add(overtime)))
+	}
+	l.phase, l.events.frozen = evaluate.Ending, true
+	if summary.Outcome != OutcomeError && summary.Outcome != OutcomeInterrupted {
+		l.runFor(ctx, limit, func() bool { return l.cache.HasAnswersToExplain() && l.cache.HasFollowedLogs() })
+	}
+	l.cache.StopFollowing()
+	l.passOnLogs()
+	l.passOnNotices()
+	summary.Notices = l.cache.Notices()
+}
