@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// stallTimeout is how long a reader may take nothing before output is given up.
-	stallTimeout = 5 * time.Second
+	// readerTimeout is how long a reader may take nothing before output is given up.
+	readerTimeout = 5 * time.Second
 	// After a signal, a stream gets less time, and the command as a whole has a limit.
-	stallTimeoutAfterSignal = time.Second
+	readerTimeoutAfterSignal = time.Second
 	exitTimeoutAfterSignal  = 1800 * time.Millisecond
 )
 
@@ -73,14 +73,14 @@ func await(ctx context.Context, work func() error) error {
 // waitWhileProgressing tells whether done was closed before a writer stalled. Each
 // value from progressed shows that it has not.
 func waitWhileProgressing(ctx context.Context, done, progressed <-chan struct{}) bool {
-	limit, signalled := stallTimeout, ctx.Done()
+	limit, signalled := readerTimeout, ctx.Done()
 	for {
 		select {
 		case <-done:
 			return true
 		case <-progressed:
 		case <-signalled:
-			limit, signalled = stallTimeoutAfterSignal, nil
+			limit, signalled = readerTimeoutAfterSignal, nil
 		case <-time.After(limit):
 			return false
 		}

@@ -13,10 +13,10 @@ import (
 
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/printer"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"

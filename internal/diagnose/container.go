@@ -7,6 +7,7 @@ import (
 
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // This file puts the state of one container into words.
@@ -70,7 +71,7 @@ func waitingProblem(c *workload.Container, pullError string) *Problem {
 		problem.detail = text.Join(c.WaitingReason, c.WaitingMessage)
 	case "ErrImageNeverPull":
 		problem.subject, problem.incurable = title+" is not on the node", true
-	case reasonErrImagePull, "ImagePullBackOff", "RegistryUnavailable", "ImageInspectError",
+	case reason.ErrImagePull, "ImagePullBackOff", "RegistryUnavailable", "ImageInspectError",
 		"SignatureValidationFailed":
 		return pullProblem(problem.image, title, pullError)
 	case "CreateContainerConfigError":
@@ -92,16 +93,16 @@ func pullProblem(image, title, pullError string) *Problem {
 	problem := &Problem{class: rarelyHeals, detail: innermost(pullError), backsOff: true}
 	switch classifyPull(pullError) {
 	case pullNotFound:
-		problem.Reason, problem.subject, problem.incurable = "ImageNotFound", title+" is not found", true
+		problem.Reason, problem.subject, problem.incurable = reason.ImageNotFound, title+" is not found", true
 		problem.advice = "check the image's name and tag, and that it was pushed"
 		if problem.detail == image+": not found" {
 			problem.detail = ""
 		}
 	case pullDenied:
-		problem.Reason, problem.subject = "ImagePullDenied", "access to "+title+" is denied"
+		problem.Reason, problem.subject = reason.ImagePullDenied, "access to "+title+" is denied"
 		problem.advice = "check the image's name and the pod's imagePullSecrets"
 	case pullUnknown:
-		problem.Reason, problem.subject = reasonErrImagePull, title+" cannot be pulled"
+		problem.Reason, problem.subject = reason.ErrImagePull, title+" cannot be pulled"
 		problem.class = oftenHeals
 	}
 	return problem
@@ -109,12 +110,12 @@ func pullProblem(image, title, pullError string) *Problem {
 
 func crashProblem(c *workload.Container, exit *workload.Exit, events []*workload.Event) *Problem {
 	problem := &Problem{
-		Reason: "CrashLoopBackOff", class: rarelyHeals,
+		Reason: reason.CrashLoopBackOff, class: rarelyHeals,
 		subject: titleOf(c) + " is crash-looping", exit: exit, backsOff: true,
 	}
 	switch {
 	case exit.Final:
-		problem.Reason, problem.subject = "ContainerFailed", titleOf(c)+" failed"
+		problem.Reason, problem.subject = reason.ContainerFailed, titleOf(c)+" failed"
 	case endedAtMostOnce(c):
 		problem.subject = titleOf(c) + " crashed"
 	}
@@ -124,20 +125,20 @@ func crashProblem(c *workload.Container, exit *workload.Exit, events []*workload
 		return e.Container == c.Name && e.Reason == reasonKilling && !e.Last.Before(exit.Finished.Add(-exit.Lasted))
 	})
 	switch {
-	case exit.Reason == "OOMKilled":
+	case exit.Reason == reason.OOMKilled:
 		problem.Reason, problem.detail = exit.Reason, "OOMKilled, "+problem.detail
 		if c.MemoryLimit != "" {
 			problem.advice = "its memory limit is " + c.MemoryLimit
 		}
-	case exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun":
-		problem.Reason, problem.subject = "StartError", titleOf(c)+" cannot start"
+	case exit.Reason == reason.StartError || exit.Reason == "ContainerCannotRun":
+		problem.Reason, problem.subject = reason.StartError, titleOf(c)+" cannot start"
 		problem.detail = cmp.Or(innermost(exit.Message), problem.detail)
 	case killed != nil:
 		probe := "liveness"
 		if strings.Contains(killed.Message, "startup probe") {
 			probe = "startup"
 		}
-		problem.Reason, problem.detail = reasonKilledByProbe, "killed by its "+probe+" probe, "+problem.detail
+		problem.Reason, problem.detail = reason.KilledByProbe, "killed by its "+probe+" probe, "+problem.detail
 	case exit.Code == 0:
 		problem.advice = "it ends without an error, but a container of this pod must keep running"
 	case exit.Message != "":
@@ -156,12 +157,12 @@ func runningProblem(c *workload.Container, events []*workload.Event) *Problem {
 	})
 	switch {
 	case probe != nil && c.Ready:
-		return fault("ProbeFailing", titleOf(c)+" is unhealthy", strings.TrimSuffix(probe.Message, ":"))
+		return fault(reason.ProbeFailing, titleOf(c)+" is unhealthy", strings.TrimSuffix(probe.Message, ":"))
 	case probe != nil:
-		return fault("ProbeFailing", titleOf(c)+" is not ready", strings.TrimSuffix(probe.Message, ":"))
+		return fault(reason.ProbeFailing, titleOf(c)+" is not ready", strings.TrimSuffix(probe.Message, ":"))
 	case c.Init:
-		return &Problem{Reason: "Initializing", subject: titleOf(c) + " is still running"}
+		return &Problem{Reason: reason.Initializing, subject: titleOf(c) + " is still running"}
 	default:
-		return &Problem{Reason: "ContainerNotReady", subject: titleOf(c) + " is running but not ready"}
+		return &Problem{Reason: reason.ContainerNotReady, subject: titleOf(c) + " is running but not ready"}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -70,9 +71,9 @@ func (p *Problem) accountsFor(e *workload.Event) bool {
 		ofContainer := p.Container != nil && (p.Container.Name == e.Container || isPullOf(p.Container, e))
 		return e.Reason == "BackOff" || ofContainer
 	case "FailedScheduling":
-		return p.Pod.Node != "" || p.Reason == "Unschedulable" || p.Reason == reasonClaimUnbound
+		return p.Pod.Node != "" || p.Reason == reason.Unschedulable || p.Reason == reason.ClaimUnbound
 	case reasonUnhealthy:
-		return p.exit != nil && (p.Reason != reasonKilledByProbe || strings.HasPrefix(e.Message, "Readiness"))
+		return p.exit != nil && (p.Reason != reason.KilledByProbe || strings.HasPrefix(e.Message, "Readiness"))
 	case "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox":
 		return p.Container != nil
 	default:

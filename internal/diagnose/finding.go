@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // finding is a problem, which may be nil, and whether its grace has expired.
@@ -22,7 +23,7 @@ func (f finding) outranks(other finding) bool {
 	if f.class != other.class {
 		return f.class > other.class
 	}
-	return f.Crashed() && other.Reason == reasonLeftRunning
+	return f.Crashed() && other.Reason == reason.ContainerLeftRunning
 }
 
 // podFinding is all that one pod adds to an Assessment.
@@ -189,7 +190,7 @@ func (p *podCheck) stillRunning(c *workload.Container) *Problem {
 	if !c.Running || c.Sidecar || !p.Workload.RunsToEnd {
 		return nil
 	}
-	return &Problem{Reason: "Running", subject: titleOf(c) + " is still running"}
+	return &Problem{Reason: reason.Running, subject: titleOf(c) + " is still running"}
 }
 
 // livenessDoubt gives the time until which a container that is Ready only for want of a readiness probe may yet be

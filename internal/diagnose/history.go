@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // containerHistory is what is remembered of one container. The zero value is a container not seen before.
@@ -30,7 +31,7 @@ func (h *containerHistory) observe(p *podCheck, c *workload.Container) {
 		h.tried = p.Now
 	case c.Restarts != h.last.Restarts:
 		h.tried, h.readySince, h.upSince = p.Now, time.Time{}, time.Time{}
-	case c.WaitingReason == reasonErrImagePull && h.last.WaitingReason != reasonErrImagePull:
+	case c.WaitingReason == reason.ErrImagePull && h.last.WaitingReason != reason.ErrImagePull:
 		h.tried = p.Now
 	}
 	h.last = c
@@ -46,7 +47,7 @@ func (h *containerHistory) observe(p *podCheck, c *workload.Container) {
 	}
 	switch {
 	// A failure's Event is ahead of the pod's status, but Events are dropped when there are many.
-	case c.WaitingReason == reasonErrImagePull && c.WaitingMessage != "":
+	case c.WaitingReason == reason.ErrImagePull && c.WaitingMessage != "":
 		h.pullError = c.WaitingMessage
 	case failure != nil:
 		h.pullError = failure.Message

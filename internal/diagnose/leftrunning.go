@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // A pod that runs once ends only when all of its ordinary containers have. So a proxy or an agent that is not declared
@@ -34,7 +35,7 @@ func (p *podCheck) outlivesWork(c *workload.Container) *Problem {
 	if done == nil || c != p.findContainer(isRunning) {
 		return nil
 	}
-	problem := fault(reasonLeftRunning, titleOf(c)+" is still running", titleOf(done)+" has succeeded")
+	problem := fault(reason.ContainerLeftRunning, titleOf(c)+" is still running", titleOf(done)+" has succeeded")
 	problem.advice = "the pod ends only when all of its containers have; if " + c.Name + nativeSidecarAdvice
 	return problem
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // podProblem is what holds up a pod as a whole, or nil.
@@ -29,7 +30,7 @@ func (p *podCheck) podProblem() *Problem {
 	}
 	containersReady := !slices.ContainsFunc(pod.Containers, isUnready)
 	if len(pod.Gates) > 0 && (pod.Node == "" || containersReady) {
-		return fault("Gated", "a gate is closed", text.List(pod.Gates))
+		return fault(reason.Gated, "a gate is closed", text.List(pod.Gates))
 	}
 	return nil
 }
@@ -59,7 +60,7 @@ func (p *podCheck) claimProblem() *Problem {
 		if event != nil {
 			detail = text.Join(detail, event.Message)
 		}
-		return fault(reasonClaimUnbound, "a volume claim is not bound", detail)
+		return fault(reason.ClaimUnbound, "a volume claim is not bound", detail)
 	}
 	return nil
 }
@@ -70,7 +71,7 @@ func (p *podCheck) schedulingProblem() *Problem {
 	}
 	why, _, _ := strings.Cut(p.pod.Unscheduled, " preemption: ")
 	why = strings.TrimSuffix(why, " no new claims to deallocate,")
-	return fault(corev1.PodReasonUnschedulable, "scheduling fails", why)
+	return fault(reason.Unschedulable, "scheduling fails", why)
 }
 
 // silentScheduler is for a pod that no scheduler has placed or turned down. The API server takes any schedulerName.
@@ -80,7 +81,7 @@ func (p *podCheck) silentScheduler() *Problem {
 	if answered || pod.Scheduler == "" || !p.await(pod.Created.Add(p.Timing.SchedulerSilence)) {
 		return nil
 	}
-	problem := fault("NoScheduler", "nothing answers to schedulerName "+pod.Scheduler, "")
+	problem := fault(reason.NoScheduler, "nothing answers to schedulerName "+pod.Scheduler, "")
 	problem.advice = "check the name, and that this scheduler is installed and running"
 	if pod.Scheduler == corev1.DefaultSchedulerName {
 		problem.class = starting // It has a long queue more often than it is down.

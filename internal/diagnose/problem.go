@@ -5,16 +5,12 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
+// Reasons of the kubelet's Events.
 const (
-	reasonPulling       = "Pulling"
-	reasonPulled        = "Pulled"
-	reasonLeftRunning   = "ContainerLeftRunning"
-	reasonErrImagePull  = "ErrImagePull"
-	reasonFailedCreate  = "FailedCreate"
-	reasonKilling       = "Killing"
-	reasonUnhealthy     = "Unhealthy"
-	reasonClaimUnbound  = "ClaimUnbound"
-	reasonKilledByProbe = "KilledByProbe"
+	reasonPulling   = "Pulling"
+	reasonPulled    = "Pulled"
+	reasonKilling   = "Killing"
+	reasonUnhealthy = "Unhealthy"
 )
 
 // class says how likely a problem is to pass. A higher one is the likelier root cause.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // The pod's generated name changes with each try, and says nothing.
@@ -32,7 +33,7 @@ func lastRefusal(store *workload.Store, pods *OwnedPods) refusal {
 	last := refusal{message: pods.members.Refusal, current: pods.members.Refusal != ""}
 	allReady := pods.counts.Ready == pods.counts.Active
 	for _, owner := range pods.Owners() {
-		event := newest(store.EventsOf(owner), func(e *workload.Event) bool { return e.Reason == reasonFailedCreate })
+		event := newest(store.EventsOf(owner), func(e *workload.Event) bool { return e.Reason == reason.FailedCreate })
 		if event == nil || last.current && event.Seen.IsZero() {
 			continue
 		}
@@ -52,7 +53,7 @@ func (r *refusalState) assess(in *Input, pods *OwnedPods, settling bool, clock *
 		return finding{}
 	}
 	problem := &Problem{
-		Reason: reasonFailedCreate, class: oftenHeals,
+		Reason: reason.FailedCreate, class: oftenHeals,
 		subject: "pods cannot be created", detail: refusalPreamble.ReplaceAllString(last.message, ""),
 	}
 	// A pod that is starting or stopping may free the quota that the next one needs.

@@ -2,8 +2,8 @@ package evaluate
 
 import (
 	"github.com/kwait/kwait/internal/diagnose"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

@@ -8,7 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

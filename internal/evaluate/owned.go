@@ -9,9 +9,9 @@ import (
 
 	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/internal/goal"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/kwait/kwait/internal/helm"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/kwait/kwait/internal/diagnose"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

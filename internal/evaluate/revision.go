@@ -1,9 +1,9 @@
 package evaluate
 
 import (
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

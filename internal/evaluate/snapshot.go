@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kwait/kwait/internal/marker"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )

@@ -1,8 +1,8 @@
 package evaluate
 
 import (
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

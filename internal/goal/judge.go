@@ -5,7 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -32,7 +33,7 @@ func (g *Goal) Judge(object runtime.Object, ready status.Verdict) status.Verdict
 	if !g.NeedsFields() {
 		return g.judgeFor(object, subject{}, ready)
 	}
-	if ready.Rule == reason.RuleManifestGeneration && !g.delete {
+	if ready.Rule == revision.RuleOlderGeneration && !g.delete {
 		return ready
 	}
 	s, err := newSubject(object)

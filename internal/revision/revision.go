@@ -71,3 +71,7 @@ func compareMarks(what string, want map[string]string, live func() map[string]st
 	}
 	return ""
 }
+
+// RuleOlderGeneration is the Rule of a Stale verdict when the whole object, and not only its status, is older than its
+// manifest. No goal is met by it.
+const RuleOlderGeneration = "manifest generation"

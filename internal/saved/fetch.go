@@ -19,9 +19,9 @@ import (
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

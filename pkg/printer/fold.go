@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )

@@ -3,8 +3,8 @@ package printer
 import (
 	"container/list"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/aggregate"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/aggregate"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )

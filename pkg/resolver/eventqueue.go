@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/pkg/aggregate"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 

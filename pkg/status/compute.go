@@ -13,7 +13,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kwait/kwait/internal/kinds"
-	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status/rules"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -62,7 +63,7 @@ func compute(object runtime.Object, options Options) (Verdict, error) {
 	}
 	if m := options.Manifest; m != nil && m.UID != "" && m.UID == meta.GetUID() && meta.GetGeneration() < m.Generation {
 		return Verdict{
-			Status: InProgress, Reason: reason.Stale, Basis: BasisRule, Rule: reason.RuleManifestGeneration,
+			Status: InProgress, Reason: reason.Stale, Basis: BasisRule, Rule: revision.RuleOlderGeneration,
 			Message: fmt.Sprintf("generation %d is older than the applied generation %d", meta.GetGeneration(), m.Generation),
 		}, nil
 	}

@@ -6,8 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kwait/kwait/internal/convention"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/rulebook"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // computeCustom judges an object by the user's rule, the built-in rule or the conventions, whichever comes first.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/expr"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/rulebook"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // ruleEvaluator applies one rule to one object.

@@ -7,8 +7,8 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/serving"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // conditioned stands for kinds that are judged by their conditions alone, which

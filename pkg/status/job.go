@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // kueueQueue marks a Job that is created suspended for Kueue to start.

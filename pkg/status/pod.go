@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 func pod(p *corev1.Pod, _ Options) Verdict {

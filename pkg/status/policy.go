@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
-	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // autoscalerConditions is where autoscaling/v1, which has no such field, keeps the conditions.

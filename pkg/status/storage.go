@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kwait/kwait/internal/reason"
+	"github.com/kwait/kwait/pkg/reason"
 )
 
 // selectedNode is set on a claim by the scheduler once it has placed the first consumer.

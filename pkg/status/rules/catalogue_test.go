@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kwait/kwait/internal/fixture"
-	"github.com/kwait/kwait/internal/reason"
 	"github.com/kwait/kwait/internal/rulebook"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
 )
