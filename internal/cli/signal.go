@@ -14,7 +14,7 @@ const (
 	readerTimeout = 5 * time.Second
 	// After a signal, a stream gets less time, and the command as a whole has a limit.
 	readerTimeoutAfterSignal = time.Second
-	exitTimeoutAfterSignal  = 1800 * time.Millisecond
+	exitTimeoutAfterSignal   = 1800 * time.Millisecond
 )
 
 // signalError is the cause of a context that a signal cancelled.

@@ -110,12 +110,12 @@ func (p *podCheck) conclude(worst finding) podFinding {
 
 // container judges one container, and starts or stops its grace clock.
 func (p *podCheck) container(c *workload.Container, h *containerHistory) finding {
-	crash, hold := p.lastCrash(c), p.Timing.Hold
+	crash, minReady := p.lastCrash(c), p.Timing.MinReady
 	if crash != nil {
-		hold = min(hold+crash.Lasted, p.Timing.LongestHold)
+		minReady = min(minReady+crash.Lasted, p.Timing.LongestMinReady)
 	}
 	doubted := !p.await(p.livenessDoubt(c, h))
-	stayedUp := c.Ready && !doubted && p.await(h.readySince.Add(hold))
+	stayedUp := c.Ready && !doubted && p.await(h.readySince.Add(minReady))
 	endedWell := c.Exit != nil && crash == nil
 	if stayedUp || endedWell {
 		h.since = time.Time{}
@@ -131,7 +131,7 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	switch {
 	case problem != nil:
 	// A run that has outlived the one that crashed is a fresh start, though the clock goes on.
-	case crash != nil && (!c.Running || !p.await(h.upSince.Add(hold))):
+	case crash != nil && (!c.Running || !p.await(h.upSince.Add(minReady))):
 		problem = p.crashed(c, crash)
 	case doubted, c.Running && !c.Ready && shouldBeReady:
 		problem = runningProblem(c, p.events)
@@ -207,7 +207,7 @@ func (p *podCheck) livenessDoubt(c *workload.Container, h *containerHistory) (un
 			return limit
 		case e.Reason == reasonUnhealthy && strings.HasPrefix(e.Message, "Liveness"):
 			// By then the next probe, and its Event, have had time to come.
-			until = workload.Latest(until, e.Last.Add(c.LivenessPeriod+p.Timing.Hold))
+			until = workload.Latest(until, e.Last.Add(c.LivenessPeriod+p.Timing.MinReady))
 		}
 	}
 	if until.After(limit) {

@@ -39,7 +39,7 @@ type podSums struct {
 	troubled, bad, expired int
 	// hopeful are ready, or still starting.
 	hopeful int
-	// unsettled are in the hold, and settling are active but not yet available.
+	// unsettled are in their minimum ready time, and settling are active but not yet available.
 	unsettled, settling      int
 	pulling, restarts, steps int
 }

@@ -4,10 +4,10 @@ import "time"
 
 // Timing holds the durations, other than the grace, that can change an Assessment.
 type Timing struct {
-	// Hold is how long a container with no readiness probe must stay up.
-	Hold time.Duration
-	// LongestHold bounds the hold after a crash.
-	LongestHold time.Duration
+	// MinReady is how long a container with no readiness probe must stay up.
+	MinReady time.Duration
+	// LongestMinReady bounds it after a crash.
+	LongestMinReady time.Duration
 	// LongestDoubt bounds the wait for a failing liveness probe to kill its container.
 	LongestDoubt time.Duration
 	// RecentDeath is how long a dead pod can explain a rollout. Evicted pods stay for days.
@@ -19,8 +19,8 @@ type Timing struct {
 // DefaultTiming gives the durations that a wait uses.
 func DefaultTiming() Timing {
 	return Timing{
-		Hold:        5 * time.Second,
-		LongestHold: 30 * time.Second,
+		MinReady:        5 * time.Second,
+		LongestMinReady: 30 * time.Second,
 		// A default liveness probe takes 30 s to fail three times, and the container may take 30 s to stop.
 		LongestDoubt:     90 * time.Second,
 		RecentDeath:      10 * time.Minute,

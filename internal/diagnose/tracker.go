@@ -36,7 +36,7 @@ type Assessment struct {
 	Fatal bool
 	// Troubled tells that there is a problem which rarely heals.
 	Troubled bool
-	// Unsettled tells that a container with no probe is down, or has not been up for its hold.
+	// Unsettled tells that a container with no probe is down, or has not been up for its minimum ready time.
 	Unsettled bool
 	// Restarts is the sum over the current pods.
 	Restarts int32

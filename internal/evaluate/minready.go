@@ -51,7 +51,7 @@ func (e *evaluation) needsMinReady() bool {
 		return false
 	}
 	since := e.reportedReadySince()
-	longReady := !since.IsZero() && e.object.firstSeen.Sub(since) >= e.Policy.Pods.LongestHold
+	longReady := !since.IsZero() && e.object.firstSeen.Sub(since) >= e.Policy.Pods.LongestMinReady
 	return w.IsPod || e.object.seenPending || !longReady
 }
 
@@ -71,5 +71,5 @@ func (e *evaluation) minReadyWithoutPods() time.Time {
 		since = upperBound(reported, e.object.firstSeen)
 	}
 	// It must outlast the run before.
-	return since.Add(min(e.Policy.Pods.Hold+e.generation.lastReadyFor, e.Policy.Pods.LongestHold))
+	return since.Add(min(e.Policy.Pods.MinReady+e.generation.lastReadyFor, e.Policy.Pods.LongestMinReady))
 }

@@ -78,7 +78,7 @@ func TestRolloutsThatMayStillHeal(t *testing.T) {
 			r.at(90).shows("web", status.InProgress, "")
 		}
 	})
-	scenario(t, "the pods of a workload in the hold never answer", func(t *testing.T) {
+	scenario(t, "the pods of a workload in its minimum ready time never answer", func(t *testing.T) {
 		w, web := newWorld().fail(errHang, "Pod"), edited(deployment("web"), unprobed)
 		w.family(web)
 		r := w.waitFor(t, defaults, web).at(1)
