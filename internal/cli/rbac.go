@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/rbac"
@@ -31,7 +32,7 @@ func newRBACCommand(s streams) *cobra.Command {
 		Use:   "rbac [the arguments of a wait]",
 		Short: "Print the least Role that a wait with the same arguments needs",
 		Long: "Print the least Role that a wait with the same arguments needs, and a ClusterRole if it needs one.\n" +
-			"It asks the cluster only about Helm releases, and custom kinds whose CRDs are not in the input.",
+			"It asks the cluster only what Helm, Flux or Argo CD has applied, and about custom kinds with no CRD in the input.",
 		Example: `  kwait rbac -f manifests/ -n shop
   kwait rbac deploy/web --for=delete
   kwait rbac -f manifests/ --serviceaccount ci:deployer | kubectl apply -f -`,
@@ -128,13 +129,26 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 		return nil, notices, err
 	}
 	found, guesses := withKinds(targets, input, known)
+	visited := map[target.ID]bool{}
 	for _, next := range targets {
-		if next.ID.IsHelmRelease() && next.Skip == "" {
-			more, doubts := p.releaseRights(ctx, reader, known, next)
-			found, guesses = append(found, more...), append(guesses, doubts...)
+		var more []rbac.Target
+		var doubts []string
+		switch {
+		case next.Skip != "":
+		case next.ID.IsHelmRelease():
+			more, doubts = p.releaseRights(ctx, reader, known, next)
+		case wantsReady(next.Goal):
+			more, doubts = p.inventoryRights(ctx, reader, known, next.ID, visited)
 		}
+		found, guesses = append(found, more...), append(guesses, doubts...)
 	}
 	return found, append(notices, guesses...), nil
+}
+
+// wantsReady is false for a goal that does not compile, which is reported elsewhere.
+func wantsReady(wanted target.Goal) bool {
+	compiled, err := goal.Compile(wanted)
+	return err == nil && compiled.Ready()
 }
 
 func isUnknown(known argument.Catalog, wanted target.Target) bool {

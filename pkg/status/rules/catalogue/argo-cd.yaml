@@ -1,5 +1,6 @@
 - apiVersion: argoproj.io/v1alpha1
   kind: AppProject
+  checked: v3.6.0-dev
   noStatus: true
 
 # An Application has no observedGeneration. Its status is about the spec in
@@ -9,6 +10,7 @@
 # sync until the refresh that follows it, which a dry run does not get.
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
+  checked: v3.6.0-dev
   stale: |-
     ['server', 'name', 'namespace'].exists(key,
       !(spec.destination[?key].orValue('') in ['', status.sync.comparedTo.destination[?key].orValue('')])) ||
