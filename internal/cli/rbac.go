@@ -32,7 +32,8 @@ func newRBACCommand(s streams) *cobra.Command {
 		Use:   "rbac [the arguments of a wait]",
 		Short: "Print the least Role that a wait with the same arguments needs",
 		Long: "Print the least Role that a wait with the same arguments needs, and a ClusterRole if it needs one.\n" +
-			"It asks the cluster only what Helm, Flux or Argo CD has applied, and about custom kinds with no CRD in the input.",
+			"It asks the cluster only what Helm, Flux or Argo CD has applied,\n" +
+			"and about custom kinds whose CRDs are not in the input.",
 		Example: `  kwait rbac -f manifests/ -n shop
   kwait rbac deploy/web --for=delete
   kwait rbac -f manifests/ --serviceaccount ci:deployer | kubectl apply -f -`,

@@ -6,7 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/spf13/pflag"
 
 	"github.com/kwait/kwait/pkg/resolver"
@@ -31,7 +33,7 @@ func TestFlagsReachTheResolver(t *testing.T) {
 		},
 	} {
 		want.NoticeEvents, want.PhaseEvents = true, true
-		if diff := cmp.Diff(want, parseFlags(t, line).resolverOptions()); diff != "" {
+		if diff := cmp.Diff(want, parseFlags(t, line).resolverOptions(), cmpopts.EquateComparable(logr.Logger{})); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
 		}
 	}

@@ -99,7 +99,11 @@ func (d eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		Type   watch.EventType `json:"type"`
 		Object jsonObject      `json:"object"`
 	}
-	if err := json.UnmarshalDecode(d.events, &event); err != nil {
+	err := json.UnmarshalDecode(d.events, &event)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return "", nil, io.ErrUnexpectedEOF // The watcher knows a cut stream only by this very value.
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	if event.Object == nil {
