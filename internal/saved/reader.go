@@ -75,6 +75,7 @@ func (r *reader) read(
 			return r.get(ctx, kind, q)
 		}
 		for _, object := range page.Items {
+			object.SetGroupVersionKind(kind.GVK) // The items of a built-in kind's list have none.
 			if keep == nil || keep(&object) {
 				found = append(found, &object)
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -29,7 +30,7 @@ func tree(parent *resolver.ResourceResult, said string, limit int) []string {
 func branches(parent *resolver.ResourceResult, indent, said string) []string {
 	var children []*resolver.ResourceResult
 	for _, child := range parent.Children.All() {
-		if child.Status != status.Current && !child.Removed {
+		if child.Status != status.Current && !child.Removed && child.Reason != reason.NotRead {
 			children = append(children, &child)
 		}
 	}
@@ -44,6 +45,9 @@ func branches(parent *resolver.ResourceResult, indent, said string) []string {
 			branch, below = "└ ", "  "
 		}
 		name, why := labelBeneath(parent, child), cause(child)
+		if child.Diagnosis != nil { // Only the summary has room for it.
+			name = withSource(name, child.Source)
+		}
 		switch {
 		case isInnerStep(child):
 			why = ""
