@@ -51,7 +51,7 @@ func (a *attempt) discard() {
 	a.cancel()
 	if a.events != nil {
 		go func() {
-			for range a.events { //nolint:revive // Run must be received from until it closes the channel.
+			for range a.events { // Run must be received from until it closes the channel.
 			}
 		}()
 	}

@@ -52,7 +52,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	inGroup(flags, groupTargets, func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.releases, "helm", nil,
 			"Wait for the Helm release `NAME`, with its objects and hooks (repeatable)")
-		flags.StringVar(&f.fieldSelector, "field-selector", "", "Take the objects of TYPE whose `FIELDS` match, such as spec.nodeName=a")
+		flags.StringVar(&f.fieldSelector, "field-selector", "",
+			"Take the objects of TYPE whose `FIELDS` match, such as spec.nodeName=a")
 		flags.BoolVar(&f.all, "all", false, "Take every object of TYPE")
 		flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Select in every namespace")
 		flags.IntVar(&f.minCount, "min-count", 1, "A selector must match at least `N` objects")
@@ -60,17 +61,22 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	})
 	inGroup(flags, groupGoal, func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.goal.For, "for", nil,
-			"The `GOAL`: ready (the default), create, delete, condition=TYPE[=VALUE], jsonpath={PATH}[=VALUE] or cel=EXPR. If repeated, all must hold")
-		flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil, "Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
+			"The `GOAL`: ready (the default), create, delete, condition=TYPE[=VALUE], jsonpath={PATH}[=VALUE] or cel=EXPR. "+
+				"If repeated, all must hold")
+		flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil,
+			"Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
 		flags.BoolVar(&f.checkImages, "check-images", true, "A live workload must carry its manifest's images")
 		flags.BoolVar(&f.checkConfig, "check-config", true, "Also compare env, ConfigMap data and the rest of a manifest")
-		flags.StringSliceVar(&f.match, "match", nil, "A live object must carry its manifest's value of the label or annotation `KEY` (repeatable)")
+		flags.StringSliceVar(&f.match, "match", nil,
+			"A live object must carry its manifest's value of the label or annotation `KEY` (repeatable)")
 		flags.StringArrayVar(&f.revisions, "revision", nil,
 			"Wait for `REVISION`: a number or next for Helm, a commit for Flux or Argo CD. Of repeated commits, any will do")
 		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
-			"Must stay ready, with no restart, for `TIME`. By default only containers with no readiness probe are held; 0 turns that off")
+			"Must stay ready, with no restart, for `TIME`. "+
+				"By default only containers with no readiness probe must; 0 turns that off")
 		flags.BoolVar(&f.drain, "drain", false, "Also wait until the old revision's pods are gone")
-		flags.BoolVar(&f.children, "children", true, "Look beneath an operator's resource or a release, at the workloads that it stands for")
+		flags.BoolVar(&f.children, "children", true,
+			"Look beneath an operator's resource or a release, at the workloads that it stands for")
 		flags.BoolVar(&f.ignoreNotFound, "ignore-not-found", false, "Count a missing object as ready")
 		flags.BoolVar(&f.strict, "strict", false, "Never pass on an assumption")
 		flags.StringArrayVar(&f.rules, "rules", nil, rulesUsage)
@@ -78,10 +84,12 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	inGroup(flags, groupWaiting, func(flags *pflag.FlagSet) {
 		flags.Var(&durationValue{duration: &f.timeout, text: "5m", allowNegative: true}, "timeout",
 			"`TIME` for the whole command; 0 checks once, and a negative one has no limit")
-		flags.Var(&durationValue{duration: &f.grace, text: "30s"}, "grace", "`TIME` that a problem which might heal must last to be a failure")
+		flags.Var(&durationValue{duration: &f.grace, text: "30s"}, "grace",
+			"`TIME` that a problem which might heal must last to be a failure")
 		flags.Var(&durationValue{duration: &f.stallTimeout}, "stall-timeout",
 			"Give up, with exit code 3, when nothing has made progress for `TIME`. Off by default")
-		flags.BoolVar(&f.failFast, "fail-fast", true, "Stop at the first failure; if false, go on while anything could still succeed")
+		flags.BoolVar(&f.failFast, "fail-fast", true,
+			"Stop at the first failure; if false, go on while anything could still succeed")
 		flags.Var(&durationValue{duration: &f.poll}, "poll", "Read again every `INTERVAL` instead of watching")
 	})
 	f.output.bind(flags)
@@ -95,10 +103,14 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	f.connection.bind(flags)
 
 	inGroup(flags, groupIgnored, func(flags *pflag.FlagSet) {
-		for _, name := range []string{"cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "request-timeout", "vmodule"} {
+		for _, name := range []string{
+			"cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "request-timeout", "vmodule",
+		} {
 			flags.String(name, "", "")
 		}
-		for _, name := range []string{"allow-missing-template-keys", "match-server-version", "show-managed-fields", "warnings-as-errors"} {
+		for _, name := range []string{
+			"allow-missing-template-keys", "match-server-version", "show-managed-fields", "warnings-as-errors",
+		} {
 			flags.Bool(name, false, "")
 		}
 	})
@@ -119,7 +131,8 @@ type plan struct {
 func (f *waitFlags) plan(arguments []string) (*plan, error) {
 	// Taken for a name it would be waited for, and the flag left as it was.
 	if slices.Contains(arguments, "false") || slices.Contains(arguments, "true") {
-		return nil, errors.New("true and false are joined to their flag with =, as in --fail-fast=false; for an object of that name, write TYPE/NAME")
+		return nil, errors.New("true and false are joined to their flag with =, as in --fail-fast=false; " +
+			"for an object of that name, write TYPE/NAME")
 	}
 	if _, err := goal.Compile(f.goal); err != nil {
 		return nil, err

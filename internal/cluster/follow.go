@@ -151,7 +151,7 @@ func (u logStreamEnded) applyTo(c *Cache) {
 	case kube.IsAbsent(u.err, log.Pod.Name):
 		log.Runs = nil
 		if !log.wasOpened {
-			c.notices.add(log.Pod.Key.String() + " was deleted before its log could be read")
+			c.notices.add(log.Pod.String() + " was deleted before its log could be read")
 		}
 	case run.Ended && (u.err == nil || isRemoved):
 		// A stream that is cut can end as cleanly as one whose run has. So only a read after the end is the last.

@@ -138,7 +138,9 @@ func (e *evaluation) withoutCycles(children []Child) []Child {
 }
 
 func (e *evaluation) blame(verdict status.Verdict, child *Child, result *Result, level concern) status.Verdict {
-	cause := &Cause{Child: child, Path: []target.ID{child.ID}, message: result.Verdict.Message, isFault: level >= childFaulty}
+	cause := &Cause{
+		Child: child, Path: []target.ID{child.ID}, message: result.Verdict.Message, isFault: level >= childFaulty,
+	}
 	if beneath := result.Cause; beneath != nil {
 		cause.Path, cause.message = append(cause.Path, beneath.Path...), beneath.message
 	}

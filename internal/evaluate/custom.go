@@ -64,7 +64,8 @@ func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 	ignoresStatus := verdict.Basis == status.BasisExists || verdict.Reason == reason.FailOn
-	if ignoresStatus || verdict.Reason == reason.OtherRevision || verdict.Status == status.Terminating || s.statusWritten.After(s.specWritten) {
+	isBesideThePoint := verdict.Reason == reason.OtherRevision || verdict.Status == status.Terminating
+	if ignoresStatus || isBesideThePoint || s.statusWritten.After(s.specWritten) {
 		return verdict
 	}
 

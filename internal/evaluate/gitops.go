@@ -77,7 +77,8 @@ func (e *evaluation) awaitCommit(verdict status.Verdict) status.Verdict {
 	// With no commit named, the one that does not build may be about to be replaced.
 	if deploy.CannotBuild && len(wanted) > 0 && verdict.Status == status.InProgress {
 		e.retrying = true
-		return inProgress(reason.Retrying, text.Brief(gitops.Short(text.Join(deploy.Revision+" does not build", deploy.Error))))
+		message := text.Join(deploy.Revision+" does not build", deploy.Error)
+		return inProgress(reason.Retrying, text.Brief(gitops.Short(message)))
 	}
 	// Flux's status counts as stale until it succeeds, which would hide why it does not.
 	if verdict.Reason == reason.Stale && deploy.Error != "" {

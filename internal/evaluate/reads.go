@@ -45,7 +45,7 @@ type readPlan struct {
 
 func (p *readPlan) addOwn(subresource, purpose string) {
 	resource := schema.GroupResource{Group: p.spec.Kind.GVK.Group, Resource: p.spec.Kind.Plural + subresource}
-	p.reads = append(p.reads, Read{Resource: resource, Namespace: p.spec.ID.Namespace, Name: p.spec.ID.Name, Purpose: purpose})
+	p.reads = append(p.reads, Read{resource, p.spec.ID.Namespace, p.spec.ID.Name, false, purpose})
 }
 
 // add is for the target's namespace.

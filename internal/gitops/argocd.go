@@ -76,7 +76,10 @@ type application struct {
 // gets no sync.
 func readApplication(a *application) *Deploy {
 	status, to := &a.Status, a.Spec.Destination
-	isLocal := strings.TrimSuffix(to.Server, "/") == "https://kubernetes.default.svc" || to.Server == "" && to.Name == "in-cluster"
+	isLocal := strings.TrimSuffix(to.Server, "/") == "https://kubernetes.default.svc"
+	if to.Server == "" {
+		isLocal = to.Name == "in-cluster"
+	}
 	d := &Deploy{
 		Revision: status.Sync.revision(), Remote: !isLocal,
 		Commits: commitsOf(append([]string{status.Sync.Revision}, status.Sync.Revisions...)...),

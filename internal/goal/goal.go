@@ -34,14 +34,14 @@ func Compile(source target.Goal) (*Goal, error) {
 				err = fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggestGoal(text), checkForms)
 			}
 			if err != nil {
-				field := usage.Words{Command: "--for=" + text, Go: fmt.Sprintf("Goal.For %q", text)}
+				field := usage.Error{Command: "--for=" + text, Go: fmt.Sprintf("Goal.For %q", text)}
 				return nil, fmt.Errorf("%w: %w", field, err)
 			}
 			g.checks = append(g.checks, c)
 		}
 	}
 	if g.delete && (g.ready || g.create || len(g.checks) > 0) {
-		return nil, fmt.Errorf("%w, as all must hold at once; wait twice instead", usage.Words{
+		return nil, fmt.Errorf("%w, as all must hold at once; wait twice instead", usage.Error{
 			Command: "--for=delete cannot be combined with another --for", Go: `"delete" in Goal.For must stand alone`,
 		})
 	}
@@ -51,7 +51,7 @@ func Compile(source target.Goal) (*Goal, error) {
 			err = fmt.Errorf("%w%s; use %s", err, suggestCheck(text), checkForms)
 		}
 		if err != nil {
-			field := usage.Words{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}
+			field := usage.Error{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}
 			return nil, fmt.Errorf("%w: %w", field, err)
 		}
 		g.failOn = append(g.failOn, c)

@@ -47,7 +47,7 @@ func findKustomization(directory string) (string, error) {
 		return "", unreadable(directory, err)
 	}
 	if !info.IsDir() {
-		return "", usage.Words{
+		return "", usage.Error{
 			Command: fmt.Sprintf("-k takes a directory, and %s is a file; use -k %s, or -f for a manifest",
 				directory, filepath.Dir(directory)),
 			Go: directory + " is a file; give a directory in Options.Kustomizations, or a manifest in Options.Paths",
@@ -60,7 +60,7 @@ func findKustomization(directory string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s has no kustomization.yaml; %w for plain manifests",
-		directory, usage.Words{Command: "use -f", Go: "use Options.Paths"})
+		directory, usage.Error{Command: "use -f", Go: "use Options.Paths"})
 }
 
 // isRepository spots the addresses that kustomize clones with git.

@@ -93,7 +93,7 @@ func checkInput(input *Input, options Options) error {
 		if !slices.ContainsFunc(input.Objects, hasKey) {
 			return fmt.Errorf("%w %s: no manifest to wait for has this key in its own metadata.labels or "+
 				"metadata.annotations; give the key alone, as the manifests spell it",
-				usage.Words{Command: "--match", Go: "Checks.Match"}, key)
+				usage.Error{Command: "--match", Go: "Checks.Match"}, key)
 		}
 	}
 	return checkLetterCase(input.Objects)

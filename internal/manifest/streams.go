@@ -124,7 +124,7 @@ func (l *lister) addPath(path string, named bool) error {
 		return err
 	case holdsManifests(path):
 		return fmt.Errorf("no objects in %s itself, only in its subfolders; %w to read them",
-			path, usage.Words{Command: "add -R", Go: "set Options.Recursive"})
+			path, usage.Error{Command: "add -R", Go: "set Options.Recursive"})
 	default:
 		return fmt.Errorf("no objects in %s: it has no .yaml, .yml or .json file; check the path", path)
 	}
@@ -133,7 +133,7 @@ func (l *lister) addPath(path string, named bool) error {
 func (l *lister) addFile(path string, info fs.FileInfo, named bool) error {
 	if isKustomizationFile(info.Name()) {
 		return fmt.Errorf("%s:1: this is a kustomization, not a manifest; build it %w %s",
-			path, usage.Words{Command: "with -k", Go: "in Options.Kustomizations, as"}, filepath.Dir(path))
+			path, usage.Error{Command: "with -k", Go: "in Options.Kustomizations, as"}, filepath.Dir(path))
 	}
 	if l.listed[filepath.Clean(path)] {
 		return nil

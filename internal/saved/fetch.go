@@ -192,7 +192,7 @@ func (f *fetcher) takeDescendants(candidates []*unstructured.Unstructured) {
 			unready = append(unready, object)
 		}
 	}
-	pods := append(unready, ready...)
+	pods := slices.Concat(unready, ready)
 	if len(pods) > maxPods {
 		f.note("pods", fmt.Sprintf("only %d were taken, the unready ones first", maxPods))
 	}

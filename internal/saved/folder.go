@@ -122,7 +122,8 @@ func OpenFolder(name string) (*Folder, error) {
 	}
 	f := &Folder{}
 	if earlier != nil {
-		f.earlier = append(earlier.Files, indexFile) // The index goes last, so that a removal can be resumed.
+		// The index goes last, so that a removal can be resumed.
+		f.earlier = slices.Concat(earlier.Files, []string{indexFile})
 	}
 	if f.root, err = os.OpenRoot(name); err != nil {
 		return nil, err

@@ -6,25 +6,25 @@ import (
 	"strings"
 )
 
-// Words is the part of an error that differs between the two. Wrap it where it belongs in the message.
-type Words struct{ Command, Go string }
+// Error is the part of an error that differs between the two. Wrap it where it belongs in the message.
+type Error struct{ Command, Go string }
 
-func (w Words) Error() string { return w.Command }
+func (e Error) Error() string { return e.Command }
 
-// InGo gives the error with its Words in the terms of the library. It takes nil.
+// InGo gives the error with that part in the terms of the library. It takes nil.
 func InGo(err error) error {
-	words, found := errors.AsType[Words](err)
+	words, found := errors.AsType[Error](err)
 	if !found {
 		return err
 	}
-	return reworded{strings.Replace(err.Error(), words.Command, words.Go, 1), err}
+	return rewordedError{strings.Replace(err.Error(), words.Command, words.Go, 1), err}
 }
 
-type reworded struct {
+type rewordedError struct {
 	message string
 	cause   error
 }
 
-func (r reworded) Error() string { return r.message }
+func (r rewordedError) Error() string { return r.message }
 
-func (r reworded) Unwrap() error { return r.cause }
+func (r rewordedError) Unwrap() error { return r.cause }

@@ -42,8 +42,10 @@ func (s *history) hasLogsOf(r *resolver.ResourceResult) bool {
 // logLines gives a container's line as safe lines such as "migrate-x7k2p #2 │ text", and remembers it.
 func (s *history) logLines(line *resolver.LogLine, colors palette) []string {
 	key := logKey{line.Workload, line.Container}
-	remembered := append(s.logs[key], line.Text)
-	s.logs[key] = remembered[max(len(remembered)-rememberedLines, 0):]
+	s.logs[key] = append(s.logs[key], line.Text)
+	if len(s.logs[key]) > rememberedLines {
+		s.logs[key] = s.logs[key][1:]
+	}
 
 	source := line.Pod
 	if line.Container != line.Workload.Name {

@@ -84,12 +84,13 @@ func (s summaryWriter) list(results []*resolver.ResourceResult, what string) {
 		left -= len(group)
 		s.headlines(group)
 		facts, logs := explain(group[0])
-		if group[0].Status == status.Current {
+		switch {
+		case group[0].Status == status.Current:
 			facts = []string{safe(group[0].Warning)}
-		} else if i >= maxExplained {
+		case i >= maxExplained:
 			facts, _ = first(facts, 1)
 			logs = nil
-		} else if s.earlier.hasLogsOf(group[0]) {
+		case s.earlier.hasLogsOf(group[0]):
 			facts[len(facts)-1] += " see its log above"
 			logs = nil
 		}

@@ -13,10 +13,10 @@ import (
 )
 
 // phase goes by seconds from now. With a negative end it lasts.
-func phase(name, subject string, start, end time.Duration) resolver.Phase {
-	p := resolver.Phase{Name: name, Subject: subject, Start: time.Now().Add(start * time.Second)}
+func phase(name, subject string, start, end int) resolver.Phase {
+	p := resolver.Phase{Name: name, Subject: subject, Start: time.Now().Add(time.Duration(start) * time.Second)}
 	if end >= 0 {
-		p.End = time.Now().Add(end * time.Second)
+		p.End = time.Now().Add(time.Duration(end) * time.Second)
 	}
 	return p
 }

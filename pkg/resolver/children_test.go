@@ -46,10 +46,10 @@ func written[T client.Object](spec, status int) func(T) {
 	}
 }
 
-// generations sets the widget's own and, unless zero, the one that its status reports.
-func generations(own, observed int64) func(*unstructured.Unstructured) {
+// secondGeneration also sets the generation that the status reports, unless that is zero.
+func secondGeneration(observed int64) func(*unstructured.Unstructured) {
 	return func(object *unstructured.Unstructured) {
-		object.SetGeneration(own)
+		object.SetGeneration(2)
 		if observed > 0 {
 			must(unstructured.SetNestedField(object.Object, observed, "status", "observedGeneration"))
 		}
@@ -81,7 +81,7 @@ func TestOwnedWorkloads(t *testing.T) {
 	}
 	scenario(t, "the old release neither fails nor explains a parent that has yet to act", func(t *testing.T) {
 		w, parent := withParent("False")
-		w.put(edited(parent, generations(2, 1), written[*unstructured.Unstructured](0, -100)))
+		w.put(edited(parent, secondGeneration(1), written[*unstructured.Unstructured](0, -100)))
 		w.put(edited(w.family(edited(deployment("server"), ownedBy[deploy](parent), written[deploy](-100, -90))), secretMissing))
 		summary := w.waitFor(t, defaults, parent).ends(resolver.OutcomeTimeout, timeout.Seconds())
 		expect(t, "the number of children", len(summary.Resources[0].Children.All()), 0)
@@ -89,14 +89,14 @@ func TestOwnedWorkloads(t *testing.T) {
 	scenario(t, "a parent that stamps its status before it changes the workload does not pass", func(t *testing.T) {
 		w, parent := withParent("True")
 		child := edited(ready("server"), ownedBy[deploy](parent), written[deploy](-100, -90))
-		w.put(edited(parent, generations(2, 2), written[*unstructured.Unstructured](0, 0)), child)
+		w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](0, 0)), child)
 		r := w.waitFor(t, defaults, parent).at(1)
 		w.put(edited(child, written[deploy](0, -90), func(d deploy) { d.Generation++ }))
 		r.at(20).shows("db", status.InProgress, "deployment/server")
 	})
 	scenario(t, "a change that touches no workload passes after a moment", func(t *testing.T) {
 		w, parent := withParent("True")
-		w.put(edited(parent, generations(2, 2), written[*unstructured.Unstructured](0, 0)))
+		w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](0, 0)))
 		w.put(edited(ready("server"), ownedBy[deploy](parent), written[deploy](-100, -90)))
 		w.waitFor(t, defaults, parent).ends(resolver.OutcomeMet, 2)
 	})
@@ -226,7 +226,7 @@ func TestPodsThatARuleNames(t *testing.T) {
 func TestStatusWithNoGeneration(t *testing.T) {
 	changed := func(says string, spec, status int) (*world, *unstructured.Unstructured) {
 		w, parent := withParent(says)
-		parent = edited(parent, generations(2, 0), written[*unstructured.Unstructured](spec, status))
+		parent = edited(parent, secondGeneration(0), written[*unstructured.Unstructured](spec, status))
 		w.put(parent)
 		return w, parent
 	}

@@ -75,15 +75,15 @@ func (l *loop) run(ctx context.Context) *Summary {
 	return summary
 }
 
-// runUntil runs the loop until done, which it reports, or until the context ends.
-func (l *loop) runUntil(ctx context.Context, done func() bool) bool {
+// runUntil runs the loop until done, or until the context ends.
+func (l *loop) runUntil(ctx context.Context, done func() bool) {
 	ticker, timer := time.NewTicker(tickEvery), time.NewTimer(tickEvery)
 	defer ticker.Stop()
 	defer timer.Stop()
 	for {
 		l.processQueue()
 		if done() {
-			return true
+			return
 		}
 		timer.Stop()
 		if next := l.requeue.next(); !next.IsZero() {
@@ -103,7 +103,7 @@ func (l *loop) runUntil(ctx context.Context, done func() bool) bool {
 			l.cache.Tick(l.now)
 		case <-ctx.Done():
 			l.now = time.Now()
-			return false
+			return
 		}
 	}
 }

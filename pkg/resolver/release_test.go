@@ -120,11 +120,10 @@ func TestRollback(t *testing.T) {
 	})
 }
 
-func autoscalerOf(name string, minimum int32, able corev1.ConditionStatus) *autoscalingv2.HorizontalPodAutoscaler {
-	hpa := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: named(name + "-hpa")}
+func webAutoscaler(minimum int32, able corev1.ConditionStatus) *autoscalingv2.HorizontalPodAutoscaler {
+	hpa := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: named("web-hpa")}
 	hpa.Spec.MinReplicas = &minimum
-	hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment",
-		Name: name}
+	hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}
 	if able != "" {
 		hpa.Status.Conditions = []autoscalingv2.HorizontalPodAutoscalerCondition{
 			{Type: autoscalingv2.AbleToScale, Status: able},
@@ -148,29 +147,29 @@ func TestAutoscalerMinimum(t *testing.T) {
 	}
 	scenario(t, "the workload must reach it", func(t *testing.T) {
 		w := newWorld(ready("web"))
-		r := wait(t, w, autoscalerOf("web", 3, corev1.ConditionTrue))
+		r := wait(t, w, webAutoscaler(3, corev1.ConditionTrue))
 		r.at(100).shows("web", status.InProgress, "horizontalpodautoscaler/web-hpa to scale it to 3")
 		w.put(scaled(3))
 		r.ends(resolver.OutcomeMet, 100)
 	})
 	scenario(t, "or the minimum come down", func(t *testing.T) {
 		w := newWorld(ready("web"))
-		r := wait(t, w, autoscalerOf("web", 3, corev1.ConditionTrue)).at(10)
-		w.put(autoscalerOf("web", 1, corev1.ConditionTrue))
+		r := wait(t, w, webAutoscaler(3, corev1.ConditionTrue)).at(10)
+		w.put(webAutoscaler(1, corev1.ConditionTrue))
 		r.ends(resolver.OutcomeMet, 10)
 	})
 	scenario(t, "not from zero", func(t *testing.T) {
-		wait(t, newWorld(scaled(0)), autoscalerOf("web", 3, corev1.ConditionTrue)).ends(resolver.OutcomeMet, 0)
+		wait(t, newWorld(scaled(0)), webAutoscaler(3, corev1.ConditionTrue)).ends(resolver.OutcomeMet, 0)
 	})
 	scenario(t, "not if the autoscaler has tried, and cannot scale", func(t *testing.T) {
-		w, hpa := newWorld(ready("web")), autoscalerOf("web", 3, corev1.ConditionFalse)
+		w, hpa := newWorld(ready("web")), webAutoscaler(3, corev1.ConditionFalse)
 		time.Sleep(2 * time.Second)
 		writtenBy[client.Object]("kube-controller-manager", "status", 0)(hpa)
 		expectText(t, wait(t, w, hpa).ends(resolver.OutcomeMet, 0).Resources[0].Warning, "not scaling")
 	})
 	for name, able := range map[string]corev1.ConditionStatus{"has not looked": "", "looked too early": corev1.ConditionFalse} {
 		scenario(t, "one that "+name+" gets the grace", func(t *testing.T) {
-			wait(t, newWorld(ready("web")), autoscalerOf("web", 3, able)).ends(resolver.OutcomeMet, 30)
+			wait(t, newWorld(ready("web")), webAutoscaler(3, able)).ends(resolver.OutcomeMet, 30)
 		})
 	}
 }

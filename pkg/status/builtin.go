@@ -63,7 +63,8 @@ func computeBuiltIn(kind schema.GroupKind, object runtime.Object, options Option
 		return exists("exists"), nil
 	}
 	if rule.group != kind.Group {
-		return Verdict{}, fmt.Errorf("%s belongs to the API group %q, not %q: correct its apiVersion", kind.Kind, rule.group, kind.Group)
+		return Verdict{}, fmt.Errorf("%s belongs to the API group %q, not %q: correct its apiVersion",
+			kind.Kind, rule.group, kind.Group)
 	}
 	if _, partial := object.(*metav1.PartialObjectMetadata); partial {
 		if kind.Kind == "Secret" && (options.Manifest == nil || !options.Manifest.ServiceAccountToken) {
@@ -82,7 +83,10 @@ func computeBuiltIn(kind schema.GroupKind, object runtime.Object, options Option
 }
 
 func exists(message string) Verdict {
-	return Verdict{Status: Current, Reason: reason.Exists, Message: message, Basis: BasisExists, Rule: "built-in kind that only has to exist"}
+	return Verdict{
+		Status: Current, Reason: reason.Exists, Message: message,
+		Basis: BasisExists, Rule: "built-in kind that only has to exist",
+	}
 }
 
 func current(why, message string) Verdict {

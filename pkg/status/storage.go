@@ -37,7 +37,8 @@ func boundClaim(c *corev1.PersistentVolumeClaim) Verdict {
 	_, atNode := claimCondition(c, corev1.PersistentVolumeClaimFileSystemResizePending)
 	_, resizing := claimCondition(c, corev1.PersistentVolumeClaimResizing)
 	switch c.Status.AllocatedResourceStatuses[corev1.ResourceStorage] {
-	case corev1.PersistentVolumeClaimNodeResizePending, corev1.PersistentVolumeClaimNodeResizeInProgress, corev1.PersistentVolumeClaimNodeResizeInfeasible:
+	case corev1.PersistentVolumeClaimNodeResizePending, corev1.PersistentVolumeClaimNodeResizeInProgress,
+		corev1.PersistentVolumeClaimNodeResizeInfeasible:
 		atNode = true
 	case corev1.PersistentVolumeClaimControllerResizeInProgress, corev1.PersistentVolumeClaimControllerResizeInfeasible:
 		atNode, resizing = false, true

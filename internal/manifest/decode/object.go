@@ -171,7 +171,7 @@ func (d decoder) readTypeMeta(object node, inherited typeMeta) (typeMeta, error)
 	case strings.HasPrefix(meta.apiVersion, "kustomize.config.k8s.io/"),
 		meta.kind == "Kustomization" && meta.apiVersion == "":
 		return meta, d.errorAt(object, "this is a kustomization, not a manifest; build its directory %w",
-			usage.Words{Command: "with -k", Go: "in Options.Kustomizations"})
+			usage.Error{Command: "with -k", Go: "in Options.Kustomizations"})
 	}
 	return meta, nil
 }
@@ -276,7 +276,7 @@ func (d decoder) identify(to *target.Target, object node, meta typeMeta) error {
 		to.Skip = "a hook with a generated name, " + generated.String() + "*"
 		return nil
 	default:
-		return d.errorAt(generated, "%s has only generateName, so its name is not known; %w", meta.kind, usage.Words{
+		return d.errorAt(generated, "%s has only generateName, so its name is not known; %w", meta.kind, usage.Error{
 			Command: "use kubectl create -f FILE -o yaml | kwait -f -, or --skip " + strings.ToLower(meta.kind),
 			Go:      "create it, and pass the result to FromObjects",
 		})
