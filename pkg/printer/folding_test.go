@@ -148,14 +148,19 @@ nothing to wait for
 
 func TestChildren(t *testing.T) {
 	web := crashing()
-	api := withChildren(deployment("api", status.Failed, "degraded; deployment/web: "+web.Message), web)
 	db := deployment("db", status.InProgress, "0 of 1 available")
 	db.ResourceIdentifier.Namespace = "data"
 	path := "deployment/api → deployment/web: " + web.Message
-	parent := withChildren(deployment("all", status.Failed, "applied; "+path), ready("a", 0), db, api)
-	parent.Diagnosis = new(*web.Diagnosis)
-	parent.Diagnosis.Cause = "deployment/all → " + path
-	last := summary(resolver.OutcomeFailed, 0, parent)
+	family := func() resolver.ResourceResult {
+		api := withChildren(deployment("api", status.Failed, "degraded; deployment/web: "+web.Message), web)
+		return withChildren(deployment("all", status.Failed, "applied; "+path), ready("a", 0), db, api)
+	}
+	concluded := family()
+	concluded.Diagnosis = new(*web.Diagnosis)
+	concluded.Diagnosis.Cause = "deployment/all → " + path
+	last := summary(resolver.OutcomeFailed, 0, concluded)
+	web.Diagnosis = nil // Only the summary has one.
+	parent := family()
 
 	synctest.Test(t, func(t *testing.T) {
 		var w wait
@@ -166,10 +171,10 @@ func TestChildren(t *testing.T) {
                      └ ○ deployment/db in data: 0 of 1 available
 
 ✗ deployment/all in shop failed
-  `+parent.Diagnosis.Cause+`
+  `+concluded.Diagnosis.Cause+`
   applied
   ├ ✗ deployment/api: degraded
-  │ └ ✗ deployment/web
+  │ └ ✗ deployment/web (manifests/web.yaml:1)
   └ ○ deployment/db in data: 0 of 1 available
   pod/web-78bd9b98b8-9x6tv, last run:
     starting
