@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -40,11 +41,17 @@ func timed(r *resolver.ResourceResult) *resolver.ResourceResult {
 // lastingPhase gives the phase that an unfinished resource has been in for a while.
 func lastingPhase(r *resolver.ResourceResult, now time.Time) (resolver.Phase, bool) {
 	source := timed(r)
-	if r.Status != status.InProgress || source == nil {
+	if r.Status != status.InProgress || source == nil || crashes(source) {
 		return resolver.Phase{}, false
 	}
 	last := source.Timeline.Phases[len(source.Timeline.Phases)-1]
 	return last, last.End.IsZero() && now.Sub(last.Start) >= longPhase
+}
+
+// crashes tells of a container that keeps ending, which the name of a phase would pass off as merely slow.
+func crashes(r *resolver.ResourceResult) bool {
+	crashReasons := []string{reason.CrashLoopBackOff, reason.OOMKilled, reason.StartError, reason.KilledByProbe}
+	return slices.Contains(crashReasons, r.Reason)
 }
 
 // presentPhase gives "pulling shop/web:2 for 40s", or nothing.

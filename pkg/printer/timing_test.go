@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -90,6 +91,22 @@ func TestProgressNamesALastingPhase(t *testing.T) {
 		for _, p := range all {
 			send(t, p, summary(resolver.OutcomeInterrupted, 0))
 		}
+	})
+}
+
+func TestProgressNamesNoPhaseOfACrashLoop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out recorder
+		var w wait
+		looping := withReason(deployment("web", status.InProgress, "container app crashed"), reason.CrashLoopBackOff)
+		p := NewEvents(&out, Options{})
+		send(t, p, w.change(withPhases(looping, phase("readiness", "", 0, -1))))
+		advance(40 * time.Second)
+		expect(t, out.take(), `
+    0s ○ InProgress  deployment/web in shop: container app crashed
+   30s still waiting for deployment/web in shop (container app crashed); 0 of 1 ready
+`)
+		send(t, p, summary(resolver.OutcomeInterrupted, 0))
 	})
 }
 
