@@ -27,10 +27,10 @@ func newHelmFacts(spec *Spec, object Object) *helmFacts {
 		return &helmFacts{created: object.GetCreationTimestamp().Unix(), ended: endOf(object)}
 	}
 	var written int64
-	for _, entry := range object.GetManagedFields() {
-		isHelm := entry.Manager == "helm" || entry.Manager == "helm-controller"
-		if isHelm && entry.Subresource == "" && entry.Time != nil {
-			written = max(written, entry.Time.Unix())
+	for _, write := range writesOf(object) {
+		isHelm := write.manager == "helm" || write.manager == "helm-controller"
+		if isHelm && write.subresource == "" {
+			written = max(written, write.at.Unix())
 		}
 	}
 	if written == 0 || spec.SkipIfAbsent != "" {

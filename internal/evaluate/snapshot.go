@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"bytes"
 	"cmp"
 	"time"
 
@@ -111,17 +110,14 @@ func newSnapshot(kind Kind, object Object, skew workload.Skew) *Snapshot {
 		deleting: object.GetDeletionTimestamp() != nil, created: skew.Local(object.GetCreationTimestamp()),
 	}
 	s.written, s.specWritten = s.created, s.created
-	for _, write := range object.GetManagedFields() {
-		if write.Time == nil {
-			continue
-		}
-		at := skew.Local(*write.Time)
-		if write.Subresource == "status" {
+	for _, write := range writesOf(object) {
+		at := skew.Local(write.at)
+		if write.subresource == "status" {
 			s.statusWritten = workload.Latest(s.statusWritten, at)
 			continue
 		}
 		s.written = workload.Latest(s.written, at)
-		if write.FieldsV1 != nil && bytes.Contains(write.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)) {
+		if write.ownsSpec {
 			s.specWritten = workload.Latest(s.specWritten, at)
 		}
 	}

@@ -85,10 +85,10 @@ func customTemplate(object *unstructured.Unstructured) *templateFacts {
 	if !isScaled {
 		replicas = unscaled
 	}
-	var template corev1.PodTemplateSpec
-	content, _ := spec["template"].(map[string]any)
-	if content != nil && runtime.DefaultUnstructuredConverter.FromUnstructured(content, &template) == nil {
-		if len(template.Spec.Containers) > 0 {
+	if content, hasTemplate := spec["template"].(map[string]any); hasTemplate {
+		var template corev1.PodTemplateSpec
+		err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, &template)
+		if err == nil && len(template.Spec.Containers) > 0 {
 			return revisedTemplate(&template, int32(replicas))
 		}
 	}
