@@ -19,7 +19,7 @@ CLUSTER_TEST := go -C test test -count=1 -p=1 -timeout=30m
 .NOTPARALLEL:
 
 build:
-	go build -o bin/kwait ./cmd/kwait
+	CGO_ENABLED=0 go build -o bin/kwait ./cmd/kwait
 
 test: $(SUITES:%=test-%)
 

@@ -21,7 +21,10 @@ func Kwait(ctx context.Context, dir string, buildFlags ...string) (string, error
 	}
 	// Built in the root module, so that the test module's dependencies cannot change it.
 	path := filepath.Join(dir, "kwait")
-	args := append(append([]string{"build", "-o", path}, buildFlags...), "./cmd/kwait")
+	// A release is built without cgo, and so without kustomize's Go plugins, for which the linker keeps all unused code.
+	// The tag does the same, and shares the build cache with the tests.
+	build := []string{"build", "-tags=kustomize_disable_go_plugin_support", "-o", path}
+	args := append(append(build, buildFlags...), "./cmd/kwait")
 	_, err = run(ctx, root, "go", args...)
 	return path, err
 }
