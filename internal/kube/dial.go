@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -34,8 +35,16 @@ type dialQueue struct {
 // dialingRequest is the state of the request that a dial is for. net/http keeps a request's values in the
 // context of its dial, and lets the dial go on when the request no longer needs it.
 type dialingRequest struct {
-	needsConn        atomic.Bool
-	connected, ended chan struct{}
+	needsConn atomic.Bool
+	ended     chan struct{}
+	// turn ends the turn of its latest dial, and is nil before the first.
+	turn atomic.Pointer[time.Timer]
+}
+
+func (r *dialingRequest) endTurnIn(delay time.Duration) {
+	if turn := r.turn.Load(); turn != nil {
+		turn.Reset(delay)
+	}
 }
 
 type dialingRequestKey struct{}
@@ -47,19 +56,23 @@ func newDialQueue(next dialFunc) *dialQueue {
 // wrap must be put around the transport that uses dial.
 func (q *dialQueue) wrap(next http.RoundTripper) http.RoundTripper {
 	return roundTripFunc(func(request *http.Request) (*http.Response, error) {
-		state := &dialingRequest{connected: make(chan struct{}), ended: make(chan struct{})}
-		noteConnected := sync.OnceFunc(func() { close(state.connected) })
+		if request.URL.Scheme != "https" {
+			return next.RoundTrip(request) // With no TLS there is no HTTP/2.
+		}
+		state := &dialingRequest{ended: make(chan struct{})}
 		defer close(state.ended)
+		defer state.needsConn.Store(false)
 		ctx := httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
 			GetConn: func(string) { state.needsConn.Store(true) },
-			GotConn: func(httptrace.GotConnInfo) {
-				state.needsConn.Store(false)
-				noteConnected()
-			},
+			GotConn: func(httptrace.GotConnInfo) { state.needsConn.Store(false) },
+			// The request itself may not get the new connection: others can fill it first.
+			TLSHandshakeDone: func(tls.ConnectionState, error) { state.endTurnIn(dialHandover) },
 		})
 		response, err := next.RoundTrip(request.WithContext(context.WithValue(ctx, dialingRequestKey{}, state)))
 		if err == nil {
 			q.http1.Store(response.ProtoMajor == 1)
+		} else if ctx.Err() == nil {
+			state.endTurnIn(0) // No handshake will come, as when a proxy refuses the tunnel.
 		}
 		return response, err
 	})
@@ -82,22 +95,9 @@ func (q *dialQueue) dial(ctx context.Context, network, address string) (net.Conn
 	case q.http1.Load():
 		q.endTurn()
 	default:
-		go q.endTurnAfter(request)
+		request.turn.Store(time.AfterFunc(maxDialTurn, sync.OnceFunc(q.endTurn)))
 	}
 	return q.next(ctx, network, address)
-}
-
-func (q *dialQueue) endTurnAfter(request *dialingRequest) {
-	select {
-	case <-request.connected:
-	case <-request.ended:
-	case <-time.After(maxDialTurn):
-	}
-	if request.needsConn.Load() {
-		q.endTurn()
-		return
-	}
-	time.AfterFunc(dialHandover, q.endTurn)
 }
 
 func (q *dialQueue) endTurn() { <-q.turn }
