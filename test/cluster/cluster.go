@@ -16,6 +16,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
@@ -102,6 +103,21 @@ func (c *Cluster) StartProgram(ctx context.Context, name string, args ...string)
 // Await repeats check until it passes. It gives up after three minutes, or when a program of the cluster crashes.
 func (c *Cluster) Await(ctx context.Context, what string, check func(context.Context) error) error {
 	return c.group.await(ctx, what, check)
+}
+
+// StreamsLists tells whether the API server has streaming lists. Older ones refuse them.
+func (c *Cluster) StreamsLists(ctx context.Context) (bool, error) {
+	watcher, err := c.Client.CoreV1().Namespaces().Watch(ctx, metav1.ListOptions{
+		SendInitialEvents: new(true), ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan,
+	})
+	if apierrors.IsInvalid(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	watcher.Stop()
+	return true, nil
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.Dir(), name) }

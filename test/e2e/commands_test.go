@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -103,6 +104,12 @@ func requests(ts *testscript.TestScript, args []string) {
 	}
 	if len(fresh) == 0 && limit > 0 {
 		ts.Fatalf("no request went through the proxy: use --kubeconfig=$PROXIED")
+	}
+	streams, err := s.cluster.StreamsLists(context.Background())
+	ts.Check(err)
+	if !streams {
+		// A list and its watch stand for one streaming list, and the refused tries for none.
+		fresh = slices.DeleteFunc(fresh, proxy.Verb("watch"))
 	}
 	if len(fresh) > limit {
 		ts.Fatalf("%d requests, want at most %d", len(fresh), limit)

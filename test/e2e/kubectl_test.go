@@ -130,7 +130,8 @@ func TestSideBySideWithKubectl(t *testing.T) {
 	} {
 		tools.mustKubectl(t, args)
 	}
-	takesSeveralGoals := strings.Contains(tools.mustKubectl(t, "wait --help"), "--for=[]")
+	help := tools.mustKubectl(t, "wait --help")
+	takesSeveralGoals, waitsForCreation := strings.Contains(help, "--for=[]"), strings.Contains(help, "--for=create")
 
 	for _, c := range slices.Concat(differences, agreements) {
 		if c.kubectl == byVersion {
@@ -140,6 +141,9 @@ func TestSideBySideWithKubectl(t *testing.T) {
 		}
 		t.Run(c.args, func(t *testing.T) {
 			t.Parallel()
+			if !waitsForCreation && strings.Contains(c.args, "--for=create") {
+				t.Skip("this kubectl has no --for=create")
+			}
 			if c.difference == "" && (c.kubectl == 0) != (c.kwait == 0) {
 				t.Fatal("the case expects a difference: document it, and list it with the others")
 			}

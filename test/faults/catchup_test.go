@@ -13,6 +13,7 @@ import (
 
 func TestBigFeedProvesItsFreshness(t *testing.T) {
 	t.Parallel()
+	skipWithoutStreamingLists(t)
 	s, names := newScene(t, "other"), numbered("c", 2100)
 	s.createConfigMaps(names...)
 	query := feed.Query{

@@ -79,6 +79,7 @@ func TestServerWithoutAggregatedDiscovery(t *testing.T) {
 
 func TestBuiltInKindsAreReadWhileDiscoveryIsUnderWay(t *testing.T) {
 	t.Parallel()
+	skipWithoutStreamingLists(t)
 	s := newScene(t, "web")
 	s.makeReady("web")
 	hang := s.proxy.Hang(proxy.Discovery)

@@ -184,6 +184,7 @@ func TestFeedWaitsAsLongAsA429Asks(t *testing.T) {
 
 func TestFeedInACrowdedNamespace(t *testing.T) {
 	t.Parallel()
+	skipWithoutStreamingLists(t)
 	s, names := newScene(t), numbered("c", 600)
 	s.createConfigMaps(names...)
 	query := feed.Query{Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Form: feed.Typed, Namespace: s.namespace}

@@ -36,6 +36,9 @@ func TestThinRights(t *testing.T) {
 		"resourceNames, and get": {onDeployments(names, "get"), []string{polling, poorer}},
 	} {
 		parallel(t, name, func(t *testing.T) {
+			if name == "watch alone" {
+				skipWithoutStreamingLists(t)
+			}
 			eachWay(t, func(t *testing.T, start way) {
 				s := newScene(t, names...)
 				s.becomeAccount("gate", test.rule)

@@ -50,6 +50,15 @@ func newSceneOn(t *testing.T, on *cluster.Cluster, pending ...string) *scene {
 	return s
 }
 
+func skipWithoutStreamingLists(t *testing.T) {
+	t.Helper()
+	streams, err := shared.StreamsLists(t.Context())
+	must(t, err)
+	if !streams {
+		t.Skip("this server has no streaming lists")
+	}
+}
+
 // create gives the container a probe, so that kwait does not hold the Deployment once it is ready.
 func (s *scene) create(name string) {
 	s.t.Helper()
