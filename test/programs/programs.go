@@ -84,6 +84,7 @@ var bundles = []bundle{
 	operator("rollouts-controller", "github.com/argoproj/argo-rollouts", "v1.10.0", "cmd/NAME"),
 	operator("source-controller", "github.com/fluxcd/source-controller", "v1.9.0", ""),
 	operator("kustomize-controller", "github.com/fluxcd/kustomize-controller", "v1.9.0", ""),
+	operator("helm-controller", "github.com/fluxcd/helm-controller", "v1.6.2", ""),
 }
 
 // operator is built without inlining or debug data: the compiler's time matters here, and the program's does not.
