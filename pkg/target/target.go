@@ -18,9 +18,11 @@ type ID struct {
 	// Namespace is ignored when the kind turns out to be cluster-scoped.
 	Namespace string
 	Name      string
+	// Context names the cluster, in a wait on several. It is empty for the Resolver's own.
+	Context string
 }
 
-// String gives the form "deployment/web in shop".
+// String gives the form "deployment/web in shop", and after that the context if it is set.
 func (id ID) String() string {
 	text := strings.ToLower(id.GroupKind.Kind)
 	if id.Name != "" {
@@ -28,6 +30,9 @@ func (id ID) String() string {
 	}
 	if id.Namespace != "" {
 		text += " in " + id.Namespace
+	}
+	if id.Context != "" {
+		text += " (context " + strconv.Quote(id.Context) + ")"
 	}
 	return text
 }
@@ -44,8 +49,8 @@ type Target struct {
 	// Manifest is nil for a target that did not come from one.
 	Manifest *Manifest
 	// Revisions, when set, are those that a parent must have deployed. For a Flux or Argo CD object they are commits
-	// in lower case, whole or cut to seven digits or more, and any one will do. For a Helm release there is one: a
-	// number, or NextRevision.
+	// in lower case, whole or cut to seven digits or more, and any one will do. An entry "A,B" asks for both commits
+	// of an Application with several sources. For a Helm release there is one: a number, or NextRevision.
 	Revisions []string
 	// Checks is for a Helm release.
 	Checks Checks
