@@ -1,7 +1,7 @@
-// Package compat holds the exported Go API to that of the last release.
+// Package compat holds the exported Go API to that of each release.
 //
-// testdata has the release's declarations as Go source. Unlike a git tag it is there in a shallow clone or an archive,
-// and unlike apidiff's own export files it can be read in a review.
+// testdata has a folder for each release, with its declarations as Go source. Unlike a git tag it is there in a shallow
+// clone or an archive, and unlike apidiff's own export files it can be read in a review.
 package compat
 
 import (
@@ -22,7 +22,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-var record = flag.Bool("record", false, "take this checkout's API as the released one")
+var record = flag.String("record", "", "record this checkout's API as that of the release with this name")
 
 const (
 	module = "github.com/kwait/kwait"
@@ -31,15 +31,19 @@ const (
 
 func TestTheReleasedAPIStillHolds(t *testing.T) {
 	current := loadCheckout(t)
-	if *record {
+	if *record != "" {
 		for _, pkg := range current.Packages {
-			file := filepath.Join("testdata", strings.TrimPrefix(pkg.Path(), module)+suffix)
+			file := filepath.Join("testdata", *record, strings.TrimPrefix(pkg.Path(), module)+suffix)
 			must(t, os.MkdirAll(filepath.Dir(file), 0o750))
 			must(t, os.WriteFile(file, declarations(t, pkg), 0o600))
 		}
 	}
-	for _, change := range incompatibleChanges(t, readRelease(t), current) {
-		t.Error(change)
+	releases, err := os.ReadDir("testdata")
+	must(t, err)
+	for _, release := range releases {
+		for _, change := range incompatibleChanges(t, readRelease(t, release.Name()), current) {
+			t.Errorf("since %s: %s", release.Name(), change)
+		}
 	}
 }
 
@@ -54,7 +58,7 @@ func TestAnIncompatibleChangeIsFound(t *testing.T) {
 		{module + "/pkg/printer", "func NewJSON(", "func NewJSON(extra int, ", "NewJSON: changed"},
 		{module + "/pkg/gone", "", "package gone", "pkg/gone: removed"},
 	} {
-		release := readRelease(t)
+		release := readRelease(t, "93c2717")
 		release[c.path] = strings.Replace(release[c.path], c.old, c.new, 1)
 		changes := incompatibleChanges(t, release, current)
 		if !slices.ContainsFunc(changes, func(change string) bool { return strings.Contains(change, c.want) }) {
@@ -84,8 +88,8 @@ func loadCheckout(t *testing.T) *apidiff.Module {
 }
 
 // readRelease returns the source of each released package, by its import path.
-func readRelease(t *testing.T) map[string]string {
-	sources, testdata := map[string]string{}, os.DirFS("testdata")
+func readRelease(t *testing.T, name string) map[string]string {
+	sources, testdata := map[string]string{}, os.DirFS(filepath.Join("testdata", name))
 	must(t, fs.WalkDir(testdata, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

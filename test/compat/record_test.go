@@ -12,13 +12,17 @@ import (
 
 // declarations returns what a package exports, as a Go file with no function bodies.
 func declarations(t *testing.T, pkg *types.Package) []byte {
-	imports := map[string]bool{}
+	imports, paths := map[string]bool{}, map[string]string{}
 	qualify := func(other *types.Package) string {
 		if other == pkg {
 			return ""
 		}
-		imports[fmt.Sprintf("%q", other.Path())] = true
-		return other.Name()
+		name := other.Name()
+		for paths[name] != "" && paths[name] != other.Path() { // Two packages may have one name.
+			name += "_"
+		}
+		paths[name], imports[fmt.Sprintf("%s %q", name, other.Path())] = other.Path(), true
+		return name
 	}
 	var body strings.Builder
 	for _, name := range pkg.Scope().Names() {
