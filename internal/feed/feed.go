@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/redact"
 )
 
 const (
@@ -33,7 +34,7 @@ const (
 type Feed[T any] struct {
 	Source *Source
 	Query  Query
-	// Keep reduces an object to what is needed of it, or drops it.
+	// Keep reduces an object to what is needed of it, or drops it. The object's messages have been redacted.
 	Keep func(client.Object) (T, bool)
 	// Send may block, which holds the feed back.
 	Send func(Update[T])
@@ -61,6 +62,11 @@ type Feed[T any] struct {
 // Run feeds until the context ends, or the last update is Crowded or KindGone.
 func (f *Feed[T]) Run(ctx context.Context) {
 	ctx = kube.Quietly(ctx)
+	send := f.Send
+	f.Send = func(update Update[T]) {
+		update.Err = redact.Error(update.Err)
+		send(update)
+	}
 	if f.Query.Form == Typed && !scheme.Scheme.Recognizes(f.Query.Kind) {
 		f.Query.Form = Unstructured
 	}

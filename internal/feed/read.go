@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/redact"
 )
 
 const (
@@ -182,7 +183,7 @@ func (f *Feed[T]) keep(raw runtime.Object) (item T, kept bool, err error) {
 		return item, false, nil
 	}
 	object.GetObjectKind().SetGroupVersionKind(f.Query.Kind) // Protobuf leaves it out.
-	item, kept = f.Keep(object)
+	item, kept = f.Keep(redact.Object(object))
 	return item, kept, nil
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/expr"
+	"github.com/kwait/kwait/internal/redact"
+	"github.com/kwait/kwait/internal/text"
 )
 
 // celCheck is cel=EXPRESSION.
@@ -23,7 +25,7 @@ func compileCEL(source string) (check, error) {
 	}
 	return celCheck{
 		program:     program,
-		text:        clip(strings.Join(strings.Fields(source), " ")),
+		text:        text.ClipTo(redact.Credentials(strings.Join(strings.Fields(source), " ")), 200),
 		readsStatus: strings.Contains(source, "status"),
 	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/text"
 )
 
@@ -20,6 +21,7 @@ type subject struct {
 
 func newSubject(object runtime.Object) (subject, error) {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	content = redact.Original(content)
 	kind := object.GetObjectKind().GroupVersionKind()
 	_, typedSecret := object.(*corev1.Secret)
 	return subject{content: content, secret: typedSecret || kind.Group == "" && kind.Kind == "Secret"}, err
@@ -67,5 +69,5 @@ func integer(value any) (int64, bool) {
 	return 0, false
 }
 
-// clip keeps a message short when a field holds a whole file.
-func clip(value string) string { return text.ClipTo(value, 200) }
+// clip redacts a value, and keeps a message short when a field holds a whole file.
+func clip(value string) string { return text.ClipTo(redact.Text(value), 200) }

@@ -19,6 +19,8 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/redact"
 )
 
 // Client reads one cluster.
@@ -75,7 +77,7 @@ func (c *Client) Scale(ctx context.Context, kind Kind, namespace, name string) (
 	result := c.getJSON(kind.GVK.GroupVersion(), kind.Plural).
 		NamespaceIfScoped(namespace, kind.Namespaced).Name(name).SubResource("scale").Do(Quietly(ctx))
 	if err := result.Error(); err != nil {
-		return nil, err
+		return nil, redact.Error(err)
 	}
 	body, _ := result.Raw()
 	scale := &autoscalingv1.Scale{}

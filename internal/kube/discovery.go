@@ -17,6 +17,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
+
+	"github.com/kwait/kwait/internal/redact"
 )
 
 // Kubernetes 1.27 to 1.29 serve aggregated discovery as v2beta1, which has the fields of v2. client-go asks for v2
@@ -107,7 +109,7 @@ type rootDocument struct {
 func (c *Catalog) readRoot(ctx context.Context, path string) (apis, error) {
 	body, err := c.discoverer.RESTClient().Get().AbsPath(path).SetHeader("Accept", acceptIndex).Do(Quietly(ctx)).Raw()
 	if err != nil {
-		return apis{}, err
+		return apis{}, redact.Error(err)
 	}
 	var document rootDocument
 	if err := json.Unmarshal(body, &document); err != nil {
@@ -145,7 +147,7 @@ func (c *Catalog) readVersions(ctx context.Context, versions []schema.GroupVersi
 			mutex.Lock()
 			defer mutex.Unlock()
 			if err != nil {
-				found.failed[version] = withoutDeadline(err)
+				found.failed[version] = redact.Error(withoutDeadline(err))
 			} else {
 				found.kinds[version] = kindsOf(version, list.APIResources)
 			}

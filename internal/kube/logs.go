@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/kwait/kwait/internal/redact"
 )
 
 const maxLogBytes = 1 << 20
@@ -20,13 +22,14 @@ type LogOptions struct {
 	Since time.Time
 }
 
-// Logs gives the last lines that a container wrote, in its current run or the one before.
+// Logs gives the last lines that a container wrote, in its current run or the one before. Credentials
+// in them are masked.
 func (c *Client) Logs(ctx context.Context, namespace, pod, container string, previous bool, lines int) (string, error) {
 	result := c.logRequest(namespace, pod, container, previous).
 		Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).
 		Do(Hedged(Quietly(ctx)))
 	text, _ := result.Raw() // Error has the server's own words, Raw's error does not.
-	return string(text), result.Error()
+	return redact.Credentials(string(text)), redact.Error(result.Error())
 }
 
 // FollowLogs streams a container's log until its run ends, the context ends or the connection is cut. Each line
@@ -37,7 +40,8 @@ func (c *Client) FollowLogs(ctx context.Context, namespace, pod string, options 
 	if !options.Since.IsZero() {
 		request.Param("sinceTime", options.Since.UTC().Format(time.RFC3339))
 	}
-	return request.Stream(Quietly(ctx))
+	stream, err := request.Stream(Quietly(ctx))
+	return stream, redact.Error(err)
 }
 
 func (c *Client) logRequest(namespace, pod, container string, previous bool) *rest.Request {

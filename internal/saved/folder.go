@@ -189,7 +189,7 @@ func (f *Folder) write(wait Wait, files map[string][]byte) error {
 	if err := errors.Join(encoder.Encode(wait), f.Clear()); err != nil {
 		return err
 	}
-	if err := f.writeFile(indexFile, []byte(maskText(index.String()))); err != nil {
+	if err := f.writeFile(indexFile, index.Bytes()); err != nil {
 		return err
 	}
 	for _, name := range wait.Files {

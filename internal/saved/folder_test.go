@@ -61,3 +61,10 @@ func TestAnIndexCannotRemoveWhatIsOutside(t *testing.T) {
 	_, err = os.Stat(outside)
 	must(t, err)
 }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/text"
 )
 
@@ -109,7 +110,7 @@ func (r *reader) noteFailure(ctx context.Context, what string, err error) {
 	case ctx.Err() != nil:
 		r.note(what, "no answer in time")
 	default:
-		r.note(what, text.Brief(err.Error()))
+		r.note(what, text.Brief(redact.Text(err.Error())))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 )
@@ -53,7 +54,7 @@ func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err er
 		}
 	}
 	for name, report := range ending.Reports {
-		files[name] = []byte(maskText(report))
+		files[name] = []byte(report)
 	}
 	for i, gap := range wait.Gaps {
 		wait.Gaps[i] = "not saved: " + gap
@@ -63,9 +64,9 @@ func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err er
 
 // addObjects masks the objects, and puts them in a file for each kind. It counts those for which there is no room.
 func addObjects(files map[string][]byte, objects []*unstructured.Unstructured) (leftOut int) {
-	masks, room := masker{}, maxObjectBytes
+	masks, room := redact.Masker{}, maxObjectBytes
 	for _, object := range objects {
-		masks.mask(object)
+		masks.Mask(object)
 		content, err := yaml.Marshal(object.Object)
 		if err != nil || len(content) > room {
 			leftOut++

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
@@ -102,6 +103,7 @@ func (q *eventQueue) notify(notice string) {
 
 // log queues a line, ahead of all resources. In a full queue it takes the place of its container's last line.
 func (q *eventQueue) log(line LogLine) {
+	line.Text = redact.Credentials(line.Text)
 	if len(q.lines) >= maxQueuedLines {
 		for _, last := range slices.Backward(q.lines) {
 			if last.Workload == line.Workload && last.Pod == line.Pod && last.Container == line.Container {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status/rules"
@@ -45,7 +46,13 @@ func Compute(object runtime.Object, options Options) (Verdict, error) {
 	if err != nil {
 		verdict.Status = Unknown
 	}
-	return verdict, err
+	return verdict.redacted(), err
+}
+
+// redacted is needed for an object that no wait has read, and because a rule or a Func may quote any field.
+func (v Verdict) redacted() Verdict {
+	v.Message, v.Warning = redact.Text(v.Message), redact.Text(v.Warning)
+	return v
 }
 
 func compute(object runtime.Object, options Options) (Verdict, error) {

@@ -1,8 +1,10 @@
-package saved
+package redact
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,17 +21,14 @@ var (
 	valuesField = regexp.MustCompile(`^((helmV|v)alues(Object|Content|Inline)?|set|substitute|patch|manifest)$`)
 	// copyAnnotation holds an object as it was applied, or a checksum by which a guess at a Secret could be tested.
 	copyAnnotation = regexp.MustCompile(`(?i)applied|original|checksum`)
-	// quotedValue is an env value in an error that quotes a pod template, as Go or as JSON, escaped to any depth.
-	quotedValue = regexp.MustCompile(
-		`(?i)(name\\*"?: ?\\*"[^"]*", ?(?:\\*")?value\\*"?: ?\\*")(?:[^"\\\n]|\\+[^"\\\n])+`)
 )
 
-// masker replaces values by numbers. Equal values get the same number, so that a ReplicaSet's template still equals
-// its Deployment's. Unlike a hash, a number cannot be used to test a guess.
-type masker map[[2]string]string
+// Masker prepares whole objects for saving. It replaces values by numbers, and gives equal values the same number, so
+// that a ReplicaSet's template still equals its Deployment's. Unlike a hash, a number cannot be used to test a guess.
+type Masker map[[2]string]string
 
-// mask changes the object in place.
-func (m masker) mask(object *unstructured.Unstructured) {
+// Mask changes the object in place.
+func (m Masker) Mask(object *unstructured.Unstructured) {
 	// Of managedFields only the times are of use, and whether a manager writes the spec.
 	writes, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "managedFields")
 	list, _ := writes.([]any)
@@ -40,17 +39,20 @@ func (m masker) mask(object *unstructured.Unstructured) {
 			owned[field] = map[string]any{}
 		}
 	}
+	for _, field := range messageFields {
+		if redacted, changed := redactMessages(object.Object[field], isMessageField(field)); changed {
+			object.Object[field] = redacted
+		}
+	}
 	m.walk(object.Object)
 }
 
-func (m masker) walk(value any) any {
+func (m Masker) walk(value any) any {
 	switch value := value.(type) {
 	case string:
-		return maskText(value)
+		return maskCredentials(value, m.number)
 	case []any:
-		for i := range value {
-			value[i] = m.walk(value[i])
-		}
+		m.list(value)
 	case map[string]any:
 		// A ConfigMap may hold Helm's values, or its record.
 		if kind := value["kind"]; kind == "Secret" || kind == "ConfigMap" {
@@ -58,16 +60,39 @@ func (m masker) walk(value any) any {
 			delete(value, "stringData")
 			delete(value, "binaryData")
 		}
-		for key, field := range value {
-			value[key] = m.field(value, key, field)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			value[key] = m.field(value, key, value[key])
 		}
 	}
 	return value
 }
 
-func (m masker) field(parent map[string]any, key string, value any) any {
+// list also knows a command's arguments, where a value is the next item, or all the rest of its own.
+func (m Masker) list(items []any) {
+	previous := ""
+	for i, item := range items {
+		argument, _ := item.(string)
+		name, value, _ := strings.Cut(argument, "=")
+		switch {
+		case isSecretFlag(previous) && !isPlain(argument) && !strings.HasPrefix(argument, "--"):
+			items[i] = m.number(previous, argument)
+		case (isSecretFlag(name) || strings.HasPrefix(previous, "--set")) && !isPlain(value):
+			items[i] = name + "=" + m.number(name, value)
+		default:
+			items[i] = m.walk(item)
+		}
+		previous = argument
+	}
+}
+
+func isSecretFlag(argument string) bool {
+	return strings.HasPrefix(argument, "-") && !strings.ContainsAny(argument, "= ") && isSecretName(argument)
+}
+
+func (m Masker) field(parent map[string]any, key string, value any) any {
 	name, isNamed := parent["name"].(string)
 	_, isList := value.([]any) // The values of a selector's expression are one.
+	text, _ := value.(string)
 	switch {
 	case key == "labels", key == "matchLabels":
 		return value
@@ -77,6 +102,8 @@ func (m masker) field(parent map[string]any, key string, value any) any {
 		return m.replace(key, value)
 	case envField.MatchString(key):
 		return m.env(value)
+	case !isPlain(text) && isSecretName(key):
+		return m.number(key, text)
 	case key == "annotations":
 		return m.annotations(value)
 	default:
@@ -85,7 +112,7 @@ func (m masker) field(parent map[string]any, key string, value any) any {
 }
 
 // env also knows the forms {NAME: value} and [NAME=value].
-func (m masker) env(variables any) any {
+func (m Masker) env(variables any) any {
 	switch variables := variables.(type) {
 	case map[string]any:
 		for name, value := range variables {
@@ -104,7 +131,7 @@ func (m masker) env(variables any) any {
 	return variables // Plain text, as in environment: staging, is no variable.
 }
 
-func (m masker) annotations(value any) any {
+func (m Masker) annotations(value any) any {
 	annotations, isMap := value.(map[string]any)
 	if !isMap {
 		return m.walk(value)
@@ -117,13 +144,15 @@ func (m masker) annotations(value any) any {
 			delete(annotations, key)
 		case copyAnnotation.MatchString(key), len(content) > maxAnnotation, strings.ContainsAny(content, "{\n"):
 			annotations[key] = m.replace(key, annotation)
+		default:
+			annotations[key] = m.field(nil, key, annotation)
 		}
 	}
 	return annotations
 }
 
 // replace keeps a mapping a mapping, since a rule may look into it.
-func (m masker) replace(name string, value any) any {
+func (m Masker) replace(name string, value any) any {
 	if value == nil || value == "" {
 		return value
 	}
@@ -136,18 +165,10 @@ func (m masker) replace(name string, value any) any {
 }
 
 // number goes by the name too, so that it does not show that a password equals another variable.
-func (m masker) number(name, value string) string {
+func (m Masker) number(name, value string) string {
 	key := [2]string{name, value}
 	if m[key] == "" {
 		m[key] = "masked-" + strconv.Itoa(len(m)+1)
 	}
 	return m[key]
-}
-
-// maskText masks the env values that a message quotes.
-func maskText(text string) string {
-	if !strings.Contains(text, `"`) {
-		return text
-	}
-	return quotedValue.ReplaceAllString(text, "${1}masked")
 }

@@ -1,0 +1,41 @@
+// Package redact keeps the secrets in a cluster's text out of what kwait prints and saves.
+//
+// The errors of the API server, kubectl, Helm, Flux and Argo CD quote the objects that they were given, and a Secret or
+// a chart's value may be in any of those. So [Text] drops every quoted object, and keeps the words around it. Outside
+// an object it knows a credential only by its form, such as the password of a URL. docs/secrets.md lists the forms.
+//
+// The feed applies [Object] and [Error] to all that it reads, so other packages need no call of their own, unless they
+// unpack text from elsewhere, or print what a goal or a rule found in the [Original] of an object.
+package redact
+
+// maskFunc gives what stands in place of a value. The name is the value's own, or that of its form.
+type maskFunc func(name, value string) string
+
+func stars(_, _ string) string { return "***" }
+
+// Text gives a message from the cluster without the objects that it quotes, and without credentials. Call it before
+// the message is cut or put on one line. A second call changes nothing.
+func Text(message string) string { return maskCredentials(dropQuotedObjects(message), stars) }
+
+// Credentials masks credentials, but keeps quoted objects. It is for a container's log, which may be all JSON.
+func Credentials(log string) string { return maskCredentials(log, stars) }
+
+// Error gives an error whose text is redacted, and in which errors.Is and errors.As find the same.
+func Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	if message := Text(err.Error()); message != err.Error() {
+		return &redactedError{message: message, cause: err}
+	}
+	return err
+}
+
+type redactedError struct {
+	message string
+	cause   error
+}
+
+func (e *redactedError) Error() string { return e.message }
+
+func (e *redactedError) Unwrap() error { return e.cause }
