@@ -15,8 +15,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kwait/kwait/internal/apitest"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -45,7 +47,7 @@ func newKubelet(objects ...client.Object) *kubelet {
 
 // print starts a run if none is going on. All its lines have the same time.
 func (k *kubelet) print(pod string, lines ...string) *kubelet {
-	k.with(func() {
+	k.With(func() {
 		if runs := k.runs[pod]; len(runs) == 0 || runs[len(runs)-1].ended {
 			k.runs[pod] = append(runs, &containerRun{})
 		}
@@ -58,18 +60,18 @@ func (k *kubelet) print(pod string, lines ...string) *kubelet {
 	return k
 }
 
-func (k *kubelet) exit(pod string) { k.with(func() { k.runs[pod][len(k.runs[pod])-1].ended = true }) }
+func (k *kubelet) exit(pod string) { k.With(func() { k.runs[pod][len(k.runs[pod])-1].ended = true }) }
 
-func (k *kubelet) cutLogs(by error) { k.with(func() { k.cuts, k.cutBy = k.cuts+1, by }) }
+func (k *kubelet) cutLogs(by error) { k.With(func() { k.cuts, k.cutBy = k.cuts+1, by }) }
 
 // FollowLogs takes no notice of Since, so that every line comes again.
 func (k *kubelet) FollowLogs(ctx context.Context, namespace, pod string, o kube.LogOptions) (io.ReadCloser, error) {
-	if err := k.receive(ctx, "follow", "log", namespace); err != nil {
+	if err := k.Receive(ctx, apitest.Request{Verb: "follow", Kind: schema.GroupKind{Kind: apitest.LogKind}, Namespace: namespace}); err != nil {
 		return nil, err
 	}
-	k.travel(ctx, "log")
+	k.DelayAnswer(ctx, "log")
 	stream := &runReader{kubelet: k, done: ctx.Done()}
-	k.with(func() {
+	k.With(func() {
 		runs := k.runs[pod]
 		if o.Previous && len(runs) > 0 && !runs[len(runs)-1].ended {
 			runs = runs[:len(runs)-1]
@@ -93,7 +95,7 @@ type runReader struct {
 
 func (r *runReader) Read(buffer []byte) (n int, err error) {
 	for {
-		r.with(func() {
+		r.With(func() {
 			switch {
 			case r.cuts > r.cutsBefore:
 				err = cmp.Or(r.cutBy, io.EOF)

@@ -85,7 +85,7 @@ func replay(t *testing.T, w *world, name string, late time.Duration, options res
 		for _, step := range timeline {
 			select {
 			case <-time.After(time.Until(deployed.Add(step.offset()))):
-				w.record(step.Type, step.Object)
+				w.Write(step.Type, step.Object)
 			case <-t.Context().Done():
 				return
 			}

@@ -36,7 +36,7 @@ func TestTrouble(t *testing.T) {
 	scenario(t, "nor does a server that has stopped answering", func(t *testing.T) {
 		w := newWorld(deployment("web"))
 		r := w.waitFor(t, defaults, ready("web")).at(timeout.Seconds() - 1)
-		w.with(func() { w.faults["*"] = errHang })
+		w.With(func() { w.Faults["*"] = errHang })
 		r.ends(resolver.OutcomeError, timeout.Seconds()+1)
 	})
 	scenario(t, "a moment of 403 at the start is no refusal", func(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/pkg/resolver"
@@ -22,7 +21,6 @@ import (
 const timeout = 5 * time.Minute
 
 func TestMain(m *testing.M) {
-	watch.DefaultChanSize = 5000 // The world's watches panic when they are full.
 	goleak.VerifyTestMain(m)
 }
 
