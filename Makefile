@@ -15,7 +15,7 @@ PROGRAM := go -C test run ./cmd/program
 # One package at a time, since each runs a control plane.
 CLUSTER_TEST := go -C test test -count=1 -p=1 -timeout=30m
 
-.PHONY: build test test-unit test-cluster test-scripts test-operators programs demo bench lint vulncheck docs accuracy
+.PHONY: build simulate test test-unit test-cluster test-scripts test-operators programs demo bench lint vulncheck docs accuracy
 .NOTPARALLEL:
 
 build:
@@ -25,6 +25,13 @@ test: $(SUITES:%=test-%)
 
 test-unit:
 	go test $(TESTFLAGS) ./...
+
+# N stories from the seed FIRST on, or the one story SEED.
+simulate: N ?= 10000
+simulate: FIRST ?= 1
+simulate:
+	@GODEBUG=tracebacklabels=1 go test ./internal/simulator -run=Stories -count=1 -timeout=0 -v $(TESTFLAGS) \
+		$(if $(SEED),-seed=$(SEED),-stories=$(N) -first=$(FIRST))
 
 test-cluster: programs
 	packages=$$(go -C test list ./...) && \

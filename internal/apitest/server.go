@@ -42,6 +42,8 @@ type Server struct {
 	// LogTexts are by "POD/CONTAINER".
 	LogTexts map[string]string
 	Requests []Request
+	// OnRequest, if set, is called before each request is answered, outside the lock.
+	OnRequest func(Request)
 
 	mu      sync.Mutex
 	objects map[string]map[client.ObjectKey]client.Object
@@ -158,6 +160,9 @@ func (s *Server) eachWatch(kind string, visit func(*openWatch)) {
 
 // Receive records a request, and gives its fault.
 func (s *Server) Receive(ctx context.Context, request Request) (err error) {
+	if s.OnRequest != nil {
+		s.OnRequest(request)
+	}
 	s.With(func() {
 		s.Requests = append(s.Requests, request)
 		kind := request.Kind.Kind

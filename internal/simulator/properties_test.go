@@ -1,0 +1,524 @@
+package simulator
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kwait/kwait/internal/apitest"
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// These are the durations that the manual states.
+const (
+	grace = 30 * second
+	// oneLook is how far apart the reads of one success may be.
+	oneLook = 2 * second
+	// minReady is how long a container with no probe must stay up, and operatorDelay how long an operator is given.
+	minReady      = 5 * second
+	operatorDelay = 2 * second
+	// lastingRefusal is how long a 403 must last to count as a lack of rights.
+	lastingRefusal = 1500 * ms
+	// silenceNoticed is how long a silent watch takes to be read again.
+	silenceNoticed = 14 * second
+)
+
+// violation is a broken property. Those of one kind are probably of one fault.
+type violation struct {
+	kind, detail string
+	wait         *wait
+}
+
+func (w *wait) broke(kind, format string, args ...any) []violation {
+	return []violation{{kind, fmt.Sprintf(format, args...), w}}
+}
+
+// check holds a wait to the properties that need no twin.
+func (w *wait) check() []violation {
+	return slices.Concat(w.checkPass(), w.checkFailure(), w.checkTime(), w.checkRights(), w.checkRequests(), w.checkLeaks())
+}
+
+// Which nodes matter.
+
+func (w *wait) isNamed(n *node) bool { return slices.Contains(w.named, n) }
+
+// isBeneathTarget tells that the wait is to look at the node.
+func (w *wait) isBeneathTarget(n *node) bool {
+	return w.isNamed(n) || n.anyAbove(w.isNamed) && !n.skipped && n.role != backup
+}
+
+// counts leaves out an operator's Job, which only explains.
+func (w *wait) counts(n *node) bool {
+	return w.isNamed(n) || w.isBeneathTarget(n) && n.role != migration
+}
+
+// decides is false for a hook of Argo CD, which may run it again.
+func (w *wait) decides(n *node) bool {
+	return w.isNamed(n) || n.kind != job || n.parent.kind != application
+}
+
+// isDenied tells that the wait has no right to the node, or to something on the way to it.
+func (w *wait) isDenied(n *node) bool {
+	hides := func(above *node) bool { return above.kind == w.denied || above.hasShard && w.denied == shard }
+	return n.kind == w.denied || n.anyAbove(hides) || n.kind == webhook && w.denied == "EndpointSlice"
+}
+
+func (w *wait) counted() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		for _, n := range w.nodes {
+			if w.counts(n) && !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// Questions about the truth.
+
+// during gives the moments that overlap a span of time, and when each ends.
+func (h *history) during(from, to time.Duration) iter.Seq2[moment, time.Duration] {
+	return func(yield func(moment, time.Duration) bool) {
+		for i, m := range h.moments {
+			end := forever
+			if i+1 < len(h.moments) {
+				end = h.moments[i+1].at
+			}
+			if m.at <= to && end >= from && !yield(m, end) {
+				return
+			}
+		}
+	}
+}
+
+// first gives the time within a span from which the node had those facts, or forever.
+func (h *history) first(n *node, wanted facts, from, to time.Duration) time.Duration {
+	for m := range h.during(from, to) {
+		if m.of(n).has(wanted) {
+			return max(m.at, from)
+		}
+	}
+	return forever
+}
+
+func (h *history) ever(n *node, wanted facts, from, to time.Duration) bool {
+	return h.first(n, wanted, from, to) < forever
+}
+
+func (h *history) always(n *node, wanted facts, from, to time.Duration) bool {
+	for m := range h.during(from, to) {
+		if !m.of(n).has(wanted) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m moment) of(n *node) facts { return m.facts[n.index] }
+
+// isGood tells that the whole release is ready at some time.
+func (w *wait) isGood() bool {
+	return slices.ContainsFunc(w.moments, func(m moment) bool { return w.allHave(m, ready) })
+}
+
+func (w *wait) allHave(m moment, wanted facts) bool {
+	for n := range w.counted() {
+		if !m.of(n).has(wanted) {
+			return false
+		}
+	}
+	return true
+}
+
+// sight is how long kwait may take to learn of a change: a few round trips and a poll for each level of the tree.
+func (w *wait) sight() time.Duration {
+	levels := 2
+	for _, n := range w.nodes {
+		levels = max(levels, n.depth()+2)
+	}
+	perLevel := w.options.PollInterval + 4*w.latency
+	if w.denied != "" {
+		perLevel += lastingRefusal
+	}
+	return 2*second + time.Duration(levels)*perLevel
+}
+
+// afterFaults gives the time from which the wait has had a clear view for that long.
+func (w *wait) afterFaults(from, length time.Duration) time.Duration {
+	from = max(from, w.start)
+	for range w.faults {
+		for _, f := range w.faults {
+			if f.at <= from+length {
+				from = max(from, f.healed())
+			}
+		}
+	}
+	return from
+}
+
+// healed allows for the pause before a read is tried again.
+func (f fault) healed() time.Duration {
+	switch f.what {
+	case silent:
+		return f.at + silenceNoticed
+	case lagging:
+		return f.at + 2*f.lasts
+	default:
+		return f.at + f.lasts + 1500*ms
+	}
+}
+
+// Property 1: a pass means that our release was ready, down to its pods, or it says what was not proved.
+
+func (w *wait) checkPass() []violation {
+	if w.summary.Outcome != resolver.OutcomeMet {
+		return nil
+	}
+	from := w.end - oneLook - 4*w.latency
+	for n := range w.counted() {
+		switch {
+		case w.isDenied(n):
+			if !w.ever(n, ready, from, w.end) && len(w.summary.Notices) == 0 && !w.hasWarning() {
+				return w.broke("1 pass with no word of a refusal", "%s was not ready, and could not be read", n)
+			}
+		case w.isExcused(n):
+		case !w.ever(n, ready, from, w.end):
+			return w.broke("1 false pass"+w.circumstance(n), "%s was not ready", n)
+		case w.options.Drain && n.isWorkload() && !w.ever(n, drained, from, w.end) && (w.denied != "Pod" || !w.hasWarning()):
+			return w.broke("1 pass before the old pods were gone", "%s had some", n)
+		case n.isWorkload() && w.options.StableFor > 0 && !w.isStable(n):
+			return w.broke("1 pass before --stable-for", "%s had not been seen to be ready for %s", n, w.options.StableFor)
+		}
+	}
+	for _, n := range w.nodes {
+		isListed := func(s resolver.Skipped) bool { return s.ResourceIdentifier == idOf(n) }
+		isPassedOver := n.skipped && n.anyAbove(w.isNamed) && !w.isDenied(n) && !w.isExcused(n) && w.always(n, applied, from, w.end)
+		if isPassedOver && !w.ever(n, removed, 0, w.end) && !slices.ContainsFunc(w.summary.Skipped, isListed) {
+			return w.broke("1 pass with no word of a skipped child", "%s is not in the summary", n)
+		}
+	}
+	if w.options.Strict && w.anyResult(func(r *resolver.ResourceResult) bool { return r.Basis == status.BasisAssumed }) {
+		return w.broke("1 assumption under --strict", "a result has the basis assumed")
+	}
+	return nil
+}
+
+func (w *wait) isStable(n *node) bool {
+	from := w.end - w.options.StableFor
+	return from >= w.start && w.always(n, ready, from+second, w.end-oneLook)
+}
+
+// isExcused tells that the manual allows a pass whatever the state of the node.
+func (w *wait) isExcused(n *node) bool {
+	// Nothing shows a workload that an operator deleted before the wait could see it.
+	if gone := w.first(n, removed, 0, w.end); gone < forever && gone < w.afterFaults(0, w.sight())+w.sight() {
+		return w.ever(n, removed, w.end-oneLook, w.end)
+	}
+	excuses := func(p *node) bool {
+		hasNotActed := !w.always(p, ready, w.end-oneLook, w.end)
+		switch {
+		case !w.isBeneathTarget(p):
+			return false
+		case p.isOperator() && w.options.Once && p.statusFirst: // There is no time for the short waits.
+			return hasNotActed
+		case p.isOperator() && (p.noGeneration || w.isInstall), p.link == byValues:
+			// After the grace its old status is taken, or it is assumed to need none.
+			if hasNotActed && w.hasWarning() && (w.options.Once || w.end >= w.first(p, applied, 0, w.end)+grace-second) {
+				return true
+			}
+		}
+		// A later commit has replaced what ours made.
+		return p.isWorkload() && p.root().isGitOps() && w.ever(p, overtaken, 0, w.end) && w.hasWarning()
+	}
+	return excuses(n) || n.anyAbove(excuses)
+}
+
+func (w *wait) hasWarning() bool {
+	return w.anyResult(func(r *resolver.ResourceResult) bool { return r.Warning != "" })
+}
+
+func (w *wait) anyResult(test func(*resolver.ResourceResult) bool) bool {
+	var within func(results []resolver.ResourceResult) bool
+	within = func(results []resolver.ResourceResult) bool {
+		return slices.ContainsFunc(results, func(r resolver.ResourceResult) bool { return test(&r) || within(r.Children.All()) })
+	}
+	return within(w.summary.Resources)
+}
+
+// circumstance tells apart violations that likely have different causes.
+func (w *wait) circumstance(n *node) string {
+	for _, f := range w.faults {
+		if f.at <= w.end && w.end <= f.healed() {
+			return ", during " + string(f.what)
+		}
+	}
+	switch {
+	case w.ever(n, removed, w.end-oneLook, w.end):
+		return ", of a deleted child"
+	case n.parent != nil:
+		return ", beneath a " + n.parent.kind
+	default:
+		return ", of a " + n.kind
+	}
+}
+
+// Property 2: a failure means that our release is bad, or heals later than the manual allows.
+
+func (w *wait) checkFailure() []violation {
+	if w.summary.Outcome != resolver.OutcomeFailed || w.mayFailAt(w.end) {
+		return nil
+	}
+	for n := range w.counted() {
+		if holder := w.holderAt(w.end); holder != nil && w.ever(n, broken, w.end-grace, w.end) && w.isGood() {
+			what := holder.kind
+			if holder.kind == job {
+				what = strings.TrimSpace(string(holder.role) + " Job")
+			}
+			return w.broke("2 false failure beside a "+what, "%s was on its way, and the release turns out good", holder)
+		}
+	}
+	return w.broke("2 false failure of a "+w.named[0].kind, "our release had no problem that had lasted")
+}
+
+func (w *wait) mayFailAt(end time.Duration) bool {
+	for n := range w.counted() {
+		isSuperseded := w.isNamed(n) && n.isWorkload() && !w.always(n, applied, w.first(n, applied, 0, end)+ms, end)
+		if w.ever(n, lost, 0, end) && w.decides(n) || isSuperseded {
+			return true
+		}
+		hasLasted := w.first(n, broken, 0, end)+grace-second <= end && w.ever(n, broken, end-w.sight(), end)
+		isOutOfTime := w.options.Once || end >= w.start+w.timeout
+		if hasLasted && (!w.isGood() || isOutOfTime || w.holderAt(end) == nil) {
+			return true
+		}
+	}
+	return false
+}
+
+// holderAt gives a node that kept the grace from having run out at that time.
+func (w *wait) holderAt(end time.Duration) *node {
+	for _, n := range w.nodes {
+		// A node that was on its way for only a moment may not have been seen.
+		since := w.first(n, coming, max(end-grace+second, w.start), end)
+		seen := w.afterFaults(since, w.sight()) + w.sight()
+		if w.isBeneathTarget(n) && !w.isDenied(n) && seen < end && w.always(n, coming, since+ms, seen) {
+			return n
+		}
+	}
+	return nil
+}
+
+// Property 3: a good release passes, and a doomed one fails, within a stated time of the truth.
+
+func (w *wait) checkTime() []violation {
+	outcome := w.summary.Outcome
+	isTroubled := slices.ContainsFunc(w.faults, func(f fault) bool {
+		return f.at <= w.end && (w.options.Once || f.healed()+w.sight() >= w.start+w.timeout)
+	})
+	if outcome == resolver.OutcomeError && !isTroubled {
+		return w.broke("3 no verdict", "%v", w.summary.Error)
+	}
+	wanted, due := w.due()
+	switch {
+	case wanted == "" || outcome == resolver.OutcomeError:
+		return nil
+	case w.options.Once && outcome != wanted, !w.options.Once && w.end > due:
+		kind := fmt.Sprintf("3 %s too late, for a %s", map[bool]string{true: "pass", false: "failure"}[wanted == resolver.OutcomeMet], w.named[0].kind)
+		if w.options.StableFor > 0 && wanted == resolver.OutcomeMet {
+			kind += " under --stable-for"
+		}
+		return w.broke(kind, "the outcome %s was due at %s", wanted, due)
+	default:
+		return nil
+	}
+}
+
+// due gives the first outcome that the truth calls for, and when, or none.
+func (w *wait) due() (resolver.Outcome, time.Duration) {
+	for m, end := range w.during(w.start, forever) {
+		if w.options.Once {
+			return w.dueAtOnce(m, end)
+		}
+		if !w.hasSeenOurCommit(m) {
+			break
+		}
+		if outcome, due := w.dueIn(m); due < min(end, w.start+w.timeout) {
+			return outcome, due
+		}
+	}
+	return "", forever
+}
+
+// dueAtOnce is for a single look at a state that has long been so.
+func (w *wait) dueAtOnce(m moment, end time.Duration) (resolver.Outcome, time.Duration) {
+	isLasting := m.at+grace+operatorDelay < w.start && end > w.end && w.hasSeenOurCommit(m)
+	switch {
+	case isLasting && w.isLost(m):
+		return resolver.OutcomeFailed, w.start
+	case isLasting && w.isPassing(m):
+		return resolver.OutcomeMet, w.start
+	default:
+		return "", forever
+	}
+}
+
+// hasSeenOurCommit is false if a later commit took its place before the wait could see it applied.
+func (w *wait) hasSeenOurCommit(m moment) bool {
+	root := w.roots[0]
+	if !root.isGitOps() || !m.of(root).has(overtaken) {
+		return true
+	}
+	return w.afterFaults(w.first(root, shown, 0, forever), w.sight())+w.sight() < w.first(root, overtaken, 0, forever)
+}
+
+// dueIn gives the outcome that is due if things stay as they are at that moment.
+func (w *wait) dueIn(m moment) (resolver.Outcome, time.Duration) {
+	after := func(length time.Duration) time.Duration {
+		return w.afterFaults(m.at, length+w.sight()) + length + w.sight()
+	}
+	switch {
+	case w.isLost(m):
+		return resolver.OutcomeFailed, after(0)
+	case w.isPassing(m):
+		return resolver.OutcomeMet, after(w.settling())
+	case w.isGood() || w.denied == "Pod" || w.denied == "ReplicaSet" || w.mayBeHeld(m):
+		return "", forever
+	}
+	due := forever
+	for n := range w.counted() {
+		if m.of(n).has(broken) && w.isShown(m, n) && !w.ever(n, ready, m.at, forever) {
+			// The grace begins once the others have passed. Kubernetes must have tried again since then, and nothing
+			// fails while a run is alive.
+			over := after(w.settling() + grace)
+			due = min(due, max(over, w.triedAgain(n, over-grace))+w.sight()+crashAfter)
+		}
+	}
+	return resolver.OutcomeFailed, w.afterFaults(due-w.sight(), w.sight()) + w.sight()
+}
+
+func (w *wait) isShown(m moment, n *node) bool {
+	return !w.isDenied(n) && !n.anyAbove(func(p *node) bool { return w.isBeneathTarget(p) && !m.of(p).has(shown) })
+}
+
+func (w *wait) isLost(m moment) bool {
+	for n := range w.counted() {
+		needsPods := n.isWorkload() && (w.denied == "Pod" || w.denied == "ReplicaSet")
+		if m.of(n).has(lost) && w.decides(n) && w.isShown(m, n) && !needsPods {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *wait) isPassing(m moment) bool {
+	if w.options.Drain {
+		return w.allHave(m, settled|drained) && (w.denied != "Pod" || !w.options.Strict)
+	}
+	return w.allHave(m, settled)
+}
+
+// settling is the longest that the manual lets a release be held once it is ready.
+func (w *wait) settling() time.Duration {
+	longest := operatorDelay + second
+	isRolledOut := func(n *node) bool { return n.isWorkload() && !n.unchanged }
+	for n := range w.counted() {
+		switch {
+		case n.noGeneration && (n.hasty || !slices.ContainsFunc(n.children, isRolledOut)): // It has nothing new to say.
+			longest = max(longest, grace+second)
+		case n.noProbe:
+			longest = max(longest, minReady+crashOnceAfter+second)
+		}
+	}
+	return longest + w.options.StableFor
+}
+
+// mayBeHeld tells that something is on its way with no problem beneath it, which keeps the grace from running.
+func (w *wait) mayBeHeld(m moment) bool {
+	isTroubled := func(n *node) bool { return w.counts(n) && m.of(n).has(broken) && w.isShown(m, n) }
+	return slices.ContainsFunc(w.nodes, func(n *node) bool {
+		isOpen := m.of(n).has(applied) && !m.of(n).has(settled) && (n.kind != job || m.of(n).has(coming))
+		// A target that is still the old release's may be on its way too.
+		isOpen = isOpen || !m.of(n).has(applied) && w.isNamed(n)
+		return w.isBeneathTarget(n) && isOpen && n.kind != webhook && !n.anyWithin(isTroubled)
+	})
+}
+
+// triedAgain gives when each broken pod of the node has failed a try that began after that time.
+func (w *wait) triedAgain(n *node, since time.Duration) time.Duration {
+	if !n.isWorkload() {
+		return since
+	}
+	ended, last := map[*pod]bool{}, forever
+	for _, a := range w.attempts {
+		if a.node == n && a.began > since && !ended[a.pod] {
+			ended[a.pod], last = true, a.ended
+		}
+	}
+	return last
+}
+
+// Properties 4 and 5: naming the children, or taking away the faults, changes no outcome.
+
+func (w *wait) checkTwin(twin *wait) []violation {
+	mine, other := w.summary.Outcome, twin.summary.Outcome
+	if mine == other || !w.hasOneOutcome() || !twin.hasOneOutcome() {
+		return nil
+	}
+	if w.twin == withoutFaults {
+		return w.broke(fmt.Sprintf("5 %s changes the outcome", w.faults[0].what), "%s with the faults, and %s without", mine, other)
+	}
+	// A parent has a word of its own too, which may be the first or the last.
+	mineDue, _ := w.due()
+	if otherDue, _ := twin.due(); mineDue != otherDue {
+		return nil
+	}
+	return w.broke("4 naming a "+w.named[0].kind+" changes the outcome", "%s for the parents, and %s for their children", mine, other)
+}
+
+// hasOneOutcome is false where the outcome is a race: between a pass and a later failure, a late recovery and the
+// grace, or a verdict and the timeout.
+func (w *wait) hasOneOutcome() bool {
+	outcome, due := w.due()
+	if outcome == resolver.OutcomeMet {
+		for at := w.start; at < due; at += second {
+			if w.mayFailAt(at) {
+				return false
+			}
+		}
+		return true
+	}
+	hasExcuse := w.denied != "" || slices.ContainsFunc(w.nodes, func(n *node) bool { return w.isExcused(n) })
+	return outcome == resolver.OutcomeFailed && !w.isGood() && !hasExcuse
+}
+
+// Property 6: requests follow kinds and namespaces, not objects, and nothing is left running. See checkRights too.
+
+func (w *wait) checkRequests() []violation {
+	// Up to 4 names have a watch each. A watch is read again for each verdict that needs proof, and when it is silent.
+	const names = 4
+	elapsed := w.end - w.start
+	reads := 6 + 2*int(elapsed/silenceNoticed)
+	if poll := w.options.PollInterval; poll > 0 {
+		reads += int(elapsed / poll)
+	}
+	for _, f := range w.faults {
+		reads += 10 + 3*int(f.lasts/second)
+	}
+	counts := map[apitest.Request]int{}
+	for _, request := range w.server.Requests {
+		key := apitest.Request{Kind: request.Kind, Namespace: request.Namespace}
+		if counts[key]++; counts[key] > names*reads && key.Kind.Kind != w.denied {
+			return w.broke("6 too many requests", "more than %d for %s in %q", names*reads, key.Kind, key.Namespace)
+		}
+	}
+	return nil
+}
+
+func (w *wait) checkLeaks() []violation {
+	if w.leak != "" {
+		return w.broke("6 something is left running", "%s", w.leak)
+	}
+	return nil
+}
