@@ -51,6 +51,10 @@ func (s *subject) readGateway() Reading {
 
 func (s *subject) readRoute() Reading {
 	parents := entries(s.spec["parentRefs"])
+	if scope := text(s.spec, "useDefaultGateways"); len(parents) == 0 && scope != "" && scope != "None" {
+		// Each default Gateway that takes the route adds itself to the status.
+		return s.readParent("a default Gateway: ", s.reportsFor(func(reported parent) bool { return reported.kind == "Gateway" }))
+	}
 	if len(parents) == 0 {
 		return Reading{Ready, gatewayConvention, "it names no parent to attach to"}
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/text"
 )
 
@@ -51,7 +52,7 @@ func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 		Namespace: pod.Namespace, Ref: refOf(kindPod, pod), Owner: controllerOf(pod), Labels: pod.Labels,
 		Node: nodeOf(pod), Created: skew.Local(pod.CreationTimestamp), Phase: pod.Status.Phase,
 		Reason: pod.Status.Reason, Message: text.Brief(pod.Status.Message),
-		Terminating: pod.DeletionTimestamp != nil, RestartPolicy: pod.Spec.RestartPolicy,
+		Terminating: pod.DeletionTimestamp != nil, RestartPolicy: restartPolicyOf(&pod.Spec),
 		Scheduler: pod.Spec.SchedulerName, Scheduled: pod.Spec.NodeName != "", Main: mainContainer(pod),
 	}
 	if p.Terminating {
@@ -81,6 +82,18 @@ func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 			newContainer(pod, &pod.Spec.Containers[i], pod.Status.ContainerStatuses, skew))
 	}
 	return p
+}
+
+// restartPolicyOf allows for containers whose own policies overrule the pod's.
+func restartPolicyOf(spec *corev1.PodSpec) corev1.RestartPolicy {
+	switch {
+	case !kinds.RunsToEnd(spec):
+		return corev1.RestartPolicyAlways
+	case spec.RestartPolicy == corev1.RestartPolicyOnFailure:
+		return spec.RestartPolicy
+	default:
+		return corev1.RestartPolicyNever
+	}
 }
 
 func (p *Pod) noteCondition(condition *corev1.PodCondition, skew Skew) {

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/pkg/reason"
 )
@@ -15,7 +16,8 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 	// The two last phases are final, whatever the generation.
 	switch p.Status.Phase {
 	case corev1.PodSucceeded:
-		if mustKeepRunning(&p.Spec) {
+		// A pod that must keep running has this phase if its node stops it, and its containers exit with 0 on SIGTERM.
+		if p.Spec.RestartPolicy != "" && !kinds.RunsToEnd(&p.Spec) {
 			return failed(cmp.Or(p.Status.Reason, reason.Stopped), withDetail("stopped by its node", disruption(p)))
 		}
 		return current(reason.Completed, "completed")
@@ -34,7 +36,7 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 	if p.Status.Phase != corev1.PodRunning {
 		return waiting(reason.Pending, withDetail("pending", stoppedContainer(&p.Status)))
 	}
-	if p.Spec.RestartPolicy == corev1.RestartPolicyNever || p.Spec.RestartPolicy == corev1.RestartPolicyOnFailure {
+	if kinds.RunsToEnd(&p.Spec) {
 		return waiting(reason.Running, withDetail("running, not yet finished", stoppedContainer(&p.Status)))
 	}
 	// A container can be reported dead before the Ready condition follows.
@@ -49,15 +51,6 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 		return waiting(reason.Updating, old)
 	}
 	return current(reason.Ready, "ready")
-}
-
-// mustKeepRunning holds for a pod that ends only when its node stops it. Its
-// phase is then Succeeded if the containers exit with 0 on SIGTERM.
-func mustKeepRunning(spec *corev1.PodSpec) bool {
-	mayEnd := func(c corev1.Container) bool {
-		return c.RestartPolicy != nil && *c.RestartPolicy != corev1.ContainerRestartPolicyAlways
-	}
-	return spec.RestartPolicy == corev1.RestartPolicyAlways && !slices.ContainsFunc(spec.Containers, mayEnd)
 }
 
 func disruption(p *corev1.Pod) string {

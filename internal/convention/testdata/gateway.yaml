@@ -17,6 +17,11 @@ gateway.networking.k8s.io/v1 HTTPRoute:
   - {want: Waiting, says: gateway/inner, spec: {parentRefs: [{name: edge}, {name: inner}]}, status: {parents: [*accepted]}}
   - {want: Waiting, spec: {parentRefs: [{name: edge, namespace: other}]}, status: {parents: [*accepted]}}
   - {want: Waiting, spec: {parentRefs: [{name: edge, sectionName: https}]}, status: {parents: [*accepted]}}
+  # A route may leave the choice to the default Gateways.
+  - {want: Ready, spec: {useDefaultGateways: None}}
+  - {want: Waiting, says: a default Gateway, spec: &defaults {useDefaultGateways: All}}
+  - {want: Stale, spec: *defaults, status: {parents: [*stale]}}
+  - {want: Ready, spec: *defaults, status: {parents: [*stale, *accepted]}}
   # Entries of a former parent, or of a former controller, do not count.
   - {want: Ready, spec: *edge, status: {parents: [{parentRef: {name: old}, conditions: [Accepted=False]}, *accepted]}}
   - {want: Ready, spec: *edge, status: {parents: [*stale, *accepted]}}
