@@ -5,10 +5,12 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -22,7 +24,19 @@ type Resolver struct {
 // New makes a Resolver that watches if the reader is a [client.WithWatch], and
 // polls otherwise. The reader should not be a cache, which may be behind an apply.
 func New(reader client.Reader, mapper meta.RESTMapper, options Options) *Resolver {
+	if options.StatusFunc != nil {
+		options.StatusFunc = withOriginalText(options.StatusFunc)
+	}
 	return &Resolver{client: kube.Adapt(reader, mapper), options: options.withDefaults()}
+}
+
+// withOriginalText gives the caller's function the object as the cluster has it, and redacts what it says instead.
+func withOriginalText(judge status.Func) status.Func {
+	return func(object *unstructured.Unstructured) (status.Verdict, error) {
+		verdict, err := judge(&unstructured.Unstructured{Object: redact.Original(object.Object)})
+		verdict.Message, verdict.Warning = redact.Text(verdict.Message), redact.Text(verdict.Warning)
+		return verdict, redact.Error(err)
+	}
 }
 
 // NewForConfig makes a Resolver with a connection of its own. It makes no request.

@@ -42,20 +42,22 @@ type Options struct {
 // An object too malformed to judge gives Unknown and an error. Compute never
 // changes the object, and is safe for concurrent use.
 func Compute(object runtime.Object, options Options) (Verdict, error) {
-	verdict, err := compute(object, options)
+	return Func(nil).Compute(object, options)
+}
+
+// Compute is [Compute] with f in place of the rules and the conventions, unless f is nil. It does not call f for an
+// object that is being deleted, is older than its manifest, or has a status.observedGeneration that is behind.
+func (f Func) Compute(object runtime.Object, options Options) (Verdict, error) {
+	verdict, err := f.compute(object, options)
 	if err != nil {
 		verdict.Status = Unknown
 	}
-	return verdict.redacted(), err
+	// No feed may have read the object, and a rule may quote any of its fields.
+	verdict.Message, verdict.Warning = redact.Text(verdict.Message), redact.Text(verdict.Warning)
+	return verdict, redact.Error(err)
 }
 
-// redacted is needed for an object that no wait has read, and because a rule or a Func may quote any field.
-func (v Verdict) redacted() Verdict {
-	v.Message, v.Warning = redact.Text(v.Message), redact.Text(v.Warning)
-	return v
-}
-
-func compute(object runtime.Object, options Options) (Verdict, error) {
+func (f Func) compute(object runtime.Object, options Options) (Verdict, error) {
 	versioned, err := kindOf(object)
 	if err != nil {
 		return Verdict{}, err
@@ -74,7 +76,7 @@ func compute(object runtime.Object, options Options) (Verdict, error) {
 			Message: fmt.Sprintf("generation %d is older than the applied generation %d", meta.GetGeneration(), m.Generation),
 		}, nil
 	}
-	if kinds.IsBuiltInGroup(kind.Group) && !options.Rules.HasUserRule(kind) {
+	if f == nil && kinds.IsBuiltInGroup(kind.Group) && !options.Rules.HasUserRule(kind) {
 		return computeBuiltIn(kinds.Successor(kind), object, options)
 	}
 	if _, partial := object.(*metav1.PartialObjectMetadata); partial {
@@ -89,7 +91,7 @@ func compute(object runtime.Object, options Options) (Verdict, error) {
 		// Only a typed object gets here without one, and content is then a copy.
 		loose.SetGroupVersionKind(versioned)
 	}
-	return computeCustom(loose, options)
+	return computeCustom(loose, f, options)
 }
 
 func kindOf(object runtime.Object) (schema.GroupVersionKind, error) {

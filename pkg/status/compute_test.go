@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/randfill"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kwait/kwait/pkg/status/rules"
 	"github.com/kwait/kwait/pkg/target"
@@ -196,5 +197,29 @@ func BenchmarkComputeDeployment(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestAFuncIsNotAskedAboutAnOldOrDeletedObject(t *testing.T) {
+	ready := Func(func(object *unstructured.Unstructured) (Verdict, error) {
+		return Verdict{Status: Current, Message: object.GetKind() + " at https://a:b@c"}, nil
+	})
+	applied := Options{Manifest: &target.Manifest{UID: "a", Generation: 2}}
+	for _, apiVersion := range []string{"apps/v1", "example.com/v1"} {
+		for body, want := range map[string]Status{
+			`metadata: {uid: a, generation: 2}, status: {observedGeneration: 2}`: Current,
+			`metadata: {uid: a, generation: 2}, status: {observedGeneration: 1}`: InProgress,
+			`metadata: {uid: a, generation: 1}, status: {observedGeneration: 1}`: InProgress,
+			`metadata: {deletionTimestamp: "2030-01-02T03:04:05Z"}`:              Terminating,
+		} {
+			object := &unstructured.Unstructured{}
+			if err := yaml.Unmarshal([]byte("{kind: Deployment, apiVersion: "+apiVersion+", "+body+"}"), object); err != nil {
+				t.Fatal(err)
+			}
+			got, err := ready.Compute(object, applied)
+			if err != nil || got.Status != want || want == Current && got.Message != "Deployment at https://a:***@c" {
+				t.Errorf("%s, %s: got %+v, %v", apiVersion, body, got, err)
+			}
+		}
 	}
 }

@@ -6,16 +6,25 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kwait/kwait/internal/convention"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/rulebook"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
-// computeCustom judges an object by the user's rule, the built-in rule or the conventions, whichever comes first.
+// computeCustom judges an object by the caller's Func, the user's rule, the built-in rule or the conventions,
+// whichever comes first.
 // The operator's own reason goes in the message, where it cannot be taken for one of the words in package reason.
-func computeCustom(object *unstructured.Unstructured, options Options) (Verdict, error) {
+func computeCustom(object *unstructured.Unstructured, own Func, options Options) (Verdict, error) {
 	rule, err := (*rulebook.Book)(options.Rules).Find(object.GroupVersionKind().GroupKind())
 	if err != nil {
 		return Verdict{}, fmt.Errorf("reading the built-in rules: %w", err)
+	}
+	if own != nil {
+		// Only a rule knows that an operator does not keep observedGeneration up to date.
+		if stale := convention.StaleStatus(object.Object); stale != "" && (rule == nil || !rule.IgnoreGeneration) {
+			return Verdict{Status: InProgress, Reason: reason.Stale, Message: stale, Basis: BasisRule, Rule: "generation"}, nil
+		}
+		return own(&unstructured.Unstructured{Object: redact.Original(object.Object)})
 	}
 	var verdict Verdict
 	if rule == nil {
