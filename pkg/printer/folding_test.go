@@ -1,6 +1,7 @@
 package printer
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"runtime"
@@ -252,14 +253,21 @@ func TestAPrinterThatIsDoneWritesNothingMore(t *testing.T) {
 }
 
 func TestADroppedPrinterStops(t *testing.T) {
-	send(t, printers["table"](io.Discard, Options{}), notice("first"))
-	for deadline := time.Now().Add(time.Minute); ; runtime.GC() {
-		err := goleak.Find(goleak.IgnoreTopFunction("testing.(*T).Run"))
-		if err == nil {
-			return
-		}
+	for _, build := range printers {
+		send(t, build(io.Discard, Options{}), notice("first"))
+	}
+	goleak.VerifyNone(t)
+
+	ticking := &stream{w: io.Discard, render: func(*bytes.Buffer, resolver.Event) error { return nil }}
+	ticking.tick, ticking.period = func(*bytes.Buffer) {}, time.Hour
+	send(t, ticking.printer(), notice("first"))
+	for deadline := time.Now().Add(time.Minute); !ticking.dropped.Load(); runtime.GC() {
 		if time.Now().After(deadline) {
-			t.Fatal(err)
+			t.Fatal("its timer keeps the printer alive")
 		}
+	}
+	ticking.tickTimer.Stop()
+	if ticking.onTickTimer(); ticking.tickTimer.Stop() {
+		t.Error("it ticks on")
 	}
 }

@@ -30,17 +30,17 @@ type stream struct {
 	tick   func(*bytes.Buffer)
 	period time.Duration
 
-	flushTimer *time.Timer
-	stopTimers func()
 	// dropped tells that the caller no longer has the printer.
 	dropped atomic.Bool
 
 	mutex  sync.Mutex
 	buffer bytes.Buffer
 	err    error
+	// A timer is nil while it is not needed. No goroutine waits for one, so a printer that is dropped leaves none.
+	flushTimer, tickTimer *time.Timer
 }
 
-// handle is what the caller holds of a stream. The stream's goroutine does not refer to it, so it can be collected.
+// handle is what the caller holds of a stream. The stream's timers do not refer to it, so it can be collected.
 type handle struct{ *stream }
 
 func (s *stream) printer() Printer {
@@ -51,87 +51,57 @@ func (s *stream) printer() Printer {
 
 // Print returns the first error of any write so far.
 func (s *stream) Print(event resolver.Event) error {
-	last := event.Type == resolver.SummaryEvent
-	if last {
-		s.stop()
-	}
-	err := s.add(event, last)
-	if err != nil {
-		s.stop()
-	}
-	return err
-}
-
-func (s *stream) add(event resolver.Event, last bool) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.err != nil {
 		return s.err
 	}
-	if !last && s.stopTimers == nil {
-		s.start()
-	}
-	wasEmpty := s.buffer.Len() == 0
 	s.err = s.render(&s.buffer, event)
-	switch {
-	case last || s.buffer.Len() >= flushSize:
+	if event.Type == resolver.SummaryEvent {
+		s.stopTimers()
 		s.flush()
-	case wasEmpty && s.buffer.Len() > 0:
-		s.flushTimer.Reset(flushDelay)
+		return s.err
+	}
+	if s.buffer.Len() >= flushSize {
+		s.flush()
+	}
+	if s.flushTimer == nil && s.buffer.Len() > 0 {
+		s.flushTimer = time.AfterFunc(flushDelay, s.onFlushTimer)
+	}
+	if s.tickTimer == nil && s.tick != nil {
+		s.tickTimer = time.AfterFunc(s.period, s.onTickTimer)
 	}
 	return s.err
 }
 
-func (s *stream) start() {
-	s.flushTimer = time.NewTimer(flushDelay)
-	stopped := make(chan struct{})
-	var running sync.WaitGroup
-	running.Go(func() { s.run(stopped) })
-	s.stopTimers = func() {
-		close(stopped)
-		running.Wait()
-	}
-}
-
-func (s *stream) stop() {
-	if s.stopTimers != nil {
-		s.stopTimers()
-		s.stopTimers = nil
-	}
-}
-
-// run also ends with a failed write, as a caller may then send no summary.
-func (s *stream) run(stopped <-chan struct{}) {
-	var ticks <-chan time.Time
-	if s.tick != nil {
-		ticks = time.Tick(s.period)
-	}
-	for healthy := true; healthy; {
-		select {
-		case <-stopped:
-			return
-		case <-s.done:
-			return
-		case <-s.flushTimer.C:
-			healthy = s.flushAfter(nil)
-		case <-ticks:
-			if s.dropped.Load() {
-				s.flushAfter(nil)
-				return
-			}
-			healthy = s.flushAfter(s.tick)
+func (s *stream) stopTimers() {
+	for _, timer := range []*time.Timer{s.flushTimer, s.tickTimer} {
+		if timer != nil {
+			timer.Stop()
 		}
 	}
+	s.flushTimer, s.tickTimer = nil, nil
 }
 
-func (s *stream) flushAfter(write func(*bytes.Buffer)) (healthy bool) {
+func (s *stream) onFlushTimer() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if write != nil {
-		write(&s.buffer)
+	if s.flushTimer != nil {
+		s.flushTimer = nil
+		s.flush()
 	}
+}
+
+// onTickTimer also stops after a failed write, since the caller may then send no summary.
+func (s *stream) onTickTimer() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.tickTimer == nil || s.err != nil || s.dropped.Load() {
+		return
+	}
+	s.tickTimer.Reset(s.period)
+	s.tick(&s.buffer)
 	s.flush()
-	return s.err == nil
 }
 
 func (s *stream) flush() {

@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -17,6 +18,9 @@ const (
 	maxQueuedLines = 4096
 	// Once the context has ended, a receiver that takes nothing for this long has gone.
 	receiverTimeout = 250 * time.Millisecond
+	// Run's receiver gets longer, since the summary cannot be left for it in a channel that may have no buffer.
+	receiverTimeoutAfterCancel   = time.Second
+	receiverTimeoutAfterDeadline = time.Minute
 )
 
 // eventQueue holds what the receiver has yet to be told. A receiver that keeps up gets every change. For one that
@@ -264,20 +268,27 @@ func (q *eventQueue) remaining(last Event) iter.Seq[Event] {
 	}
 }
 
-// finish sends what is left, however long the receiver takes, and closes the channel.
-func (q *eventQueue) finish(last Event) {
+// finish sends what is left on the caller's own channel, and closes it.
+func (q *eventQueue) finish(ctx context.Context, last Event) {
 	defer close(q.events)
+	patience := func() time.Duration {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return receiverTimeoutAfterDeadline
+		}
+		return receiverTimeoutAfterCancel
+	}
 	for event := range q.remaining(last) {
-		q.events <- event
+		if !sendOrGiveUp(ctx, q.events, event, patience) {
+			return
+		}
 	}
 }
 
-// finishOrGiveUp is finish for a receiver that may leave once the context has ended. events is the queue's own
-// channel, which must have a buffer.
+// finishOrGiveUp is finish for the queue's own channel, which must have a buffer.
 func (q *eventQueue) finishOrGiveUp(ctx context.Context, events chan Event, last Event) {
 	defer close(events)
 	for event := range q.remaining(last) {
-		if sendOrGiveUp(ctx, events, event) {
+		if sendOrGiveUp(ctx, events, event, func() time.Duration { return receiverTimeout }) {
 			continue
 		}
 		// The summary takes the place of the oldest event, for a receiver that comes back.
@@ -290,7 +301,8 @@ func (q *eventQueue) finishOrGiveUp(ctx context.Context, events chan Event, last
 	}
 }
 
-func sendOrGiveUp(ctx context.Context, events chan<- Event, event Event) bool {
+// sendOrGiveUp waits for the receiver until the context ends, and then for as long as patience says.
+func sendOrGiveUp(ctx context.Context, events chan<- Event, event Event, patience func() time.Duration) bool {
 	select {
 	case events <- event:
 		return true
@@ -299,7 +311,7 @@ func sendOrGiveUp(ctx context.Context, events chan<- Event, event Event) bool {
 	select {
 	case events <- event:
 		return true
-	case <-time.After(receiverTimeout):
+	case <-time.After(patience()):
 		return false
 	}
 }

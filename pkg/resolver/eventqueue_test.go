@@ -101,7 +101,7 @@ func TestEventQueue(t *testing.T) {
 				}
 				queue.offer(time.Now(), true)
 			}
-			queue.finish((&Summary{}).Event())
+			queue.finish(t.Context(), (&Summary{}).Event())
 			if got := describeEvents(events); !slices.Equal(got, test.want) {
 				t.Errorf("got  %q\nwant %q", got, test.want)
 			}
@@ -116,7 +116,7 @@ func TestABlockedReceiverGetsTheLatestResult(t *testing.T) {
 		queue.publish(queued("a", status.InProgress, strconv.Itoa(round)))
 		queue.offer(time.Now(), true)
 	}
-	go queue.finish((&Summary{}).Event())
+	go queue.finish(t.Context(), (&Summary{}).Event())
 	want := []string{"a=InProgress 0 0/1 InProgress", "a=InProgress 9999 0/1 InProgress"}
 	if got := describeEvents(events); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -1,7 +1,10 @@
 package resolver_test
 
 import (
+	"context"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,4 +33,19 @@ func TestRunDoesNotWaitForTheReceiver(t *testing.T) {
 	if len(received) != 2 || received[0].EventResource == nil || received[1].Summary != summary {
 		t.Errorf("got %+v", received)
 	}
+}
+
+// synctest fails a test that leaves a goroutine behind.
+func TestRunLetsGoOfAReceiverThatHasLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		events := make(chan resolver.Event)
+		resolver.New(fake.NewClientBuilder().Build(), meta.NewDefaultRESTMapper(nil), resolver.Options{}).Run(ctx, nil, events)
+		time.Sleep(time.Hour)
+		cancel()
+		time.Sleep(2 * time.Second)
+		if event, open := <-events; open {
+			t.Errorf("got %+v", event)
+		}
+	})
 }
