@@ -34,6 +34,8 @@ type Catalog struct {
 	current, assumed atomic.Pointer[served]
 	// updating is held while the next value of current is made from the last.
 	updating sync.Mutex
+	// loading has room for one value, and is full while a read runs discovery.
+	loading chan struct{}
 
 	// dialed is set once a request has had a connection, or has failed to get one.
 	dialed latch

@@ -53,7 +53,10 @@ func Connect(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)
 	}
-	catalog := &Catalog{discoverer: discoverer, host: config.Host, mayPrompt: mayPrompt(config.ExecProvider)}
+	catalog := &Catalog{
+		discoverer: discoverer, host: config.Host, mayPrompt: mayPrompt(config.ExecProvider),
+		loading: make(chan struct{}, 1),
+	}
 	reader, err := client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Mapper: catalog})
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)

@@ -52,6 +52,24 @@ func (c *Catalog) Load(ctx context.Context) error {
 	}
 }
 
+// loadForRead runs discovery once for a read that no lookup of a kind came before, as that of Helm's records. It does
+// not try again, since the feed does.
+func (c *Catalog) loadForRead(ctx context.Context) error {
+	if c.current.Load() != nil || c.assumed.Load() != nil {
+		return nil
+	}
+	select {
+	case c.loading <- struct{}{}:
+		defer func() { <-c.loading }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if c.current.Load() != nil {
+		return nil
+	}
+	return c.Refresh(ctx)
+}
+
 func (c *Catalog) refreshBy(ctx context.Context, deadline time.Time) error {
 	if c.mayPrompt { // A person takes longer.
 		return c.Refresh(ctx)

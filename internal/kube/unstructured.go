@@ -24,6 +24,9 @@ const WatchBroken = "ClientWatchDecoding"
 
 // List decodes unstructured objects itself: client-go parses the same bytes several times, to find their kind.
 func (c *Client) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	if err := c.Catalog.loadForRead(ctx); err != nil {
+		return err
+	}
 	loose, ok := list.(*unstructured.UnstructuredList)
 	if !ok {
 		return c.WithWatch.List(ctx, list, opts...)
@@ -56,6 +59,9 @@ func (c *Client) List(ctx context.Context, list client.ObjectList, opts ...clien
 func (c *Client) Watch(
 	ctx context.Context, list client.ObjectList, opts ...client.ListOption,
 ) (watch.Interface, error) {
+	if err := c.Catalog.loadForRead(ctx); err != nil {
+		return nil, err
+	}
 	if _, ok := list.(*unstructured.UnstructuredList); !ok {
 		return c.WithWatch.Watch(ctx, list, opts...)
 	}
