@@ -12,7 +12,9 @@ inputs:
   helm:
     description: Helm releases to wait for, one name a line. The job must be allowed to list and watch the namespace's Secrets.
   revision:
-    description: For Helm, a revision number or next. For Flux or Argo CD objects in args, commits, one a line.
+    description: For Helm, a revision number or next. For Flux or Argo CD objects in args, commits, one a line; an empty value is then an error.
+    # Without a default, an input that is not set would look like one that a misspelt expression left empty.
+    default: (not set)
   namespace:
     description: The namespace of objects that name none.
   context:

@@ -4,11 +4,14 @@ package packaging
 
 import (
 	"bufio"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 )
 
 // actionStep gives the action's last step, with a shell script in kwait's place.
@@ -49,6 +52,22 @@ func TestActionPassesInputsAsTheyAre(t *testing.T) {
 	}
 	if code := step.ProcessState.ExitCode(); code != 3 || outputs() != "exit-code=3\n" {
 		t.Errorf("exit code %d, outputs %q", code, outputs())
+	}
+}
+
+func TestActionTellsAnEmptyRevisionFromNone(t *testing.T) {
+	var action struct {
+		Inputs map[string]struct{ Default string }
+	}
+	text, err := os.ReadFile("../action.yml")
+	if err = errors.Join(err, yaml.Unmarshal(text, &action)); err != nil {
+		t.Fatal(err)
+	}
+	for revision, want := range map[string]string{action.Inputs["revision"].Default: "0 ", " \n": "0 1", "next": "1 "} {
+		step, _ := actionStep(t, `printf '%s %s' $# "$KWAIT_ACTION_EMPTY_REVISION"`, "INPUT_REVISION="+revision)
+		if got, err := step.Output(); err != nil || string(got) != want {
+			t.Errorf("%q: got %q, %v; want %q", revision, got, err, want)
+		}
 	}
 }
 

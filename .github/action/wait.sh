@@ -20,7 +20,11 @@ finish() {
 add --filename= "$INPUT_FILENAME"
 add --kustomize= "$INPUT_KUSTOMIZE"
 add --helm= "$INPUT_HELM"
-add --revision= "$INPUT_REVISION"
+if [[ -z ${INPUT_REVISION//[[:space:]]/} ]]; then
+	export KWAIT_ACTION_EMPTY_REVISION=1
+elif [[ $INPUT_REVISION != "(not set)" ]]; then
+	add --revision= "$INPUT_REVISION"
+fi
 add --namespace= "$INPUT_NAMESPACE"
 add --context= "$INPUT_CONTEXT"
 add --timeout= "$INPUT_TIMEOUT"

@@ -1,6 +1,7 @@
 package argument
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -117,12 +118,15 @@ func mayBeCustom(group string) bool {
 	return strings.Contains(group, ".") && !kinds.IsBuiltInGroup(group)
 }
 
+// ErrUnknownType is in the error for a word that is no type in the catalog.
+var ErrUnknownType = errors.New("unknown type")
+
 func unknownType(word, suggestion string) error {
 	if suggestion != "" {
-		return fmt.Errorf("unknown type %q; %s", word, text.DidYouMean(suggestion))
+		return fmt.Errorf("%w %q; %s", ErrUnknownType, word, text.DidYouMean(suggestion))
 	}
-	return fmt.Errorf("unknown type %q; kubectl api-resources lists them. "+
-		"If its CRD is still on its way, write the group too: %s.GROUP", word, parseSpelling(word).resource)
+	return fmt.Errorf("%w %q; kubectl api-resources lists them. "+
+		"If its CRD is still on its way, write the group too: %s.GROUP", ErrUnknownType, word, parseSpelling(word).resource)
 }
 
 // FullName gives the spelling that means one kind alone, such as deployments.apps.

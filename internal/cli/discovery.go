@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,6 +16,12 @@ import (
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
+)
+
+// An API server that has just started answers before it lists the custom kinds, so an unknown type is asked for again.
+const (
+	unknownTypeFor   = 3 * time.Second
+	unknownTypeEvery = 500 * time.Millisecond
 )
 
 // guessTargets gives the targets as they would be on a cluster that has the built-in kinds. It gives none if only the
@@ -37,11 +46,24 @@ func (p *plan) discoverTargets(
 	if len(guessed) > 0 {
 		catalog.Discover(ctx, groupsFor(guessed, catalog.Groups())...)
 		if targets, notices, err = p.targets(input, catalog, namespace); err == nil {
-			return targets, notices, nil
+			return targets, notices, p.checkActionRevision(targets)
 		}
 	}
 	catalog.Discover(ctx, catalog.Groups()...)
-	return p.targets(input, catalog, namespace)
+	targets, notices, err = p.targets(input, catalog, namespace)
+
+	ctx, cancel := context.WithTimeout(ctx, unknownTypeFor)
+	defer cancel()
+	for errors.Is(err, argument.ErrUnknownType) && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(unknownTypeEvery):
+			if catalog.Refresh(ctx, catalog.Groups()...) == nil {
+				targets, notices, err = p.targets(input, catalog, namespace)
+			}
+		}
+	}
+	return targets, notices, cmp.Or(err, p.checkActionRevision(targets))
 }
 
 // groupsFor gives the served groups that the targets may mean. A custom group may have been cut short or misspelt,

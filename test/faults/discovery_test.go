@@ -110,3 +110,16 @@ func TestBuiltInKindThatIsNotServed(t *testing.T) {
 		t.Errorf("exit code %d:%s", w.process.exitCode(), w)
 	}
 }
+
+// An API server that has just started answers discovery before it knows all its groups.
+func TestUnknownTypeIsAskedForAgain(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "web")
+	s.makeReady("web")
+	isIndex := func(r proxy.Request) bool { return r.URL.Path == "/apis" }
+	s.proxy.Handle(proxy.First(2, isIndex), func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprint(w, `{"kind": "APIGroupList", "groups": []}`)
+	})
+	s.kwait("deploy/web").finishWithNotices(resolver.OutcomeMet)
+}
