@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/kwait/kwait/pkg/resolver"
@@ -24,11 +25,15 @@ func startAttempt(ctx context.Context, r *resolver.Resolver, targets []target.Ta
 	if withEvents {
 		a.events = make(chan resolver.Event, eventBacklog)
 	}
-	ctx, a.cancel = context.WithCancel(ctx)
-	go func() {
-		defer a.cancel()
-		a.summary <- r.Run(ctx, targets, a.events)
-	}()
+	context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			grantExtraTime(ctx)
+		}
+	})
+	// It is not cancelled when Run returns, since the events that a slow reader has yet to take would be dropped.
+	running, cancel := context.WithCancel(ctx)
+	a.cancel = cancel
+	go func() { a.summary <- r.Run(running, targets, a.events) }()
 	return a
 }
 
@@ -45,14 +50,7 @@ func (a *attempt) progress() iter.Seq[resolver.Event] {
 
 // discard ends an attempt that nothing has been printed of. A nil one is fine.
 func (a *attempt) discard() {
-	if a == nil {
-		return
-	}
-	a.cancel()
-	if a.events != nil {
-		go func() {
-			for range a.events { // Run must be received from until it closes the channel.
-			}
-		}()
+	if a != nil {
+		a.cancel()
 	}
 }

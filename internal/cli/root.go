@@ -52,7 +52,7 @@ func execute(ctx context.Context, argv []string, s streams) int {
 	}
 	root.SetArgs(arguments)
 
-	code, message := describe(abandonAfterSignal(ctx, func() error { return root.ExecuteContext(ctx) }))
+	code, message := describe(abandonAfterSignal(ctx, root.ExecuteContext))
 	if message != "" {
 		writeOrGiveUp(ctx, s.err, "kwait: "+safetext.Block(message)+"\n")
 	}

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kwait/kwait/internal/kube"
@@ -31,10 +31,24 @@ type saver struct {
 	// client is set once the wait has begun.
 	client *kube.Client
 
+	// mutex guards the rest, since the events are printed in the background.
 	mutex sync.Mutex
-	// events are JSON lines. cut tells that there was no room for some.
-	events bytes.Buffer
-	cut    bool
+	// recorder writes to events, at times of its own, until it is given the summary. It is nil from then on.
+	recorder printer.Printer
+	events   countingBuffer
+	// cut tells that there was no room for some events. caughtUp tells that all before the summary have come.
+	cut, caughtUp bool
+}
+
+// countingBuffer has a size that can be read while it is written to.
+type countingBuffer struct {
+	text strings.Builder
+	size atomic.Int64
+}
+
+func (b *countingBuffer) Write(more []byte) (int, error) {
+	b.size.Add(int64(len(more)))
+	return b.text.Write(more)
 }
 
 // openSave fails if the folder could not be written, so that no wait is wasted.
@@ -45,7 +59,7 @@ func (w *wait) openSave() (err error) {
 	if w.save == "" {
 		return errors.New("--save is empty; check the variable that should hold it")
 	}
-	if w.saver.folder, err = saved.OpenFolder(w.save); err != nil {
+	if w.saver.folder, err = saved.OpenFolder(w.save, w.output.junit, w.output.markdown); err != nil {
 		return fmt.Errorf("cannot save to %s: %w; give --save a new or empty folder that can be written",
 			w.save, withoutPath(err))
 	}
@@ -60,34 +74,37 @@ func (w *wait) recordEvents() {
 	if w.out.progress == nil {
 		w.out.progress = w.out.printerTo(io.Discard, printer.NewQuiet)
 	}
-	shown, recorded := w.out.progress.printer, printer.NewJSON(&w.saver.events, w.out.options)
+	shown := w.out.progress.printer
+	w.saver.recorder = printer.NewJSON(&w.saver.events, w.out.options)
 	w.out.progress.printer = printer.Func(func(event resolver.Event) error {
-		w.saver.record(recorded, event)
+		w.saver.record(event)
 		return shown.Print(event)
 	})
 }
 
-func (s *saver) record(to printer.Printer, event resolver.Event) {
+func (s *saver) record(event resolver.Event) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch {
+	case s.recorder == nil:
 	case event.Summary != nil: // It is added at the end, also if standard output is stuck.
-	case s.events.Len() >= maxSavedEventBytes:
+		s.caughtUp = true
+	case s.events.size.Load() >= maxSavedEventBytes:
 		s.cut = true
 	default:
-		_ = to.Print(event) // A buffer takes all.
+		_ = s.recorder.Print(event) // A buffer takes all.
 	}
 }
 
 // finish writes the summary and then saves the wait. A failure to save is mentioned, but does not change the verdict.
 func (w *wait) finish(signals context.Context, summary *resolver.Summary) error {
-	event := summary.Event()
-	outcome := w.out.finish(signals, event)
-	folder := w.saver.folder
+	event, folder := summary.Event(), w.saver.folder
 	if folder == nil {
-		return outcome
+		return w.out.finish(signals, event)
 	}
 	defer folder.Close()
+	grantExtraTime(signals)
+	outcome := w.out.finish(signals, event)
 
 	var lines []string
 	var err error
@@ -127,8 +144,9 @@ func fetchContext(signals context.Context, outcome resolver.Outcome) (context.Co
 func (w *wait) ending(summary resolver.Event) saved.Ending {
 	w.saver.mutex.Lock()
 	defer w.saver.mutex.Unlock()
-	var last, report strings.Builder
-	_ = printer.NewJSON(&last, w.out.options).Print(summary) // A builder takes all.
+	var report strings.Builder
+	_ = w.saver.recorder.Print(summary) // A builder takes all.
+	w.saver.recorder = nil
 	_ = printer.NewMarkdown(&report, w.out.options).Print(summary)
 	ending := saved.Ending{
 		Question: saved.Question{
@@ -136,10 +154,12 @@ func (w *wait) ending(summary resolver.Event) saved.Ending {
 			IgnoreChildren: w.options.IgnoreChildren, LogLines: w.options.LogLines,
 		},
 		Summary: summary.Summary, Client: w.saver.client,
-		Reports: map[string]string{"events.jsonl": w.saver.events.String() + last.String(), "report.md": report.String()},
+		Reports: map[string]string{"events.jsonl": w.saver.events.text.String(), "report.md": report.String()},
 	}
 	if w.saver.cut {
 		ending.Gaps = []string{"the JSON events past 8 MiB, but for the summary"}
+	} else if !w.saver.caughtUp {
+		ending.Gaps = []string{"the JSON events since standard output was last read, but for the summary"}
 	}
 	return ending
 }

@@ -29,7 +29,7 @@ func TestExplainOfASavedWait(t *testing.T) {
 	isolate(t, map[string]string{
 		"undone/wait.kwait":           index(`{` + web + `, "message": "rolled back"}`),
 		"undone/deployment.apps.yaml": inDefault(readyDeployment),
-		"absent/wait.kwait":           `{"version": 1, "targets": [{"kind": "Job", "name": "a", "status": "NotFound"}]}`,
+		"absent/wait.kwait":           `{"targets": [{"kind": "Job", "name": "a", "status": "NotFound"}]}`,
 		"empty/wait.kwait":            index(""),
 		"later/wait.kwait":            `{"version": 2}`,
 		"cut/wait.kwait":              `{"vers`,

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -15,6 +16,8 @@ const (
 	// After a signal, a stream gets less time, and the command as a whole has a limit.
 	readerTimeoutAfterSignal = time.Second
 	exitTimeoutAfterSignal   = 1800 * time.Millisecond
+	// extraTimeAfterSignal covers the last reads of a wait that is out of time, which no signal ends, and then --save.
+	extraTimeAfterSignal = 3 * time.Second
 )
 
 // signalError is the cause of a context that a signal cancelled.
@@ -47,14 +50,32 @@ func notifyContext(parent context.Context) (ctx context.Context, stop func()) {
 	return ctx, func() { cancel(nil) }
 }
 
+// extraTimeKey holds an *atomic.Bool, which grantExtraTime sets.
+type extraTimeKey struct{}
+
 // abandonAfterSignal gives work a moment to finish once ctx has ended.
-func abandonAfterSignal(ctx context.Context, work func() error) error {
+func abandonAfterSignal(ctx context.Context, work func(context.Context) error) error {
+	var hasExtraTime atomic.Bool
 	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
+	abandon := func() { cancel(context.Cause(ctx)) }
 	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(exitTimeoutAfterSignal, func() { cancel(context.Cause(ctx)) })
+		time.AfterFunc(exitTimeoutAfterSignal, func() {
+			if hasExtraTime.Load() {
+				time.AfterFunc(extraTimeAfterSignal, abandon)
+			} else {
+				abandon()
+			}
+		})
 	})()
-	return await(later, work)
+	return await(later, func() error { return work(context.WithValue(ctx, extraTimeKey{}, &hasExtraTime)) })
+}
+
+// grantExtraTime is for work that has limits of its own, and whose result would be lost if it were abandoned.
+func grantExtraTime(ctx context.Context) {
+	if granted, ok := ctx.Value(extraTimeKey{}).(*atomic.Bool); ok {
+		granted.Store(true)
+	}
 }
 
 // await runs work that no context can stop, such as opening a named pipe, and

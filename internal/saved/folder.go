@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,20 +20,26 @@ import (
 
 const (
 	// indexFile is JSON. Its name keeps it from being read as a manifest.
-	indexFile     = "wait.kwait"
-	indexVersion  = 1
+	indexFile = "wait.kwait"
+	// newIndexFile becomes the index once it is whole.
+	newIndexFile = indexFile + ".new"
+	// formatVersion is that of the whole folder. Raise it only for a change that an earlier kwait would misread.
+	formatVersion = 1
 	maxIndexBytes = 256 << 20
 	logsFolder    = "logs"
 )
 
 // Wait is the index of a folder: what was asked, how it ended, and what was written.
 type Wait struct {
+	// Version is that of the folder's format. None means 1.
 	Version int `json:"version"`
 	Question
 	Targets []record `json:"targets"`
 	// Gaps say what could not be saved.
 	Gaps  []string `json:"gaps,omitempty"`
 	Files []string `json:"files"`
+	// Reports are the files of --junit and --markdown that lie in the folder.
+	Reports []string `json:"reports,omitempty"`
 
 	folder string
 }
@@ -47,6 +54,8 @@ type Question struct {
 	LogLines int `json:"logLines"`
 }
 
+var errLaterFormat = errors.New("a later kwait saved it")
+
 // ReadWait gives nil for any path but a folder that a wait was saved to.
 func ReadWait(folder string) (*Wait, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
@@ -56,12 +65,18 @@ func ReadWait(folder string) (*Wait, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	// The version is read alone first, since the other fields of a later one may have other types.
+	var format struct{ Version int }
+	if err == nil {
+		err = json.Unmarshal(content, &format)
+	}
+	if format.Version > formatVersion {
+		return nil, fmt.Errorf("%w: its version is %d, and this kwait reads up to version %d",
+			errLaterFormat, format.Version, formatVersion)
+	}
 	w := &Wait{folder: folder}
 	if err == nil {
 		err = json.Unmarshal(content, w)
-	}
-	if err == nil && w.Version != indexVersion {
-		err = fmt.Errorf("its version is %d, and this kwait reads version %d", w.Version, indexVersion)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", indexFile, err)
@@ -109,22 +124,30 @@ type Folder struct {
 	root *os.Root
 	// earlier are the files of the wait that was saved here before.
 	earlier []string
+	// reports are this wait's other outputs that lie in the folder. They are neither written nor removed.
+	reports []string
 }
 
-// OpenFolder makes the folder if need be. It fails unless that can be written, and is empty or holds a saved wait.
-func OpenFolder(name string) (*Folder, error) {
-	if err := os.MkdirAll(name, 0o777); err != nil {
+// OpenFolder makes the folder, for its owner only, if need be. It fails unless that can be written, and holds nothing
+// but a saved wait and the reports. Those are the paths of files that the caller writes, in the folder or elsewhere.
+func OpenFolder(name string, reports ...string) (*Folder, error) {
+	if err := os.MkdirAll(filepath.Dir(filepath.Clean(name)), 0o777); err != nil {
 		return nil, err
 	}
+	if err := os.MkdirAll(name, 0o700); err != nil {
+		return nil, err
+	}
+	// An index that cannot be understood, as a write that failed may leave it, accounts for no file but itself.
 	earlier, err := ReadWait(name)
-	if err != nil {
+	if errors.Is(err, errLaterFormat) {
 		return nil, err
 	}
-	f := &Folder{}
+	f := &Folder{reports: namesIn(name, reports)}
 	if earlier != nil {
-		// The index goes last, so that a removal can be resumed.
-		f.earlier = slices.Concat(earlier.Files, []string{indexFile})
+		f.earlier = slices.Concat(earlier.Files, earlier.Reports)
 	}
+	// The index goes last, so that a removal can be resumed.
+	f.earlier = append(f.earlier, newIndexFile, indexFile)
 	if f.root, err = os.OpenRoot(name); err != nil {
 		return nil, err
 	}
@@ -138,12 +161,29 @@ func OpenFolder(name string) (*Folder, error) {
 	return f, nil
 }
 
+// namesIn gives those of the files that lie in the folder, by their names in it.
+func namesIn(folder string, files []string) (names []string) {
+	resolve := func(name string) string {
+		name, _ = filepath.Abs(name)
+		resolved, _ := filepath.EvalSymlinks(name) // It is empty for a missing folder, in which no report can be written.
+		return resolved
+	}
+	for _, file := range files {
+		name, err := filepath.Rel(resolve(folder), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file)))
+		if file != "" && err == nil && filepath.IsLocal(name) {
+			names = append(names, filepath.ToSlash(name))
+		}
+	}
+	return names
+}
+
 func (f *Folder) checkContent() error {
+	known := slices.Concat(f.earlier, f.reports)
 	return fs.WalkDir(f.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
-		isOurs := slices.ContainsFunc(f.earlier, func(file string) bool {
+		isOurs := slices.ContainsFunc(known, func(file string) bool {
 			return file == name && entry.Type().IsRegular() || entry.IsDir() && strings.HasPrefix(file, name+"/")
 		})
 		if !isOurs {
@@ -154,11 +194,10 @@ func (f *Folder) checkContent() error {
 }
 
 func (f *Folder) checkWritable() error {
-	const probe = indexFile + ".new"
-	if err := f.root.WriteFile(probe, nil, 0o666); err != nil {
+	if err := f.writeFile(newIndexFile, nil); err != nil {
 		return err
 	}
-	return f.root.Remove(probe)
+	return f.root.Remove(newIndexFile)
 }
 
 // Close leaves the folder as it is.
@@ -167,6 +206,9 @@ func (f *Folder) Close() { _ = f.root.Close() }
 // Clear removes the earlier wait, so that it cannot be taken for this one.
 func (f *Folder) Clear() error {
 	for _, name := range f.earlier {
+		if slices.Contains(f.reports, name) {
+			continue
+		}
 		if err := f.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -181,7 +223,8 @@ func (f *Folder) Clear() error {
 
 // write puts the index first, so that a folder which is left half written can be used again.
 func (f *Folder) write(wait Wait, files map[string][]byte) error {
-	wait.Version, wait.Files = indexVersion, slices.Sorted(maps.Keys(files))
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return slices.Contains(f.reports, name) })
+	wait.Version, wait.Files, wait.Reports = formatVersion, slices.Sorted(maps.Keys(files)), f.reports
 	var index bytes.Buffer
 	encoder := json.NewEncoder(&index)
 	encoder.SetEscapeHTML(false)
@@ -189,7 +232,10 @@ func (f *Folder) write(wait Wait, files map[string][]byte) error {
 	if err := errors.Join(encoder.Encode(wait), f.Clear()); err != nil {
 		return err
 	}
-	if err := f.writeFile(indexFile, index.Bytes()); err != nil {
+	if err := f.writeFile(newIndexFile, index.Bytes()); err != nil {
+		return err
+	}
+	if err := f.root.Rename(newIndexFile, indexFile); err != nil {
 		return err
 	}
 	for _, name := range wait.Files {
@@ -200,9 +246,14 @@ func (f *Folder) write(wait Wait, files map[string][]byte) error {
 	return nil
 }
 
+// writeFile leaves no part of a file behind, which could pass for the whole.
 func (f *Folder) writeFile(name string, content []byte) error {
-	if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+	if err := f.root.MkdirAll(path.Dir(name), 0o700); err != nil {
 		return err
 	}
-	return f.root.WriteFile(name, content, 0o666)
+	err := f.root.WriteFile(name, content, 0o600)
+	if err != nil {
+		_ = f.root.Remove(name)
+	}
+	return err
 }

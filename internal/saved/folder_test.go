@@ -1,9 +1,11 @@
 package saved
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +62,55 @@ func TestAnIndexCannotRemoveWhatIsOutside(t *testing.T) {
 	}
 	_, err = os.Stat(outside)
 	must(t, err)
+}
+
+func TestWhatAFailedWriteLeavesDoesNotStopTheNextSave(t *testing.T) {
+	for _, file := range []string{indexFile, newIndexFile} {
+		for _, content := range []string{"", `{"version": 1, "tar`} {
+			name := t.TempDir()
+			must(t, os.WriteFile(filepath.Join(name, file), []byte(content), 0o600))
+			folder, err := OpenFolder(name)
+			must(t, err)
+			// The second file cannot be written, since the first is in the place of its folder.
+			if folder.write(Wait{}, map[string][]byte{"a": nil, "a/b": nil}) == nil {
+				t.Error("the write did not fail")
+			}
+			folder.Close()
+			folder, err = OpenFolder(name)
+			must(t, err)
+			must(t, folder.Clear())
+			folder.Close()
+			if left := entriesOf(t, name); len(left) > 0 {
+				t.Errorf("%q are left", left)
+			}
+		}
+	}
+}
+
+func TestALaterFormatIsLeftAlone(t *testing.T) {
+	name := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(name, indexFile), []byte(`{"targets": {}, "version": 2}`), 0o600))
+	if _, err := OpenFolder(name); !errors.Is(err, errLaterFormat) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyItsOwnerMayReadTheFolder(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no such modes")
+	}
+	name := filepath.Join(t.TempDir(), "folder")
+	folder, err := OpenFolder(name + "/")
+	must(t, err)
+	defer folder.Close()
+	must(t, folder.write(Wait{}, map[string][]byte{logFile("shop", "web", "app", false): nil}))
+	for _, entry := range append(entriesOf(t, name), ".") {
+		info, err := os.Stat(filepath.Join(name, entry))
+		must(t, err)
+		if info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has the mode %s", entry, info.Mode())
+		}
+	}
 }
 
 func must(t *testing.T, err error) {

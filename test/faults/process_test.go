@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/test/proxy"
@@ -53,6 +56,34 @@ func TestSignals(t *testing.T) {
 			})
 		}
 	}
+}
+
+// After the deadline no signal ends the last reads, and saving comes after those.
+func TestSignalDuringTheLastLogRead(t *testing.T) {
+	t.Parallel()
+	s, folder := newScene(t), t.TempDir()
+	pods := s.cluster.Client.CoreV1().Pods(s.namespace)
+	pod, err := pods.Create(t.Context(), &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "web"},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app:1"}}},
+	}, metav1.CreateOptions{})
+	must(t, err)
+	pod.Status.Phase, pod.Status.ContainerStatuses = corev1.PodRunning, []corev1.ContainerStatus{{
+		Name: "app", RestartCount: 1,
+		State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
+		LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}},
+	}}
+	_, err = pods.UpdateStatus(t.Context(), pod, metav1.UpdateOptions{})
+	must(t, err)
+
+	hang := s.proxy.Hang(proxy.Resource("pods/log"))
+	w := s.kwait("pod/web", "--timeout=3s", "--grace=1h", "--save", folder)
+	must(t, hang.AwaitHits(soon(t), 1))
+	must(t, w.process.cmd.Process.Signal(syscall.SIGTERM))
+	w.finish(resolver.OutcomeTimeout)
+	w.wantText(w.process.stderr.String(), "saved to")
+	_, err = os.Stat(filepath.Join(folder, "report.md"))
+	must(t, err)
 }
 
 func closedPipe(t *testing.T) *os.File {
