@@ -46,7 +46,7 @@ test-operators: programs
 
 # Ahead of the tests, since go test would hide the news of a long build and count it against the timeout.
 programs:
-	@$(PROGRAM) etcd kube-apiserver kwok helm >/dev/null
+	@$(PROGRAM) etcd kube-apiserver kwok helm helm3 >/dev/null
 
 demo:
 	@go -C test run ./cmd/demo

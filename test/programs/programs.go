@@ -29,6 +29,7 @@ const (
 type bundle struct {
 	name     string
 	programs []string
+	suffix   string      // ends the names that the programs are asked for by, where two bundles have the same one
 	conda    condaSource // zero when conda-forge has no fitting build
 	source   goSource
 }
@@ -58,6 +59,11 @@ var bundles = []bundle{
 		name: "helm", programs: []string{"helm"},
 		conda:  condaSource{version: "4.2.0", packages: []string{"kubernetes-helm"}},
 		source: goSource{module: "helm.sh/helm/v4", version: "v4.3.2", main: "cmd/NAME", takes: "a few minutes"},
+	},
+	{
+		name: "helm3", programs: []string{"helm"}, suffix: "3",
+		conda:  condaSource{version: "3.19.0", packages: []string{"kubernetes-helm"}},
+		source: goSource{module: "helm.sh/helm/v3", version: "v3.22.2", main: "cmd/NAME", takes: "a few minutes"},
 	},
 	{
 		name: "golangci-lint", programs: []string{"golangci-lint"},
@@ -106,7 +112,7 @@ func Path(ctx context.Context, program string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("installing %s: %w", program, err)
 	}
-	path, err := exec.LookPath(filepath.Join(dir, program))
+	path, err := exec.LookPath(filepath.Join(dir, strings.TrimSuffix(program, b.suffix)))
 	if err != nil {
 		return "", fmt.Errorf("finding %s: %w", program, err)
 	}
@@ -124,7 +130,9 @@ func SourceDir(ctx context.Context, program string) (string, error) {
 }
 
 func bundleOf(program string) (bundle, error) {
-	i := slices.IndexFunc(bundles, func(b bundle) bool { return slices.Contains(b.programs, program) })
+	i := slices.IndexFunc(bundles, func(b bundle) bool {
+		return slices.ContainsFunc(b.programs, func(name string) bool { return name+b.suffix == program })
+	})
 	if i < 0 {
 		return bundle{}, fmt.Errorf("%s is not a pinned program: add it to test/programs", program)
 	}
