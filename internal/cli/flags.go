@@ -43,11 +43,13 @@ func (f *inputFlags) readsStdin() bool {
 	return slices.Contains(f.filenames, "-") || slices.Contains(f.filenames, "/dev/stdin")
 }
 
+// options reads objects that are compared with nothing, until the caller sets the checks.
 func (f *inputFlags) options(s streams) manifest.Options {
-	return manifest.Options{
-		Filenames: f.filenames, Recursive: f.recursive, Kustomizations: f.kustomizations,
-		Stdin: s.in, Selector: f.selector.parsed,
+	options := manifest.Options{
+		Filenames: f.filenames, Recursive: f.recursive, Kustomizations: f.kustomizations, Stdin: s.in,
 	}
+	options.Selector, options.Checks.IgnoreImages = f.selector.parsed, true
+	return options
 }
 
 // loadRules gives the catalogue, with the rules of these files ahead of it.

@@ -16,8 +16,7 @@ func (p *plan) releaseTargets(namespace string) []target.Target {
 	var targets []target.Target
 	for _, name := range p.releases {
 		release := target.HelmRelease(namespace, name)
-		release.Goal, release.Revisions = p.goal, p.wanted.OfHelm()
-		release.Checks = target.Checks{IgnoreImages: !p.checkImages, IgnoreConfig: !p.checkConfig, Match: p.match}
+		release.Goal, release.Revisions, release.Checks = p.goal, p.wanted.OfHelm(), p.checks
 		targets = append(targets, release)
 	}
 	return targets

@@ -16,8 +16,7 @@ func (p *plan) readManifests(ctx context.Context, s streams, namespace string, w
 	}
 	options := p.input.options(s)
 	options.Namespace, options.Goal, options.Whole = namespace, p.goal, whole
-	options.CheckImages, options.Match, options.Skip = p.checkImages, p.match, p.skips.Reason
-	options.CheckConfig = p.checkConfig
+	options.Checks, options.Skip = p.checks, p.skips.Reason
 	return manifest.Read(ctx, options)
 }
 

@@ -30,11 +30,11 @@ type waitFlags struct {
 	minCount           int
 	skip, releases     []string
 
-	goal         target.Goal
-	checkImages  bool
-	checkConfig  bool
-	match, rules []string
-	revisions    []string
+	goal target.Goal
+	// checks takes the two flags below it when the plan is made.
+	checks                   target.Checks
+	checkImages, checkConfig bool
+	rules, revisions         []string
 
 	stallTimeout                            time.Duration
 	timeout, grace, stableFor, poll         time.Duration
@@ -67,8 +67,10 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 			"Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
 		flags.BoolVar(&f.checkImages, "check-images", true, "A live workload must carry its manifest's images")
 		flags.BoolVar(&f.checkConfig, "check-config", true, "Also compare env, ConfigMap data and the rest of a manifest")
-		flags.StringSliceVar(&f.match, "match", nil,
+		flags.StringSliceVar(&f.checks.Match, "match", nil,
 			"A live object must carry its manifest's value of the label or annotation `KEY` (repeatable)")
+		flags.StringSliceVar(&f.checks.IgnoreFields, "ignore-field", nil,
+			"Do not compare the field at `PATH`, as messages print it, or anything beneath it (repeatable)")
 		flags.StringArrayVar(&f.revisions, "revision", nil,
 			"Wait for `REVISION`: a number or next for Helm, a commit for Flux or Argo CD. Of repeated commits, any will do")
 		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
@@ -150,6 +152,7 @@ func (f *waitFlags) plan(arguments []string) (*plan, error) {
 	if err := cmp.Or(requestError, skipError, revisionError); err != nil {
 		return nil, err
 	}
+	f.checks.IgnoreImages, f.checks.IgnoreConfig = !f.checkImages, !f.checkConfig
 	p := &plan{waitFlags: f, request: request, skips: skips, wanted: revisions}
 	if f.fieldSelector != "" && !request.Selects() {
 		p.notices = append(p.notices, "--field-selector has no effect on manifests")
@@ -172,7 +175,7 @@ func (p *plan) checkCombination() error {
 		return errors.New("--min-count must be at least 1; to wait until nothing matches, use --for=delete")
 	case p.set.Changed("min-count") && !selects:
 		return errors.New("--min-count needs a TYPE with -l, --field-selector or --all")
-	case len(p.match) > 0 && !manifests && len(p.releases) == 0:
+	case len(p.checks.Match) > 0 && !manifests && len(p.releases) == 0:
 		return errors.New("--match compares live objects with their manifests; add -f or -k")
 	case p.logLines < 0:
 		return errors.New("--logs cannot be negative; 0 shows no log lines")

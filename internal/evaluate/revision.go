@@ -47,8 +47,8 @@ func (r *revisionState) observe(snapshot *Snapshot) {
 func (e *evaluation) otherRevision() status.Verdict {
 	e.object.pods.forgetAssessment()
 	found := e.snapshot.revision
-	if found.ConfigDiffers {
-		e.result.Details = append(e.result.Details, "if it is meant to differ in this, use --check-config=false")
+	if hint := revision.Result(found).Hint(); hint != "" {
+		e.result.Details = append(e.result.Details, hint)
 	}
 	switch {
 	case e.object.revision.matched && found.ImagesDiffer:

@@ -56,10 +56,7 @@ func NewFollower(wanted target.Target, withObjects bool) (*Follower, error) {
 		}
 	}
 	if withObjects && !compiled.CreateOnly() {
-		f.options = &decode.Options{
-			Namespace: wanted.ID.Namespace, Goal: wanted.Goal, Match: wanted.Checks.Match,
-			CheckImages: !wanted.Checks.IgnoreImages, CheckConfig: !wanted.Checks.IgnoreConfig,
-		}
+		f.options = &decode.Options{Namespace: wanted.ID.Namespace, Goal: wanted.Goal, Checks: wanted.Checks}
 	}
 	return f, nil
 }

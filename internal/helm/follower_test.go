@@ -146,18 +146,65 @@ job/ran in shop from shop/templates/hook.yaml failed: true`
 
 func TestBadRecords(t *testing.T) {
 	whole := helmtest.Record{Revision: 1, Status: "deployed"}.Secret().Data["release"]
+	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+	withManifest := func(manifest string) []byte {
+		return helmtest.Record{Status: "deployed", Manifest: manifest}.Secret().Data["release"]
+	}
 	for want, packed := range map[string][]byte{
-		"illegal base64":   []byte("what is this?"),
-		"unexpected EOF":   whole[:len(whole)/8*4],
-		"it has no status": helmtest.Pack([]byte(`{}`)),
-		"more than 64 MiB": helmtest.Pack(bytes.Repeat([]byte(" "), maxUnpackedBytes+1)),
-		"--children=false": helmtest.Record{Status: "deployed", Manifest: "kind: Pod"}.Secret().Data["release"],
+		"illegal base64":        []byte("what is this?"),
+		"unexpected EOF":        whole[:len(whole)/8*4],
+		"it has no status":      helmtest.Pack([]byte(`{}`)),
+		"more than 32 MiB":      helmtest.Pack(bytes.Repeat([]byte(" "), maxUnpackedBytes+1)),
+		"more than 5,000 hooks": helmtest.Pack([]byte(`{"hooks": [` + strings.Repeat("{},", maxHooks) + "{}]}")),
+		"250,000 values":        withManifest(object + "x: [" + strings.Repeat("a,", 250_000) + "]"),
+		"20,000 objects":        withManifest(strings.Repeat("---\n"+object, maxObjects+1)),
+		"2,000,000 values":      withManifest(strings.Repeat("---\n"+object+"x: "+strings.Repeat("a,", 240_000)+"\n", 9)),
+		"--children=false":      helmtest.Record{Status: "deployed", Manifest: "kind: Pod"}.Secret().Data["release"],
 	} {
 		secret := helmtest.Record{Revision: 1, Status: "deployed"}.Secret()
 		secret.Data["release"] = packed
 		_, err := follow(t).Update(t.Context(), historyOf(secret))
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), secret.Name) {
 			t.Errorf("got %v, want an error that names the Secret and says %q", err, want)
+		}
+	}
+}
+
+func TestARecordSpeaksForItsObjects(t *testing.T) {
+	began := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	object := func(name string) string { return "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}\n" }
+	hook := func(name, phase string, second time.Duration) helmtest.Hook {
+		return helmtest.Hook{Manifest: object(name), Phase: phase, Started: began.Add(second * time.Second)}
+	}
+	record := helmtest.Record{
+		Revision: 1, Began: began, Namespace: "apps", Manifest: object("plain") + "---\n" + object("copied"),
+		Hooks: []helmtest.Hook{hook("twice", "Succeeded", 3), hook("twice", "Succeeded", 1), hook("copied", "Running", 4)},
+	}
+	follower := follow(t)
+	update := func(status string) *Revision {
+		release, err := follower.Update(t.Context(), historyOf(record.With(status).Secret()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return release.Ours
+	}
+	pending := update("pending-install")
+	record.Hooks[2].Phase = "Succeeded"
+	deployed := update("deployed")
+
+	for revision, want := range map[*Revision]string{
+		pending:  "configmap/plain in apps false, configmap/copied in apps false, configmap/twice in apps 3s, configmap/copied in apps 4s",
+		deployed: "configmap/plain in apps true, configmap/copied in apps true, configmap/twice in apps 3s",
+	} {
+		var got []string
+		for _, object := range revision.Objects {
+			got = append(got, fmt.Sprint(object.ID, " ", object.Manifest.AppliedByHelm))
+		}
+		for _, hook := range revision.Hooks {
+			got = append(got, fmt.Sprint(hook.ID, " ", hook.Started.Sub(began)))
+		}
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", revision, got, want)
 		}
 	}
 }

@@ -8,18 +8,32 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A stored record is at most 1 MiB, and those of real charts unpack to about twenty times their size.
-const maxUnpackedBytes = 64 << 20
+// A stored record is at most 1 MiB. Those of real charts unpack to about twenty times their size, and hold some
+// thousand objects at most.
+const (
+	maxUnpackedBytes = 32 << 20
+	maxHooks         = 5_000
+	maxObjects       = 20_000
+	maxValues        = 2_000_000
+	// maxDescriptionBytes is where Helm's error is cut. It may quote whole objects, which take time to redact.
+	maxDescriptionBytes = 1 << 20
+)
 
-var errTooLarge = errors.New("it unpacks to more than 64 MiB")
+var (
+	errTooLarge      = errors.New("it unpacks to more than 32 MiB")
+	errTooManyHooks  = errors.New("it has more than 5,000 hooks")
+	errTooManyValues = errors.New("its manifests have more than 20,000 objects or 2,000,000 values")
+)
 
 // Status is Helm's word on a revision.
 type Status string
@@ -52,15 +66,40 @@ type record struct {
 		Began            timestamp `json:"last_deployed"`
 		RollbackRevision int       `json:"rollback_revision"`
 	} `json:"info"`
+	// Namespace is that of the objects that name none. Flux can keep the record in another.
+	Namespace string   `json:"namespace"`
+	Manifest  string   `json:"manifest"`
+	Hooks     hookList `json:"hooks"`
+}
+
+type recordedHook struct {
+	Path     string `json:"path"`
 	Manifest string `json:"manifest"`
-	Hooks    []struct {
-		Path     string `json:"path"`
-		Manifest string `json:"manifest"`
-		LastRun  struct {
-			Started timestamp `json:"started_at"`
-			Phase   string    `json:"phase"`
-		} `json:"last_run"`
-	} `json:"hooks"`
+	LastRun  struct {
+		Started timestamp `json:"started_at"`
+		Phase   string    `json:"phase"`
+	} `json:"last_run"`
+}
+
+// hookList is counted as it is decoded, since a few kilobytes unpack to millions of empty hooks.
+type hookList []recordedHook
+
+func (l *hookList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, (*[]recordedHook)(l))
+	}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' {
+		if len(*l) == maxHooks {
+			return errTooManyHooks
+		}
+		*l = append(*l, recordedHook{})
+		err = json.UnmarshalDecode(decoder, &(*l)[len(*l)-1])
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
 }
 
 // timestamp is by the clock of the machine that ran Helm.
@@ -86,7 +125,11 @@ func unpack(stored []byte) (*record, error) {
 		return nil, errTooLarge
 	}
 	r := &record{}
-	if err := json.Unmarshal(text, r); err != nil {
+	// To refuse repeated names, the decoder would have to keep all those of the chart's values.
+	err = json.Unmarshal(text, r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if errors.Is(err, errTooManyHooks) {
+		return nil, errTooManyHooks
+	} else if err != nil {
 		return nil, err
 	}
 	if r.Info.Status == "" {
@@ -95,11 +138,7 @@ func unpack(stored []byte) (*record, error) {
 	return r, nil
 }
 
-var (
-	rollbackDescription = regexp.MustCompile(`^Rollback to (\d+)$`)
-	// The API server's errors quote whole patches and pod templates, with the values in them.
-	quotedObject = regexp.MustCompile(`(?s)\{.*\}`)
-)
+var rollbackDescription = regexp.MustCompile(`^Rollback to (\d+)$`)
 
 // rollbackTo gives the revision that this one restores, or 0. Only recent versions of Helm 4 have a field for it.
 func (r *record) rollbackTo() int {
@@ -108,8 +147,4 @@ func (r *record) rollbackTo() int {
 		return number
 	}
 	return r.Info.RollbackRevision
-}
-
-func (r *record) description() string {
-	return quotedObject.ReplaceAllLiteralString(r.Info.Description, "{...}")
 }

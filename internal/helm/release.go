@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kwait/kwait/internal/manifest/decode"
+	"github.com/kwait/kwait/internal/redact"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -40,7 +44,7 @@ type Revision struct {
 	// Created is by the server's clock. Helm writes the record before it runs a hook or applies an object.
 	Created metav1.Time
 
-	// The rest is set only for the wanted revision. Hooks are those that have started for it.
+	// The rest is set only for the wanted revision. Hooks are those that have started for it, one of each name.
 	Objects []target.Target
 	Hooks   []Hook
 	Notices []string
@@ -52,8 +56,9 @@ type Revision struct {
 type Hook struct {
 	target.Target
 	// Started tells apart the runs of a hook that has several events.
-	Started time.Time
-	Failed  bool
+	Started   time.Time
+	Failed    bool
+	succeeded bool
 }
 
 // String gives the form "revision 3 is deployed".
@@ -77,20 +82,28 @@ func describe(ctx context.Context, stored *Stored, known *Revision, options *dec
 		return nil, fmt.Errorf("cannot decode Helm's record %s: %w; see whether helm status can", stored.name, err)
 	}
 	revision := &Revision{
-		Number: stored.Revision, Status: unpacked.Info.Status, Description: unpacked.description(),
-		RollbackTo: unpacked.rollbackTo(), Created: stored.Created, stored: stored,
+		Number: stored.Revision, Status: unpacked.Info.Status,
+		Description: redact.Text(text.ClipTo(unpacked.Info.Description, maxDescriptionBytes)),
+		RollbackTo:  unpacked.rollbackTo(), Created: stored.Created, stored: stored,
 	}
 	if options == nil {
 		return revision, nil
 	}
 
+	reading := *options
+	reading.Namespace = cmp.Or(unpacked.Namespace, options.Namespace)
+	reading.Allowance = &decode.Allowance{Objects: maxObjects, Values: maxValues}
 	if isSameRecord { // A revision's manifest never changes.
 		revision.Objects, revision.Notices = known.Objects, known.Notices
 	} else {
-		err = revision.addObjects(ctx, unpacked, *options)
+		err = revision.addObjects(ctx, unpacked, reading)
 	}
 	if err == nil && !slices.Contains(options.Goal.For, "delete") { // An uninstall leaves the hooks.
-		err = revision.addHooks(ctx, unpacked, *options)
+		err = revision.addHooks(ctx, unpacked, reading)
+		revision.markObjects()
+	}
+	if errors.Is(err, decode.ErrAllowance) {
+		err = errTooManyValues
 	}
 	if err != nil {
 		return nil, fmt.Errorf("in Helm's record %s: %w; or go by its status alone, with --children=false", stored.name, err)
@@ -99,7 +112,7 @@ func describe(ctx context.Context, stored *Stored, known *Revision, options *dec
 }
 
 func (r *Revision) addObjects(ctx context.Context, from *record, options decode.Options) error {
-	decoded, err := decode.Rendered(ctx, "the manifest", []byte(from.Manifest), options)
+	decoded, err := decode.Rendered(ctx, "the manifest", from.Manifest, options)
 	if err != nil {
 		return err
 	}
@@ -114,14 +127,46 @@ func (r *Revision) addHooks(ctx context.Context, from *record, options decode.Op
 		if run.Started.IsZero() || run.Started.Before(from.Info.Began.Time) {
 			continue
 		}
-		decoded, err := decode.Rendered(ctx, hook.Path, []byte(hook.Manifest), options)
+		decoded, err := decode.Rendered(ctx, hook.Path, hook.Manifest, options)
 		if err != nil {
 			return err
 		}
 		for _, object := range decoded.Targets() {
 			object.InstallHook = false // The record tells that it is this revision's.
-			r.Hooks = append(r.Hooks, Hook{Target: object, Started: run.Started.Time, Failed: run.Phase == "Failed"})
+			object.Manifest.HelmHook, object.Manifest.AppliedByHelm = true, true
+			r.Hooks = append(r.Hooks, Hook{
+				Target: object, Started: run.Started.Time, Failed: run.Phase == "Failed", succeeded: run.Phase == "Succeeded",
+			})
 		}
 	}
 	return nil
+}
+
+// markObjects writes into the objects' manifests what the record now says of them, and leaves each name to one object:
+// to the hook that started last, or to the ordinary object once that hook has succeeded.
+func (r *Revision) markObjects() {
+	last := map[target.ID]*Hook{}
+	for i, hook := range r.Hooks {
+		if other := last[hook.ID]; other == nil || !hook.Started.Before(other.Started) {
+			last[hook.ID] = &r.Hooks[i]
+		}
+	}
+
+	r.Objects = slices.Clone(r.Objects) // An earlier Revision has them too.
+	for i, object := range r.Objects {
+		hook, manifest := last[object.ID], *object.Manifest
+		manifest.AppliedByHelm, manifest.HelmHook = r.Status == Deployed, hook != nil
+		r.Objects[i].Manifest = &manifest
+		if hook != nil && hook.succeeded {
+			delete(last, object.ID)
+		}
+	}
+
+	var hooks []Hook
+	for i, hook := range r.Hooks {
+		if last[hook.ID] == &r.Hooks[i] {
+			hooks = append(hooks, hook)
+		}
+	}
+	r.Hooks = hooks
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
 // BenchmarkRead reads 10,000 Deployments of 3 KB as YAML and as JSON.
@@ -26,7 +28,7 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(text.Len()))
 			b.ReportAllocs()
 			for b.Loop() {
-				if input, err := readText(b, text.String(), Options{CheckImages: true}); err != nil || len(input.Objects) != count {
+				if input, err := readText(b, text.String(), decode.Options{}); err != nil || len(input.Objects) != count {
 					b.Fatal("not all were read:", err)
 				}
 			}

@@ -77,10 +77,15 @@ func badInputs() []badInput {
 		{"kwait/skip", a + "  annotations:\n    kwait/skip: maybe\n", 6, `"maybe"`, `"true" or "false"`},
 		{"kwait/timeout", a + "  annotations:\n    kwait/timeout: 30\n", 6, `"30"`, "90s"},
 		{"kwait/for", a + "  annotations:\n    kwait/for: Available\n", 6, "kwait/for", "condition=Available"},
+		{"kwait/ignore-fields", a + "  annotations:\n    kwait/ignore-fields: [a]\n", 6, "must be text", "commas"},
 		{"empty kwait/for", a + "  annotations:\n    kwait/for: ''\n", 6, "kwait/for", "condition=Available"},
 		{"alias inside its anchor", a + "spec: &x {template: *x}\n", 1, "alias bomb", "write the repeated parts out"},
 		{"alias bomb", a + aliasBomb("[*%[1]s, *%[1]s, *%[1]s]"), 1, "alias bomb", "write the repeated parts out"},
 		{"merge bomb", a + aliasBomb("{<<: [*%[1]s, *%[1]s, *%[1]s]}"), 1, "alias bomb", "write the repeated parts out"},
+		{"aliases of a long text", a + "x: &x " + strings.Repeat("x", 1<<20) + "\ny: [" + strings.Repeat("*x, ", 100) + "]\n", 1, "alias bomb", "write"},
+		{"long flow list", a + "x: [" + strings.Repeat("a,", 250_000) + "]\n", 1, "250,000 values", "of its own"},
+		{"long block list", a + "x:\n" + strings.Repeat("-\n", 250_000), 1, "250,000 values", "of its own"},
+		{"long JSON array", `{"x": [` + strings.Repeat("1,", 250_000) + "1]}\n", 1, "250,000 values", "of its own"},
 		{"endless nesting", a + "data: " + strings.Repeat("[", 20_000), 5, "broken YAML", "depth"},
 	}
 }
@@ -96,10 +101,10 @@ func aliasBomb(level string) string {
 func TestBadInputNamesItsLineCauseAndWayOut(t *testing.T) {
 	for _, bad := range badInputs() {
 		t.Run(bad.name, func(t *testing.T) {
-			_, err := readText(t, bad.text, Options{})
+			_, err := readText(t, bad.text, decode.Options{})
 			wantError(t, err, fmt.Sprintf("<stdin>:%d: ", bad.line), bad.cause, bad.wayOut)
 
-			_, err = readText(t, configMap("first")+"---\n"+bad.text, Options{Whole: true})
+			_, err = readText(t, configMap("first")+"---\n"+bad.text, decode.Options{Whole: true})
 			wantError(t, err, fmt.Sprintf("<stdin>:%d: ", bad.line+5), bad.cause, bad.wayOut)
 		})
 	}
@@ -107,7 +112,7 @@ func TestBadInputNamesItsLineCauseAndWayOut(t *testing.T) {
 
 func TestErrorsDoNotQuoteASecret(t *testing.T) {
 	for _, value := range []string{"hunter2: x", `"hunter2`, "[hunter2", "*hunter2", "@hunter2"} {
-		_, err := readText(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: "+value+"\n", Options{})
+		_, err := readText(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: "+value+"\n", decode.Options{})
 		if wantError(t, err, "<stdin>:5: broken YAML"); strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q shows the password", err)
 		}
@@ -116,7 +121,7 @@ func TestErrorsDoNotQuoteASecret(t *testing.T) {
 
 func TestInputWithNoObjects(t *testing.T) {
 	for _, text := range []string{"", "\n", "# nothing\n---\n", "kind: List\nitems: []\n", "[]"} {
-		_, err := readText(t, text, Options{})
+		_, err := readText(t, text, decode.Options{})
 		wantError(t, err, "<stdin> holds no objects")
 	}
 }
@@ -177,8 +182,8 @@ func TestEndlessInputIsRefused(t *testing.T) {
 func TestADocumentOfExactlyTheLimit(t *testing.T) {
 	text := configMap("a") + "data: "
 	text += strings.Repeat("x", maxDocumentBytes-len(text))
-	wantEqual(t, places(mustRead(t, text, Options{})), "a@1")
-	_, err := readText(t, text+"x", Options{})
+	wantEqual(t, places(mustRead(t, text, decode.Options{})), "a@1")
+	_, err := readText(t, text+"x", decode.Options{})
 	wantError(t, err, "<stdin>:1: the document is larger than 16 MiB")
 }
 

@@ -9,8 +9,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kwait/kwait/internal/manifest/decode"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -85,12 +87,12 @@ func fileForms() []fileForm {
 func TestFileForms(t *testing.T) {
 	for _, form := range fileForms() {
 		t.Run(form.name, func(t *testing.T) {
-			input := mustRead(t, form.text, Options{Namespace: "shop"})
+			input := mustRead(t, form.text, decode.Options{Namespace: "shop"})
 			wantEqual(t, places(input), form.want)
 			wantEqual(t, input.Notices, nil)
 
 			trickled, err := Read(t.Context(), Options{
-				Filenames: []string{"-"}, Namespace: "shop", Stdin: iotest.OneByteReader(strings.NewReader(form.text)),
+				Filenames: []string{"-"}, Options: decode.Options{Namespace: "shop"}, Stdin: iotest.OneByteReader(strings.NewReader(form.text)),
 			})
 			must(t, err)
 			wantEqual(t, trickled, input)
@@ -105,9 +107,9 @@ func TestManyDocumentsKeepTheirOrder(t *testing.T) {
 		text.WriteString(configMap(fmt.Sprint("n", i)) + "---\n")
 		want = append(want, fmt.Sprintf("n%d@%d", i, 5*i+1))
 	}
-	wantEqual(t, places(mustRead(t, text.String(), Options{})), strings.Join(want, " "))
+	wantEqual(t, places(mustRead(t, text.String(), decode.Options{})), strings.Join(want, " "))
 
-	_, err := readText(t, text.String()+"kind: [\n---\n"+text.String()+"other: fault\n", Options{})
+	_, err := readText(t, text.String()+"kind: [\n---\n"+text.String()+"other: fault\n", decode.Options{})
 	wantError(t, err, "<stdin>:50001: broken YAML")
 }
 
@@ -132,7 +134,7 @@ func TestYAMLAndJSONGiveTheSameTarget(t *testing.T) {
 
 	for name, text := range map[string]string{"YAML": asYAML, "JSON": string(asJSON)} {
 		t.Run(name, func(t *testing.T) {
-			options := Options{Namespace: "other", CheckImages: true, Match: []string{"app.kubernetes.io/version", "example.com/owner"}}
+			options := decode.Options{Namespace: "other", Checks: target.Checks{IgnoreConfig: true, Match: []string{"app.kubernetes.io/version", "example.com/owner"}}}
 			wantEqual(t, mustRead(t, text, options).Objects, []Object{{Target: want}})
 			options.Whole = true
 			wantEqual(t, mustRead(t, text, options).Objects, []Object{{Target: want, Content: &whole}})
@@ -148,5 +150,24 @@ more: [!!binary aGk=, !!bool yes, !!float 1, 0o17, 089, +1, .5, 1e-3, 9007199254
 	must(t, err)
 	var want unstructured.Unstructured
 	must(t, want.UnmarshalJSON(asJSON))
-	wantEqual(t, mustRead(t, text, Options{Whole: true}).Objects[0].Content, &want)
+	wantEqual(t, mustRead(t, text, decode.Options{Whole: true}).Objects[0].Content, &want)
+}
+
+func TestADocumentIsWhatKubectlSends(t *testing.T) {
+	for _, body := range []string{
+		"data:\n  a: |\n    no final line break",
+		"data:\n  a: >+\n    folded\n\n  ",
+		"data:\n  a: |\r\n    one\r\n    two",
+		"data: {1.10: a, 1e3: b, 3.14159265358979: c, .inf: d, -.Inf: e, .NaN: f, 1_0.50: g, 2026-01-02: h, !!binary aGk=: i}",
+		"data: {a: !!binary //8=}",
+		"data: {a: own, <<: {a: merged, b: merged}, b: own}",
+		"data: {<<: [{a: first}, {a: second, b: second}], <<: {b: third}}",
+		"data: {<<: {on: merged, 1.0: merged}, yes: own, 1.00: own}",
+		"data: {a: one, a: two, <<: {b: one, b: two}}",
+	} {
+		text := configMap("a") + body
+		var want unstructured.Unstructured
+		must(t, utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(text), len(text)).Decode(&want))
+		wantEqual(t, mustRead(t, text, decode.Options{Whole: true}).Objects[0].Content, &want)
+	}
 }

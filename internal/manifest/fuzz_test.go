@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
 func addSeeds(f *testing.F) {
@@ -32,7 +34,7 @@ func addSeeds(f *testing.F) {
 func FuzzRead(f *testing.F) {
 	addSeeds(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		input, err := readText(t, text, Options{CheckImages: true})
+		input, err := readText(t, text, decode.Options{})
 		if err != nil {
 			wantError(t, err, stdinName)
 			return

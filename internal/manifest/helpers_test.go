@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
 func TestMain(m *testing.M) {
@@ -41,12 +43,11 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func readText(t testing.TB, text string, options Options) (*Input, error) {
-	options.Filenames, options.Stdin = []string{"-"}, strings.NewReader(text)
-	return Read(t.Context(), options)
+func readText(t testing.TB, text string, options decode.Options) (*Input, error) {
+	return Read(t.Context(), Options{Filenames: []string{"-"}, Stdin: strings.NewReader(text), Options: options})
 }
 
-func mustRead(t *testing.T, text string, options Options) *Input {
+func mustRead(t *testing.T, text string, options decode.Options) *Input {
 	t.Helper()
 	input, err := readText(t, text, options)
 	must(t, err)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/kwait/kwait/internal/manifest/decode"
 )
 
 func TestTheSizeLimitHoldsForEachItemOfAList(t *testing.T) {
@@ -21,7 +23,7 @@ func TestTheSizeLimitHoldsForEachItemOfAList(t *testing.T) {
 		{"JSON array", "[" + asJSON("a") + ",\n" + asJSON("b") + "]", "a@1 b@2"},
 	} {
 		t.Run(form.name, func(t *testing.T) {
-			wantEqual(t, places(mustRead(t, form.text, Options{})), form.want)
+			wantEqual(t, places(mustRead(t, form.text, decode.Options{})), form.want)
 		})
 	}
 
@@ -34,7 +36,7 @@ func TestTheSizeLimitHoldsForEachItemOfAList(t *testing.T) {
 			"<stdin>:2: broken JSON: the input ends inside"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := readText(t, test.text, Options{})
+			_, err := readText(t, test.text, decode.Options{})
 			wantError(t, err, test.want)
 		})
 	}
@@ -42,7 +44,7 @@ func TestTheSizeLimitHoldsForEachItemOfAList(t *testing.T) {
 
 func TestAListThatIsReadAgainWholeCountsEachItemOnce(t *testing.T) {
 	text := fmt.Sprintf("kind: List\nitems:\n- &a %s\n- {<<: *a, metadata: {name: b}}\n", configMapJSON("a"))
-	input := mustRead(t, text, Options{Whole: true})
+	input := mustRead(t, text, decode.Options{Whole: true})
 	wantEqual(t, places(input), "a@3 b@4")
 	wantEqual(t, input.Total, 2)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/argument"
@@ -28,15 +27,7 @@ type Options struct {
 	Kustomizations []string
 	Stdin          io.Reader
 
-	// The rest are those of decode.Options.
-	Namespace   string
-	Selector    labels.Selector
-	Goal        target.Goal
-	CheckImages bool
-	CheckConfig bool
-	Match       []string
-	Skip        func(target.ID) string
-	Whole       bool
+	decode.Options
 }
 
 // Input is what was read.
@@ -52,11 +43,7 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	input, err := decode.Read(ctx, streams, decode.Options{
-		Namespace: options.Namespace, Selector: options.Selector, Goal: options.Goal,
-		CheckImages: options.CheckImages, CheckConfig: options.CheckConfig,
-		Match: options.Match, Skip: options.Skip, Whole: options.Whole,
-	})
+	input, err := decode.Read(ctx, streams, options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +75,11 @@ func checkInput(input *Input, options Options) error {
 		return fmt.Errorf("no objects in the manifests match -l %s (%d read); "+
 			"check the selector against their metadata.labels", options.Selector, input.Total)
 	}
-	for _, key := range options.Match {
+	for _, key := range options.Checks.Match {
 		hasKey := func(object Object) bool { return object.Skip == "" && carries(object.Manifest, key) }
 		if !slices.ContainsFunc(input.Objects, hasKey) {
-			return fmt.Errorf("%w %s: no manifest to wait for has this key in its own metadata.labels or "+
-				"metadata.annotations; give the key alone, as the manifests spell it",
+			return fmt.Errorf("%w %s: no manifest to wait for has this key among its labels, its annotations "+
+				"or the annotations of its pod template; give the key alone, as the manifests spell it",
 				usage.Error{Command: "--match", Go: "Checks.Match"}, key)
 		}
 	}
@@ -122,10 +109,8 @@ func checkLetterCase(objects []Object) error {
 }
 
 func carries(manifest *target.Manifest, key string) bool {
-	if manifest == nil {
-		return false
-	}
 	_, isLabel := manifest.Labels[key]
 	_, isAnnotation := manifest.Annotations[key]
-	return isLabel || isAnnotation
+	_, isPodAnnotation := manifest.PodAnnotations[key]
+	return isLabel || isAnnotation || isPodAnnotation
 }

@@ -92,7 +92,7 @@ func TestBadPaths(t *testing.T) {
 
 func TestKustomize(t *testing.T) {
 	writeTree(t)
-	input, err := Read(t.Context(), Options{Kustomizations: []string{"overlay"}, Filenames: []string{"app/a.yaml"}, CheckImages: true})
+	input, err := Read(t.Context(), Options{Kustomizations: []string{"overlay"}, Filenames: []string{"app/a.yaml"}})
 	must(t, err)
 	wantEqual(t, places(input), "a@app/a.yaml:1 eu-web@base/web.yaml")
 	wantEqual(t, input.Objects[1].ID.Namespace, "shop")
@@ -124,7 +124,7 @@ buildMetadata: [managedByLabel]
 patches: [{target: {name: b}, patch: '- {op: add, path: /data, value: {x: z}}'}]
 `,
 	})
-	input, err := Read(t.Context(), Options{Kustomizations: []string{"overlay"}, Whole: true})
+	input, err := Read(t.Context(), Options{Kustomizations: []string{"overlay"}, Options: decode.Options{Whole: true}})
 	must(t, err)
 	wantEqual(t, places(input),
 		"a@base/two.yaml b@base/two.yaml c@part/c.json d@overlay/more/d.yaml made-4h2mbtbbt6@base/kustomization.yml")
@@ -135,7 +135,7 @@ patches: [{target: {name: b}, patch: '- {op: add, path: /data, value: {x: z}}'}]
 	built, err := plain.AsYaml()
 	must(t, err)
 	want, got := map[string]any{}, map[string]any{}
-	for i, object := range mustRead(t, string(built), Options{Whole: true}).Objects {
+	for i, object := range mustRead(t, string(built), decode.Options{Whole: true}).Objects {
 		want[object.ID.Name], got[input.Objects[i].ID.Name] = object.Content, input.Objects[i].Content
 	}
 	wantEqual(t, got, want)

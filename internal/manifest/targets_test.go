@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kwait/kwait/internal/manifest/decode"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -42,7 +43,7 @@ func TestMarkers(t *testing.T) {
 		{annotations: `helm.sh/resource-policy: keep`, goal: "delete", skip: "helm.sh/resource-policy: keep"},
 	} {
 		t.Run(test.annotations+" "+test.goal, func(t *testing.T) {
-			got := mustRead(t, annotated(test.annotations), Options{Goal: target.Goal{For: strings.Fields(test.goal)}}).Objects[0]
+			got := mustRead(t, annotated(test.annotations), decode.Options{Goal: target.Goal{For: strings.Fields(test.goal)}}).Objects[0]
 			wantEqual(t, []string{got.Skip, got.SkipIfAbsent}, []string{test.skip, test.skipIfAbsent})
 		})
 	}
@@ -61,7 +62,7 @@ func TestHelmHooksThatNoDeployRunsAreSkipped(t *testing.T) {
 		annotated(`helm.sh/hook: test, argocd.argoproj.io/hook: PostSync`): "",
 		annotated(`helm.sh/hook: test`) + "  uid: from-the-cluster\n":      "",
 	} {
-		got := mustRead(t, text+"---\n"+configMap("release"), Options{}).Objects[0]
+		got := mustRead(t, text+"---\n"+configMap("release"), decode.Options{}).Objects[0]
 		if got.Skip != want || got.SkipIfAbsent == "" {
 			t.Errorf("got skip %q and skip if absent %q, want skip %q for:\n%s", got.Skip, got.SkipIfAbsent, want, text)
 		}
@@ -73,7 +74,7 @@ func TestAHookThatOnlyAnInstallRunsIsMarked(t *testing.T) {
 		"pre-install": true, "post-install,post-rollback": true,
 		"pre-install,pre-upgrade": false, "post-install, pre-upgrade": false, "post-upgrade": false, "test": false,
 	} {
-		if got := mustRead(t, annotated("helm.sh/hook: '"+events+"'"), Options{}).Objects[0].InstallHook; got != want {
+		if got := mustRead(t, annotated("helm.sh/hook: '"+events+"'"), decode.Options{}).Objects[0].InstallHook; got != want {
 			t.Errorf("%s: got %t, want %t", events, got, want)
 		}
 	}
@@ -81,7 +82,7 @@ func TestAHookThatOnlyAnInstallRunsIsMarked(t *testing.T) {
 
 func TestHooksWithNoReleaseAreWaitedFor(t *testing.T) {
 	marked := configMap("b") + "  annotations: {helm.sh/hook: test, kwait/skip: 'true'}\n"
-	objects := mustRead(t, annotated("helm.sh/hook: test")+"---\n"+marked, Options{}).Objects
+	objects := mustRead(t, annotated("helm.sh/hook: test")+"---\n"+marked, decode.Options{}).Objects
 	wantEqual(t, []string{objects[0].Skip, objects[1].Skip}, []string{"", "kwait/skip: true"})
 }
 
@@ -95,38 +96,38 @@ func TestOwnGoalAndTimeoutApplyToOneObject(t *testing.T) {
 ---
 ` + configMap("b")
 	common := target.Goal{For: []string{"create"}, FailOn: []string{"condition=Broken"}}
-	objects := mustRead(t, text, Options{Goal: common}).Objects
+	objects := mustRead(t, text, decode.Options{Goal: common}).Objects
 	wantEqual(t, objects[0].Goal, target.Goal{For: []string{"condition=Synced", "cel=size(data) > 0 && has(data.url)"}, FailOn: common.FailOn})
 	wantEqual(t, objects[1].Goal, common)
 	wantEqual(t, []time.Duration{objects[0].Timeout, objects[1].Timeout}, []time.Duration{90 * time.Second, 0})
 
 	teardown := target.Goal{For: []string{"delete"}}
-	wantEqual(t, mustRead(t, text, Options{Goal: teardown}).Objects[0].Goal, teardown)
+	wantEqual(t, mustRead(t, text, decode.Options{Goal: teardown}).Objects[0].Goal, teardown)
 }
 
 func TestAMisspeltAnnotationGetsANotice(t *testing.T) {
-	input := mustRead(t, annotated(`kwait/skipp: "true"`), Options{})
+	input := mustRead(t, annotated(`kwait/skipp: "true"`), decode.Options{})
 	wantEqual(t, input.Objects[0].Skip, "")
-	wantEqual(t, input.Notices, []string{"<stdin>:5: ignored the annotation kwait/skipp; kwait knows kwait/skip, kwait/for and kwait/timeout"})
+	wantEqual(t, input.Notices, []string{"<stdin>:5: ignored the annotation kwait/skipp; kwait knows kwait/skip, kwait/for, kwait/timeout and kwait/ignore-fields"})
 }
 
 func TestWhatIsSkippedNeedsNoName(t *testing.T) {
 	const job = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  generateName: migrate-\n"
-	hook := mustRead(t, job+"  annotations: {helm.sh/hook: pre-install}\n", Options{})
+	hook := mustRead(t, job+"  annotations: {helm.sh/hook: pre-install}\n", decode.Options{})
 	wantEqual(t, hook.Objects[0].Skip, "a hook with a generated name, migrate-*")
 
-	byFlag := mustRead(t, job+"---\n"+job, Options{Skip: func(id target.ID) string { return "--skip " + id.GroupKind.Kind }})
+	byFlag := mustRead(t, job+"---\n"+job, decode.Options{Skip: func(id target.ID) string { return "--skip " + id.GroupKind.Kind }})
 	wantEqual(t, places(byFlag), "@1 @6")
 	wantEqual(t, byFlag.Objects[1].Skip, "--skip Job")
 }
 
 func TestTheNamespaceIsOnlyADefault(t *testing.T) {
-	objects := mustRead(t, configMap("a")+"---\n"+configMap("a")+"  namespace: own\n", Options{Namespace: "shop"}).Objects
+	objects := mustRead(t, configMap("a")+"---\n"+configMap("a")+"  namespace: own\n", decode.Options{Namespace: "shop"}).Objects
 	wantEqual(t, []string{objects[0].ID.Namespace, objects[1].ID.Namespace}, []string{"shop", "own"})
 }
 
 func TestRepeats(t *testing.T) {
-	options := Options{CheckImages: true}
+	options := decode.Options{}
 	same := mustRead(t, pod("v1")+"---\n"+pod("v1"), options)
 	wantEqual(t, places(same), "a@1")
 	wantEqual(t, same.Notices, nil)
@@ -148,13 +149,13 @@ func TestRepeats(t *testing.T) {
 
 func TestSelector(t *testing.T) {
 	text := configMap("a") + "  labels: {tier: web}\n---\n" + configMap("b")
-	wantEqual(t, places(mustRead(t, text, Options{Selector: labels.SelectorFromSet(labels.Set{"tier": "web"})})), "a@1")
-	_, err := readText(t, text, Options{Selector: labels.SelectorFromSet(labels.Set{"tier": "db"})})
+	wantEqual(t, places(mustRead(t, text, decode.Options{Selector: labels.SelectorFromSet(labels.Set{"tier": "web"})})), "a@1")
+	_, err := readText(t, text, decode.Options{Selector: labels.SelectorFromSet(labels.Set{"tier": "db"})})
 	wantError(t, err, "no objects in the manifests match -l tier=db (2 read)")
 }
 
 func TestMatchNeedsItsKeyInSomeManifest(t *testing.T) {
-	_, err := readText(t, annotated("commit: abc"), Options{Match: []string{"commit", "build"}})
+	_, err := readText(t, annotated("commit: abc"), decode.Options{Checks: target.Checks{Match: []string{"commit", "build"}}})
 	wantError(t, err, "--match build: no manifest")
 }
 
@@ -168,7 +169,33 @@ func TestExpectations(t *testing.T) {
 		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: a}, spec: {suspend: true, " +
 			"jobTemplate: {spec: {template: {spec: {containers: [{name: app, image: 'app:1'}]}}}}}}": {Images: image},
 	} {
-		wantEqual(t, mustRead(t, text, Options{CheckImages: true}).Objects[0].Manifest, &want)
+		wantEqual(t, mustRead(t, text, decode.Options{Checks: target.Checks{IgnoreConfig: true}}).Objects[0].Manifest, &want)
 	}
-	wantEqual(t, mustRead(t, pod("app"), Options{}).Objects[0].Manifest, &target.Manifest{})
+	wantEqual(t, mustRead(t, pod("app"), decode.Options{Checks: target.Checks{IgnoreImages: true}}).Objects[0].Manifest, &target.Manifest{})
+}
+
+func TestHooksThatShareAName(t *testing.T) {
+	hook := func(event, image string) string {
+		return strings.Replace(pod(image), "{name: a}", "{name: a, annotations: {helm.sh/hook: "+event+"}}", 1)
+	}
+	read := func(documents ...string) Object {
+		input := mustRead(t, strings.Join(documents, "---\n"), decode.Options{})
+		wantEqual(t, input.Notices, nil)
+		return input.Objects[0]
+	}
+	v1 := []target.Image{{Container: "app", Reference: "v1"}}
+
+	for _, ordinary := range []Object{read(pod("v1"), hook("pre-install", "v2")), read(hook("test", "v2"), pod("v1"))} {
+		wantEqual(t, ordinary.Manifest.Images, v1)
+		wantEqual(t, ordinary.Skip+ordinary.SkipIfAbsent, "")
+		wantEqual(t, ordinary.Manifest.HelmHook, true)
+	}
+
+	either := read(hook("pre-install", "v1"), hook("post-upgrade", "v1"), configMap("release"))
+	wantEqual(t, either.Manifest, &target.Manifest{Images: v1, HelmHook: true})
+	wantEqual(t, either.InstallHook, false)
+	wantEqual(t, read(hook("pre-install", "v1"), hook("post-install", "v2"), configMap("release")).Manifest.Images, nil)
+
+	// With no release around it, the hook is what was asked about.
+	wantEqual(t, read(hook("pre-install", "v1")).Manifest.HelmHook, false)
 }

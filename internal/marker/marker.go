@@ -10,10 +10,12 @@ import (
 // The keys that are asked for by name.
 const (
 	// Skip is kwait's own, and overrules the others.
-	Skip       = "kwait/skip"
-	HelmHook   = "helm.sh/hook"
-	ArgoHook   = "argocd.argoproj.io/hook"
-	HelmPolicy = "helm.sh/resource-policy"
+	Skip = "kwait/skip"
+	// IgnoreFields lists the fields that are not compared with the manifest.
+	IgnoreFields = "kwait/ignore-fields"
+	HelmHook     = "helm.sh/hook"
+	ArgoHook     = "argocd.argoproj.io/hook"
+	HelmPolicy   = "helm.sh/resource-policy"
 )
 
 type marker struct {

@@ -1,29 +1,25 @@
 package revision
 
 import (
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/target"
 )
 
-// configResult is what the fields other than images say.
-type configResult struct {
-	// difference is why the manifest has not been applied.
-	difference string
-	assumption string
-	drift      []string
-}
-
-// compareConfig weighs each difference between a fingerprint and the live object.
-func compareConfig(want tree, live *liveObject, strict bool) configResult {
+// compareConfig weighs each difference between a manifest's fingerprint and the live object.
+func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) Result {
+	want := tree(manifest.Fingerprint)
 	// Other fields may be laid out differently in another version of the kind.
 	version := live.object.GetObjectKind().GroupVersionKind().GroupVersion()
 	identityOnly := want.get("apiVersion").text() != version.String()
 
 	differences := diff(live.kind, want, live.content())
 	applied := live.lastApplied()
+	isRecorded := applied != nil || live.appliedByHelm
 	notApplied := map[string]mismatch{}
 	if applied != nil && len(differences) > 0 {
 		for _, d := range diff(live.kind, want, applied) {
@@ -32,48 +28,63 @@ func compareConfig(want tree, live *liveObject, strict bool) configResult {
 	}
 
 	var lacking, rewritten, drift []string
+	var rerendered string
 	for _, d := range differences {
 		identifying := identifies(live.kind, d.field)
-		if d.how == omitted || identityOnly && !identifying || live.isAutoscaled(d.field) {
+		if d.how == omitted || identityOnly && !identifying || live.isAutoscaled(d.field) ||
+			isIgnored(live.kind, d.field, manifest.IgnoreFields) {
 			continue
 		}
 		inRecord, recordDiffers := notApplied[d.field.String()]
+		// Charts put the checksum of a random password in the pod template, and a new authority in a caBundle. With no
+		// record a caBundle only warns, since an injector may have written it.
+		mayBeRerendered := d.how == changed && (isPodAnnotation(live.kind, d.field) && (recordDiffers || !isRecorded) ||
+			d.field[len(d.field)-1].key == "caBundle" && recordDiffers)
 		switch name := live.describe(d.field); {
-		case recordDiffers && (inRecord != omitted || d.how != defaulted):
+		case mayBeRerendered && !strict:
+			drift, rerendered = append(drift, name), "it is taken to be of another rendering of the same chart"
+		case mayBeRerendered, recordDiffers && (inRecord != omitted || d.how != defaulted):
 			lacking = append(lacking, name)
 		case d.how == defaulted, live.isTaken(d.field):
 		case !identifying:
 			drift = append(drift, name)
-		case applied != nil && !strict && live.isRewritten(d.field):
+		// A patch merges variables by name, so it often leaves the wrong value of one that is repeated.
+		case isRecorded && !strict && !d.repeated && live.isRewritten(d.field):
 			rewritten = append(rewritten, name)
 		default:
 			lacking = append(lacking, name)
 		}
 	}
 	if len(lacking) > 0 {
-		return configResult{difference: "it differs from the manifest in " + text.List(lacking)}
+		return configDiffers("it differs from the manifest in %s", lacking)
 	}
 
 	var leftOver []string
 	recorded := fingerprint(live.kind, applied, identityOnly)
 	for _, field := range removedFields(want, recorded, live) {
-		if identifies(live.kind, field) && !wasInjected(live.kind, want, recorded) {
+		switch {
+		case isIgnored(live.kind, field, manifest.IgnoreFields):
+		case identifies(live.kind, field) && !wasInjected(live.kind, want, recorded):
 			leftOver = append(leftOver, live.describe(field))
-		} else if !identityOnly {
+		case !identityOnly:
 			drift = append(drift, live.describe(field))
 		}
 	}
 	if len(leftOver) > 0 {
-		return configResult{difference: "it still has " + text.List(leftOver) + ", which the manifest has dropped"}
+		return configDiffers("it still has %s, which the manifest has dropped", leftOver)
 	}
 
 	slices.Sort(drift)
-	result := configResult{drift: slices.Compact(drift)}
+	result := Result{Assumption: rerendered, Drift: slices.Compact(drift)}
 	if len(rewritten) > 0 {
-		result.assumption = "kubectl applied the manifest, so admission is taken to have rewritten " +
-			text.List(rewritten)
+		result.Assumption = text.Clauses(live.applier()+" applied the manifest, so admission is taken to have rewritten "+
+			text.List(rewritten), rerendered)
 	}
 	return result
+}
+
+func configDiffers(format string, fields []string) Result {
+	return Result{ConfigDiffers: true, Message: fmt.Sprintf(format, text.List(fields)), Field: slices.Min(fields)}
 }
 
 // removedFields gives the fields that kubectl last applied and the object still
@@ -118,7 +129,7 @@ func wasInjected(kind schema.GroupKind, want, recorded tree) bool {
 // describe names a field: from the pod spec on if it is in one, and a variable as a whole.
 func (o *liveObject) describe(field fieldPath) string {
 	inPod := field.below(podSpecPath(o.kind))
-	if len(inPod) < 2 || !isContainerList(inPod[0].key) && inPod[0].key != "volumes" {
+	if !isNamedFromPodSpec(inPod) {
 		return field.String()
 	}
 	if len(inPod) > 4 && inPod[2].key == "env" {

@@ -15,7 +15,7 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-var allChecks = Checks{Images: true, Config: true}
+var allChecks = target.Checks{}
 
 func parse(t testing.TB, text string) *unstructured.Unstructured {
 	t.Helper()
@@ -93,6 +93,9 @@ type configCase struct {
 	// applied is what kubectl recorded, and managers the live object's managedFields.
 	applied, managers string
 	strict            bool
+	checks            target.Checks
+	// deployed and hook are what Helm's record, or the rest of the input, says of the manifest.
+	deployed, hook bool
 	// want is empty for no difference.
 	want string
 }
@@ -100,7 +103,8 @@ type configCase struct {
 func runCases(t *testing.T, cases map[string]configCase) {
 	for name, test := range cases {
 		t.Run(name, func(t *testing.T) {
-			manifest := NewManifest(parse(t, test.manifest), allChecks)
+			manifest := NewManifest(parse(t, test.manifest), test.checks)
+			manifest.AppliedByHelm, manifest.HelmHook = test.deployed, test.hook
 			live := parse(t, test.live)
 			if test.applied != "" {
 				record, err := json.Marshal(parse(t, test.applied).Object)
@@ -124,7 +128,7 @@ func runCases(t *testing.T, cases map[string]configCase) {
 
 func outcome(result Result) string {
 	switch {
-	case result.ImagesDiffer || result.ConfigDiffers:
+	case result.ImagesDiffer || result.ConfigDiffers || result.MarksDiffer:
 		return "waits: " + result.Message
 	case result.Assumption != "":
 		return "assumes: " + result.Assumption
@@ -151,6 +155,10 @@ func TestIdentifyingFields(t *testing.T) {
 			live: container("env: [{name: X, value: x}, {name: B, value: b}, {name: A, value: a}]")},
 		"repeated variable": {manifest: container("env: [{name: MODE, value: a}, {name: MODE, value: b}]"),
 			live: mode("b")},
+		"last of a repeated variable": {manifest: container("env: [{name: MODE, value: a}, {name: MODE, value: b}]"),
+			live: container("env: [{name: MODE, value: b}, {name: MODE, value: old}]"), want: waitsForMode},
+		"overridden variable": {manifest: mode("a"),
+			live: container("env: [{name: MODE, value: a}, {name: MODE, value: old}]"), want: waitsForMode},
 		"source of a value": {manifest: container("env: [{name: MODE, valueFrom: {secretKeyRef: {name: v2, key: k}}}]"),
 			live: container("env: [{name: MODE, valueFrom: {secretKeyRef: {name: v1, key: k}}}]"), want: waitsForMode},
 		"defaults in a source": {
@@ -194,6 +202,13 @@ func TestOtherFields(t *testing.T) {
 		"resources": {manifest: cpu("1"), live: cpu("2"), strict: true,
 			want: "warns: containers[app].resources.limits.cpu"},
 		"respelt quantity": {manifest: cpu("0.5"), live: cpu("500m")},
+		"rounded quantity": {manifest: cpu("0.0001"), live: cpu("1m")},
+		"small number":     {manifest: widget("rate: 0.0001"), live: widget("rate: 0.001"), want: "warns: spec.rate"},
+		"kind of a claim template": {
+			manifest: "apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}]}",
+			live:     "apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{metadata: {name: a}}]}"},
+		"overwritten alias": {manifest: deployment("", "serviceAccount: a, serviceAccountName: b"),
+			live: deployment("", "serviceAccount: b, serviceAccountName: b")},
 		"huge exponent": {manifest: widget(`id: "1e999999999"`), live: widget(`id: "2e999999999"`),
 			want: "warns: spec.id"},
 		"respelt duration": {manifest: widget("interval: 10m"), live: widget("interval: 10m0s")},
@@ -249,7 +264,7 @@ func TestPlaceholders(t *testing.T) {
 func TestLastApplied(t *testing.T) {
 	const limit = "containers[app].resources.limits.cpu"
 	const pinned = "container app has image app@sha256:aa, but the manifest says app:2"
-	const noProof = "waits: " + pinned + "; if a webhook replaces tags with digests, use --check-images=false"
+	const noProof = "waits: " + pinned
 	kubectl := wrote(clientSideApply, "Update", 5, ownsRecord)
 	injected := deployment("", `containers: [{name: app, image: "app:1", env: [{name: A, value: a}]}, {name: proxy}]`)
 	runCases(t, map[string]configCase{
@@ -319,6 +334,8 @@ func TestTakenKeys(t *testing.T) {
 		"back by its creator": {applied: configMap("a: new"),
 			managers: wrote(clientSideApply, "Update", 1, ownsRecord) +
 				wrote("operator", "Update", 2, `"f:data": {".": {}, "f:a": {}}`)},
+		"not by hand": {managers: wrote("helm", "Update", 1, `"f:data": {}`) + wrote("kubectl-patch", "Update", 2, ownsKey),
+			want: waitsForKey},
 		"still Helm's": {managers: wrote("helm", "Update", 1, ownsKey) + wrote("operator", "Update", 2,
 			`"f:data": {"f:b": {}}`), want: waitsForKey},
 		"still its creator's": {managers: wrote("ci", "Update", 1, `"f:data": {".": {}, "f:a": {}}`),
@@ -342,10 +359,10 @@ func TestFieldsThatTheGoTypeLacksAreNotCompared(t *testing.T) {
 
 func TestChecks(t *testing.T) {
 	object := parse(t, mode("new"))
-	if got := NewManifest(object, Checks{Images: true}); got.Fingerprint != "" || len(got.Images) != 1 {
+	if got := NewManifest(object, target.Checks{IgnoreConfig: true}); got.Fingerprint != "" || len(got.Images) != 1 {
 		t.Errorf("images alone: %+v", got)
 	}
-	if got := NewManifest(object, Checks{Config: true}); got.Fingerprint != "" || len(got.Images) != 0 {
+	if got := NewManifest(object, target.Checks{IgnoreImages: true}); got.Fingerprint != "" || len(got.Images) != 0 {
 		t.Errorf("no images: %+v", got)
 	}
 }

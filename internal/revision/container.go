@@ -29,7 +29,7 @@ func imageWritten(pod *corev1.Pod, container string) time.Time {
 	live := newLiveObject(pod)
 	var latest time.Time
 	for _, list := range []string{"initContainers", "containers"} {
-		for _, owner := range live.ownersOf(fieldPath{{key: "spec"}, {key: list}, {name: container}, {key: "image"}}) {
+		for _, owner := range live.ownersOf(append(pathOf("spec", list), step{name: container}, step{key: "image"})) {
 			if owner.Time != nil && owner.Time.After(latest) {
 				latest = owner.Time.Time
 			}

@@ -1,7 +1,6 @@
 package revision
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -23,13 +22,15 @@ const (
 type difference struct {
 	field fieldPath
 	how   mismatch
+	// repeated tells that the field is in a variable which the manifest sets more than once.
+	repeated bool
 }
 
 // diff finds the values of a fingerprint that an object does not have. What it
 // has in addition is no difference.
 func diff(kind schema.GroupKind, want tree, object any) []difference {
 	d := differ{kind: kind, at: make(fieldPath, 0, 16)}
-	d.compare(want, newNode(reflect.ValueOf(object)))
+	d.compare(want, nodeOf(object))
 	return d.found
 }
 
@@ -40,7 +41,7 @@ type differ struct {
 }
 
 func (d *differ) report(how mismatch) {
-	d.found = append(d.found, difference{slices.Clone(d.at), how})
+	d.found = append(d.found, difference{field: slices.Clone(d.at), how: how})
 }
 
 func (d *differ) compareAt(next step, want tree, have node) {
@@ -62,9 +63,12 @@ func (d *differ) compare(want tree, have node) {
 		}
 	default:
 		items := want.items()
-		if slices.ContainsFunc(items, func(item tree) bool { return !item.is(scalarTag) }) {
+		switch {
+		case isEnv(d.kind, d.at):
+			d.compareEnv(items, have.items())
+		case slices.ContainsFunc(items, func(item tree) bool { return !item.is(scalarTag) }):
 			d.compareItems(items, have.items())
-		} else if len(items) > 0 {
+		case len(items) > 0:
 			d.compareScalars(items, have.items())
 		}
 	}
@@ -89,12 +93,22 @@ func (d *differ) compareScalar(want string, have node) {
 		d.report(missing)
 	case isVerbatim && (want != "" || key != "apiVersion"):
 		d.report(changed)
-	case isZero(want) && isZero(text), sameAmount(want, text):
+	case isZero(want) && isZero(text), sameAmount(want, text, isResourceList(parent)):
 	case want == "", want == "0" && key != "replicas":
 		d.report(defaulted)
 	default:
 		d.report(changed)
 	}
+}
+
+// isResourceList holds for the fields that map resources, such as cpu, to quantities.
+func isResourceList(key string) bool {
+	switch key {
+	case "requests", "limits", "overhead", "capacity", "hard",
+		"min", "max", "default", "defaultRequest", "maxLimitRequestRatio":
+		return true
+	}
+	return false
 }
 
 // compareScalars takes a list as a set, unless it is a command line.
@@ -120,6 +134,30 @@ func (d *differ) compareScalars(want []tree, have []node) {
 	if identifies(d.kind, d.at) || slices.ContainsFunc(want, isLacking) {
 		d.report(changed)
 	}
+}
+
+// compareEnv goes by the last variable of each name, as the kubelet does.
+func (d *differ) compareEnv(want []tree, have []node) {
+	want, repeated := lastOfEachName(want, func(variable tree) string { return variable.get("name").text() })
+	have, _ = lastOfEachName(have, func(variable node) string { return variable.get("name").text() })
+	before := len(d.found)
+	d.compareItems(want, have)
+	for i := before; i < len(d.found); i++ {
+		d.found[i].repeated = repeated[d.found[i].field[len(d.at)].name]
+	}
+}
+
+func lastOfEachName[T any](items []T, nameOf func(T) string) (kept []T, repeated map[string]bool) {
+	repeated = make(map[string]bool, len(items))
+	for _, item := range slices.Backward(items) {
+		name := nameOf(item)
+		_, seen := repeated[name]
+		if repeated[name] = seen; !seen {
+			kept = append(kept, item)
+		}
+	}
+	slices.Reverse(kept)
+	return kept, repeated
 }
 
 // listKeys are the fields by which Kubernetes tells the items of a list apart, the most telling first.
@@ -182,8 +220,7 @@ func keyOf(item tree) string {
 func withKey(items []node, key, want string) []node {
 	var found []node
 	for _, item := range items {
-		field, _ := item.field(key)
-		if text := field.text(); sameText(want, text) || hasPlaceholder(text) && fills(text, want) {
+		if text := item.get(key).text(); sameText(want, text) || hasPlaceholder(text) && fills(text, want) {
 			found = append(found, item)
 		}
 	}

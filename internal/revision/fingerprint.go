@@ -33,7 +33,7 @@ func fingerprint(kind schema.GroupKind, content map[string]any, identityOnly boo
 
 // NeedsBody tells whether comparing an object with the manifest takes more than its metadata.
 func NeedsBody(manifest *target.Manifest) bool {
-	return manifest != nil && (len(manifest.Images) > 0 || hasBody(tree(manifest.Fingerprint)))
+	return manifest != nil && (len(manifest.Images)+len(manifest.PodAnnotations) > 0 || hasBody(tree(manifest.Fingerprint)))
 }
 
 func hasBody(fingerprint tree) bool {
@@ -71,7 +71,7 @@ func (e *encoder) addMap(fields map[string]any) bool {
 	slices.Sort(keys)
 	for _, key := range keys {
 		e.at = append(e.at, step{key: key})
-		if field := fields[key]; field != nil && e.isCompared() {
+		if field := fields[key]; field != nil && e.isCompared(fields) {
 			e.addField(key, field)
 		}
 		e.at = e.at[:len(e.at)-1]
@@ -92,8 +92,8 @@ func (e *encoder) addField(key string, field any) {
 
 // addList keeps an empty item, so that the others keep their places.
 func (e *encoder) addList(items []any) bool {
-	if _, key := e.at.last(); key == "env" && identifies(e.kind, e.at) {
-		items = effectiveEnv(items)
+	if isEnv(e.kind, e.at) {
+		items = withValues(items)
 	}
 	e.buffer = append(e.buffer, listTag)
 	e.at = append(e.at, step{})
@@ -118,13 +118,17 @@ func (e *encoder) addScalar(scalar any) bool {
 	if key == "caBundle" && text == "Cg==" {
 		text = "" // Generated manifests hold this newline until a CA is injected.
 	}
-	e.buffer = append(append(e.buffer, scalarTag), shorten(text)...)
+	e.buffer = append(e.buffer, scalarTag)
+	if _, isFinal := scalar.(FinalBlock); isFinal && text != "" {
+		e.buffer, text = append(e.buffer, finalBlockPrefix...), trimEnd(text)
+	}
+	e.buffer = append(e.buffer, shorten(text)...)
 	namesItem := key == "name" && (isContainerList(parent) || parent == "volumes")
 	return !e.identityOnly || namesItem || identifies(e.kind, e.at)
 }
 
-// isCompared is about the field that the encoder is at.
-func (e *encoder) isCompared() bool {
+// isCompared is about the field that the encoder is at, which is one of siblings.
+func (e *encoder) isCompared(siblings map[string]any) bool {
 	key, depth := e.at[len(e.at)-1].key, len(e.at)
 	switch inMetadata := e.at[0].key == "metadata"; {
 	case hasPlaceholder(key):
@@ -135,6 +139,12 @@ func (e *encoder) isCompared() bool {
 		return key == "labels" || key == "annotations"
 	case inMetadata:
 		return !isToolMark(key)
+	case depth == 4 && e.at[1].key == "volumeClaimTemplates":
+		return key == "metadata" || key == "spec" // The server sets the kind and the status, or leaves them out.
+	case key == "serviceAccount" && len(e.at.below(podSpecPath(e.kind))) == 1:
+		return textOf(siblings["serviceAccountName"]) == "" // The server copies that over this older field.
+	case key == "sessionAffinityConfig" && depth == 2:
+		return siblings["sessionAffinity"] == "ClientIP" // The server drops it otherwise.
 	case key == "image":
 		// The images of containers have rules of their own.
 		inPod := e.at.below(podSpecPath(e.kind))
@@ -155,23 +165,14 @@ func isToolMark(key string) bool {
 	return strings.HasPrefix(key, "kwait/")
 }
 
-// effectiveEnv keeps the last variable of each name, as the kubelet does, and
-// spells out the empty value of one that has none.
-func effectiveEnv(env []any) []any {
-	effective := make([]any, 0, len(env))
-	seen := map[string]bool{}
-	for _, item := range slices.Backward(env) {
-		variable, ok := item.(map[string]any)
-		name := textOf(variable["name"])
-		if !ok || seen[name] {
-			continue
+// withValues spells out the empty value of each variable that has none.
+func withValues(env []any) []any {
+	env = slices.Clone(env)
+	for i, item := range env {
+		variable, _ := item.(map[string]any)
+		if variable != nil && variable["value"] == nil && variable["valueFrom"] == nil {
+			env[i] = map[string]any{"name": variable["name"], "value": ""}
 		}
-		seen[name] = true
-		if variable["value"] == nil && variable["valueFrom"] == nil {
-			variable = map[string]any{"name": name, "value": ""}
-		}
-		effective = append(effective, variable)
 	}
-	slices.Reverse(effective)
-	return effective
+	return env
 }

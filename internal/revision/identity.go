@@ -1,9 +1,9 @@
 package revision
 
 import (
+	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -56,22 +56,30 @@ func podSpecPath(kind schema.GroupKind) []string {
 	}
 }
 
-func podSpecOf(kind schema.GroupKind, content map[string]any) map[string]any {
-	field, _, _ := unstructured.NestedFieldNoCopy(content, podSpecPath(kind)...)
-	spec, _ := field.(map[string]any)
-	return spec
+// podAnnotationsPath is where a kind has the annotations of its pods, if it has any.
+func podAnnotationsPath(kind schema.GroupKind) []string {
+	spec := podSpecPath(kind)
+	return slices.Concat(spec[:len(spec)-1], []string{"metadata", "annotations"})
 }
 
-// containersOf gives the init containers first.
-func containersOf(podSpec map[string]any) []map[string]any {
-	var containers []map[string]any
-	for _, key := range []string{"initContainers", "containers"} {
-		items, _ := podSpec[key].([]any)
-		for _, item := range items {
-			if container, ok := item.(map[string]any); ok {
-				containers = append(containers, container)
-			}
-		}
-	}
-	return containers
+func isEnv(kind schema.GroupKind, field fieldPath) bool {
+	return len(field) > 0 && field[len(field)-1].key == "env" && identifies(kind, field)
+}
+
+func isPodAnnotation(kind schema.GroupKind, field fieldPath) bool {
+	return len(field.below(podAnnotationsPath(kind))) == 1
+}
+
+// isIgnored tells whether one of the paths leads to the field, or to one above it. A path starts at the top of the
+// object or, as in messages, in its pod spec.
+func isIgnored(kind schema.GroupKind, field fieldPath, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		path = strings.TrimPrefix(strings.TrimSpace(path), ".")
+		inPod := field.below(podSpecPath(kind))
+		return field.startsWith(path) || isNamedFromPodSpec(inPod) && inPod.startsWith(path)
+	})
+}
+
+func isNamedFromPodSpec(inPod fieldPath) bool {
+	return len(inPod) >= 2 && (isContainerList(inPod[0].key) || inPod[0].key == "volumes")
 }

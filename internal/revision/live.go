@@ -10,6 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/marker"
 )
 
 const clientSideApply = "kubectl-client-side-apply"
@@ -19,6 +22,8 @@ type liveObject struct {
 	object runtime.Object
 	meta   metav1.Object
 	kind   schema.GroupKind
+	// appliedByHelm tells that Helm's record has the manifest as applied.
+	appliedByHelm bool
 	// managers is decoded on first use, which an object that equals its manifest never makes.
 	managers []manager
 }
@@ -27,6 +32,8 @@ type liveObject struct {
 type manager struct {
 	metav1.ManagedFieldsEntry
 	fields map[string]any
+	// ofCustomKind tells that a list is owned as a whole, unless the schema gives its items keys.
+	ofCustomKind bool
 }
 
 func newLiveObject(object runtime.Object) *liveObject {
@@ -49,7 +56,7 @@ func (o *liveObject) content() any {
 // none, or if a tool that leaves the record as it is has deployed the object since.
 func (o *liveObject) lastApplied() map[string]any {
 	record := o.meta.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
-	if record == "" {
+	if record == "" || o.appliedByHelm {
 		return nil
 	}
 	if slices.ContainsFunc(o.meta.GetManagedFields(), keepsNoRecord) && o.isRecordOutdated() {
@@ -68,8 +75,7 @@ func decodeObject(text string) map[string]any {
 }
 
 func (o *liveObject) isRecordOutdated() bool {
-	record := fieldPath{{key: "metadata"}, {key: "annotations"}, {key: corev1.LastAppliedConfigAnnotation}}
-	recorders := o.ownersOf(record)
+	recorders := o.ownersOf(pathOf("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
 	return slices.ContainsFunc(o.meta.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 		isCovered := func(recorder manager) bool {
 			isSame := recorder.Manager == entry.Manager && recorder.Operation == entry.Operation
@@ -101,11 +107,14 @@ func isUndo(m manager) bool {
 	return m.Manager == "kubectl" && m.Operation == metav1.ManagedFieldsOperationUpdate
 }
 
+func isKubectl(m manager) bool { return strings.HasPrefix(m.Manager, "kubectl") }
+
 func (o *liveObject) allManagers() []manager {
 	if o.managers == nil {
 		for _, entry := range o.meta.GetManagedFields() {
 			if entry.FieldsV1 != nil && entry.Subresource != "status" {
-				o.managers = append(o.managers, manager{entry, decodeObject(string(entry.FieldsV1.GetRawBytes()))})
+				fields := decodeObject(string(entry.FieldsV1.GetRawBytes()))
+				o.managers = append(o.managers, manager{entry, fields, !kinds.IsBuiltInGroup(o.kind.Group)})
 			}
 		}
 	}
@@ -133,6 +142,9 @@ func (m manager) owns(field fieldPath) bool {
 	fields := m.fields
 	for _, s := range field {
 		key := "f:" + s.key
+		if s.key == "" && m.ofCustomKind && len(fields) == 0 {
+			return true
+		}
 		if s.key == "" {
 			key = `k:{"name":` + strconv.Quote(s.name) + `}`
 		}
@@ -145,21 +157,68 @@ func (m manager) owns(field fieldPath) bool {
 	return true
 }
 
-// isRewritten tells, of a field that differs from what kubectl last applied,
-// that admission changed it. Any later write would have taken the field over.
+// applier names the tool that has recorded what it applied, or gives "" if none has.
+func (o *liveObject) applier() string {
+	switch {
+	case o.appliedByHelm:
+		return "Helm"
+	case o.lastApplied() != nil:
+		return "kubectl"
+	default:
+		return ""
+	}
+}
+
+// laterWriters gives the owners of a field other than the applier. A program that has Helm or kubectl built in writes
+// under its own name, and is known by the annotation that it owns.
+func (o *liveObject) laterWriters(field fieldPath) []manager {
+	annotation := corev1.LastAppliedConfigAnnotation
+	if o.appliedByHelm {
+		annotation = "meta.helm.sh/release-name"
+	}
+	annotators := o.ownersOf(pathOf("metadata", "annotations", annotation))
+	return slices.DeleteFunc(o.ownersOf(field), func(owner manager) bool {
+		annotated := slices.ContainsFunc(annotators, func(m manager) bool { return m.Manager == owner.Manager })
+		if o.appliedByHelm {
+			return strings.HasPrefix(owner.Manager, "helm") || annotated && !isKubectl(owner)
+		}
+		return (annotated || owner.Manager == clientSideApply || owner.Manager == "kubectl") && !isUndo(owner)
+	})
+}
+
+// isRewritten tells, of a field that differs from what was applied, that admission changed it. Any later write would
+// have taken the field over.
 func (o *liveObject) isRewritten(field fieldPath) bool {
-	owners := o.ownersOf(field)
-	return len(owners) == 1 && owners[0].Manager == clientSideApply
+	return len(o.ownersOf(field)) > 0 && len(o.laterWriters(field)) == 0
+}
+
+// isSucceededHook holds for a hook of Helm's that has run. Helm waits only for a Job or a Pod.
+func (o *liveObject) isSucceededHook() bool {
+	if _, isHook := o.meta.GetAnnotations()[marker.HelmHook]; !isHook {
+		return false
+	}
+	status := nodeOf(o.content()).get("status")
+	switch o.kind.String() {
+	case "Pod":
+		return status.get("phase").text() == string(corev1.PodSucceeded)
+	case "Job.batch":
+		return slices.ContainsFunc(status.get("conditions").items(), func(condition node) bool {
+			return condition.get("type").text() == "Complete" && condition.get("status").text() == "True"
+		})
+	default:
+		return true
+	}
 }
 
 // isAutoscaled holds for spec.replicas if a controller has set it through /scale.
 func (o *liveObject) isAutoscaled(field fieldPath) bool {
 	return field.String() == "spec.replicas" && slices.ContainsFunc(o.ownersOf(field), func(m manager) bool {
-		return m.Subresource == "scale" && !strings.HasPrefix(m.Manager, "kubectl")
+		return m.Subresource == "scale" && !isKubectl(m)
 	})
 }
 
-// isTaken tells whether a ConfigMap's key belongs to others than whoever deploys it.
+// isTaken tells whether a ConfigMap's key belongs to another program than the one that deploys it. A change by hand
+// does not take a key.
 func (o *liveObject) isTaken(field fieldPath) bool {
 	if o.kind != configMapKind || !isDataField(field[0].key) {
 		return false
@@ -172,7 +231,7 @@ func (o *liveObject) isTaken(field fieldPath) bool {
 		return isDeployTool(m.Manager) || isCreator && !hasTool
 	}
 	owners := o.ownersOf(field)
-	if len(owners) == 0 || slices.ContainsFunc(owners, deploys) {
+	if len(owners) == 0 || slices.ContainsFunc(owners, deploys) || slices.ContainsFunc(owners, isKubectl) {
 		return false
 	}
 	// A server-side apply under an unknown name is the deploy, unless another write may be.

@@ -1,42 +1,43 @@
 package revision
 
 import (
-	"reflect"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// Checks says what a live object must have in common with its manifest.
-type Checks struct {
-	Images bool
-	// Config is every field but the images. It has no effect without Images.
-	Config bool
-	// Match holds the label and annotation keys whose values the live object must carry.
-	Match []string
-}
-
 // NewManifest keeps what bears on the verdict of an object that was, or will be,
 // applied. The object needs its apiVersion and kind. It is neither changed nor kept.
-func NewManifest(object *unstructured.Unstructured, checks Checks) *target.Manifest {
+func NewManifest(object *unstructured.Unstructured, checks target.Checks) *target.Manifest {
 	kind := object.GroupVersionKind().GroupKind()
 	metadata, _ := object.Object["metadata"].(map[string]any)
 	spec, _ := object.Object["spec"].(map[string]any)
 	manifest := &target.Manifest{
-		Labels:      pick(metadata["labels"], checks.Match),
-		Annotations: pick(metadata["annotations"], checks.Match),
-		UID:         types.UID(textOf(metadata["uid"])),
+		Labels:       pick(metadata["labels"], checks.Match),
+		Annotations:  pick(metadata["annotations"], checks.Match),
+		UID:          types.UID(textOf(metadata["uid"])),
+		IgnoreFields: ignoredFields(metadata, checks),
+	}
+	if len(checks.Match) > 0 {
+		annotations, _, _ := unstructured.NestedFieldNoCopy(object.Object, podAnnotationsPath(kind)...)
+		manifest.PodAnnotations = pick(annotations, checks.Match)
 	}
 	if generation := metadata["generation"]; generation != nil {
 		manifest.Generation, _ = strconv.ParseInt(textOf(generation), 10, 64) // Anything else counts as none.
 	}
-	if checks.Images {
-		manifest.Images = Images(object)
+	if !checks.IgnoreImages {
+		for _, image := range imagesOf(kind, object.Object) {
+			if !isIgnored(kind, image.field, manifest.IgnoreFields) {
+				manifest.Images = append(manifest.Images, image.Image)
+			}
+		}
 	}
-	if checks.Images && checks.Config {
+	if !checks.IgnoreImages && !checks.IgnoreConfig {
 		// What came back from the server has defaults and the writes of controllers, which may change again.
 		identityOnly := manifest.UID != ""
 		manifest.Fingerprint = string(fingerprint(kind, object.Object, identityOnly))
@@ -51,6 +52,18 @@ func NewManifest(object *unstructured.Unstructured, checks Checks) *target.Manif
 		manifest.ServiceAccountToken = object.Object["type"] == "kubernetes.io/service-account-token"
 	}
 	return manifest
+}
+
+// ignoredFields joins the paths of the checks with those of the manifest's annotation.
+func ignoredFields(metadata map[string]any, checks target.Checks) []string {
+	annotations, _ := metadata["annotations"].(map[string]any)
+	own := strings.FieldsFunc(textOf(annotations[marker.IgnoreFields]), func(char rune) bool {
+		return char == ',' || char == '\n'
+	})
+	if len(own) == 0 {
+		return checks.IgnoreFields
+	}
+	return append(own, checks.IgnoreFields...)
 }
 
 // pick gives nil when the mapping has none of the keys.
@@ -72,5 +85,5 @@ func textOf(scalar any) string {
 	if text, ok := scalar.(string); ok {
 		return text
 	}
-	return newNode(reflect.ValueOf(scalar)).text()
+	return nodeOf(scalar).text()
 }

@@ -13,6 +13,8 @@ import (
 // The zero node is absent.
 type node struct{ value reflect.Value }
 
+func nodeOf(content any) node { return newNode(reflect.ValueOf(content)) }
+
 func newNode(v reflect.Value) node {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
@@ -51,12 +53,20 @@ func (n node) field(key string) (child node, known bool) {
 		return newNode(entry.GetFrom(n.value)), true
 	case reflect.Map:
 		if fields, ok := n.value.Interface().(map[string]any); ok {
-			return newNode(reflect.ValueOf(fields[key])), true
+			return nodeOf(fields[key]), true
 		}
 		return newNode(n.value.MapIndex(reflect.ValueOf(key).Convert(n.value.Type().Key()))), true
 	default:
 		return node{}, true
 	}
+}
+
+// get gives the field at a path of keys, which is absent if any of them is.
+func (n node) get(path ...string) node {
+	for _, key := range path {
+		n, _ = n.field(key)
+	}
+	return n
 }
 
 func (n node) items() []node {

@@ -30,6 +30,25 @@ func (p fieldPath) String() string {
 	return strings.TrimPrefix(text.String(), ".")
 }
 
+// pathOf gives the path that has these keys.
+func pathOf(keys ...string) fieldPath {
+	path := make(fieldPath, len(keys))
+	for i, key := range keys {
+		path[i].key = key
+	}
+	return path
+}
+
+// startsWith compares whole steps, since a key may have dots: data.app is not above data.app.conf.
+func (p fieldPath) startsWith(printed string) bool {
+	for i := range p {
+		if p[:i+1].String() == printed {
+			return true
+		}
+	}
+	return false
+}
+
 // below gives the rest of the path after those keys, or nil if it does not start with them.
 func (p fieldPath) below(keys []string) fieldPath {
 	if len(p) < len(keys) {

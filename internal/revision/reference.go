@@ -10,7 +10,10 @@ import (
 type likeness int
 
 const (
+	// different has another tag or digest, as an earlier release does.
 	different likeness = iota
+	// renamed has another name.
+	renamed
 	// untagged has a digest in place of the tag. An earlier release would look the same.
 	untagged
 	// moved is the same image but for its registry or the start of its path.
@@ -24,7 +27,7 @@ func compareReferences(wanted, live string) likeness {
 	}
 	want, got := parseReference(wanted), parseReference(live)
 	if path.Base(want.repository) != path.Base(got.repository) {
-		return different
+		return renamed
 	}
 	switch {
 	case want.digest != "":

@@ -11,9 +11,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -25,7 +28,9 @@ type Result struct {
 	ImagesDiffer, ConfigDiffers, MarksDiffer bool
 	// Message names the first difference.
 	Message string
-	// Assumption is what admission must have done for the object to match.
+	// Field is the path of that difference, as --ignore-field takes it, if ignoring it may be what the user wants.
+	Field string
+	// Assumption is what admission, or a chart, must have done for the object to match.
 	Assumption string
 	// Drift names the fields that differ but decide nothing, in order.
 	Drift []string
@@ -38,35 +43,47 @@ func Compare(want *target.Manifest, object runtime.Object, strict bool) Result {
 		return Result{}
 	}
 	live := newLiveObject(object)
-	var images, assumption string
-	if len(want.Images) > 0 {
-		images, assumption = compareImages(want.Images, live, strict)
-	}
-	var config configResult
-	if want.Fingerprint != "" && images == "" {
-		config = compareConfig(tree(want.Fingerprint), live, strict)
+	live.appliedByHelm = want.AppliedByHelm
+	var result Result
+	if !want.HelmHook || !live.isSucceededHook() {
+		result = compareImages(want.Images, live, strict)
+		if want.Fingerprint != "" && !result.ImagesDiffer {
+			ofImages := result.Assumption
+			result = compareConfig(want, live, strict)
+			result.Assumption = text.Clauses(ofImages, result.Assumption)
+		}
 	}
 	marks := cmp.Or(
-		compareMarks("label", want.Labels, live.meta.GetLabels),
-		compareMarks("annotation", want.Annotations, live.meta.GetAnnotations))
-	return Result{
-		ImagesDiffer:  images != "",
-		ConfigDiffers: config.difference != "",
-		MarksDiffer:   marks != "",
-		Message:       cmp.Or(images, config.difference, marks),
-		Assumption:    text.Clauses(assumption, config.assumption),
-		Drift:         config.drift,
+		compareMarks("label", want.Labels, live, "metadata", "labels"),
+		compareMarks("annotation", want.Annotations, live, "metadata", "annotations"))
+	// An object that was read as metadata alone does not show its pod template.
+	if _, isPartial := object.(*metav1.PartialObjectMetadata); marks == "" && len(want.PodAnnotations) > 0 && !isPartial {
+		marks = compareMarks("the pod template's annotation", want.PodAnnotations, live, podAnnotationsPath(live.kind)...)
 	}
+	result.MarksDiffer, result.Message = marks != "", cmp.Or(result.Message, marks)
+	return result
 }
 
-func compareMarks(what string, want map[string]string, live func() map[string]string) string {
+// Hint tells how to pass over the difference, or gives "".
+func (r Result) Hint() string {
+	if r.Field == "" {
+		return ""
+	}
+	quoted := "'" + strings.ReplaceAll(r.Field, "'", `'\''`) + "'"
+	return "if it is meant to differ in this, use --ignore-field " + quoted + ", or the annotation " + marker.IgnoreFields
+}
+
+func compareMarks(what string, want map[string]string, live *liveObject, path ...string) string {
+	if len(want) == 0 {
+		return ""
+	}
+	entries := nodeOf(live.content()).get(path...)
 	for _, key := range slices.Sorted(maps.Keys(want)) {
-		got, found := live()[key]
-		if !found {
+		switch got := entries.get(key); {
+		case got.isAbsent():
 			return fmt.Sprintf("%s %s is not set, but the manifest says %.100q", what, key, want[key])
-		}
-		if got != want[key] {
-			return fmt.Sprintf("%s %s is %.100q, but the manifest says %.100q", what, key, got, want[key])
+		case got.text() != want[key]:
+			return fmt.Sprintf("%s %s is %.100q, but the manifest says %.100q", what, key, got.text(), want[key])
 		}
 	}
 	return ""

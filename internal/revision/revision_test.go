@@ -46,11 +46,11 @@ func TestReferences(t *testing.T) {
 		{"app:V1", "app:v1", different},
 		{"app", "app:1", different},
 		{"app:1", "app", different},
-		{"app:1", "myapp:1", different},
+		{"app:1", "myapp:1", renamed},
 		{"app:2", "mirror.example.com/app:1", different},
 		{"app:1@sha256:bb", "app:1@sha256:aa", different},
 		{"app:1@sha256:aa", "app:1", different},
-		{"host:1/app", "host:1/other", different},
+		{"host:1/app", "host:1/other", renamed},
 	} {
 		if got := compareReferences(test.manifest, test.live); got != test.want {
 			t.Errorf("manifest %s, live %s: likeness %d, want %d", test.manifest, test.live, got, test.want)
@@ -92,7 +92,11 @@ func TestImages(t *testing.T) {
 			forms = append(forms, typed)
 		}
 		for _, object := range forms {
-			if diff := cmp.Diff(want, Images(object)); diff != "" {
+			var got []target.Image
+			for _, image := range imagesOf(loose.GroupVersionKind().GroupKind(), newLiveObject(object).content()) {
+				got = append(got, image.Image)
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("%s as %T:\n%s", text, object, diff)
 			}
 		}
@@ -101,6 +105,7 @@ func TestImages(t *testing.T) {
 
 func TestCompare(t *testing.T) {
 	live := &corev1.Pod{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"commit": "abc"},
 			Annotations: map[string]string{"build": "7"}},
 		Spec: corev1.PodSpec{Containers: []corev1.Container{
@@ -131,20 +136,20 @@ func TestCompare(t *testing.T) {
 				Message: "container proxy has image proxy:9, but the manifest says proxy:10"}},
 		"image of another container": {manifest: images("app=proxy:9"),
 			want: Result{ImagesDiffer: true,
-				Message: "container app has image mirror.example.com/app:1, but the manifest says proxy:9"}},
+				Message: "container app has image mirror.example.com/app:1, but the manifest says proxy:9", Field: "containers[app].image"}},
 		"new container": {manifest: images("cache=redis"),
 			want: Result{ImagesDiffer: true,
 				Message: "container cache with image redis is in the manifest, but not yet in the cluster"}},
 		"mirror": {manifest: images("app=app:1"),
 			want: Result{Assumption: mirrored + "; taken to be a mirror of it"}},
 		"strict mirror": {manifest: images("app=app:1"), strict: true,
-			want: Result{ImagesDiffer: true, Message: mirrored}},
+			want: Result{ImagesDiffer: true, Message: mirrored, Field: "containers[app].image"}},
 		"mirror and an old image": {manifest: images("app=app:1", "proxy=proxy:10"),
 			want: Result{ImagesDiffer: true,
 				Message: "container proxy has image proxy:9, but the manifest says proxy:10"}},
 		"tag replaced": {manifest: images("pinned=tool:2"),
 			want: Result{ImagesDiffer: true,
-				Message: "container pinned has image tool@sha256:aa, but the manifest says tool:2; if a webhook replaces tags with digests, use --check-images=false"}},
+				Message: "container pinned has image tool@sha256:aa, but the manifest says tool:2", Field: "containers[pinned].image"}},
 		"marks": {manifest: &target.Manifest{Labels: map[string]string{"commit": "abc"},
 			Annotations: map[string]string{"build": "7"}}, want: match},
 		"old label": {manifest: &target.Manifest{Labels: map[string]string{"commit": "def"}},

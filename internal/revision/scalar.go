@@ -6,15 +6,29 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 const (
 	// maxKeptText is the length up to which a fingerprint holds a value itself.
-	maxKeptText = 80
-	hashPrefix  = "\x00"
+	maxKeptText      = 80
+	hashPrefix       = "\x00"
+	finalBlockPrefix = "\x01"
 )
+
+// FinalBlock stands in a manifest for a block scalar that ends a document which Helm printed. Helm adds and trims
+// white space there, and not as it does when it installs the document. So only a last line break is compared of that.
+type FinalBlock string
+
+func trimEnd(text string) string {
+	trimmed := strings.TrimRightFunc(text, unicode.IsSpace)
+	if trimmed != "" && strings.HasSuffix(text, "\n") {
+		return trimmed + "\n"
+	}
+	return trimmed
+}
 
 // placeholder finds what is filled in after a manifest is written.
 var placeholder = regexp.MustCompile(strings.Join([]string{
@@ -26,7 +40,7 @@ var placeholder = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 // quantity leaves out large exponents, which take long to compare.
-var quantity = regexp.MustCompile(`^[+-]?[0-9.]{1,20}([numkMGTPE]|[KMGTPE]i|[eE][+-]?[0-9]{1,2})?$`)
+var quantity = regexp.MustCompile(`^[+-]?[0-9.]{1,40}([numkMGTPE]|[KMGTPE]i|[eE][+-]?[0-9]{1,2})?$`)
 
 func hasPlaceholder(text string) bool {
 	// Most text is ruled out far faster than the regular expression could.
@@ -52,6 +66,8 @@ func sameText(want, have string) bool {
 	switch {
 	case want == have:
 		return true
+	case strings.HasPrefix(want, finalBlockPrefix):
+		return sameText(want[len(finalBlockPrefix):], trimEnd(have))
 	case strings.HasPrefix(want, hashPrefix):
 		return want == hash(have)
 	default:
@@ -86,12 +102,16 @@ func fills(template, text string) bool {
 	return ok && strings.HasSuffix(rest, template[start:])
 }
 
-// sameAmount holds for two spellings of a quantity or a duration. The server
-// respells the first, and a Go program that updates the object the second.
-func sameAmount(a, b string) bool {
-	if quantity.MatchString(a) && quantity.MatchString(b) {
+// sameAmount holds for two spellings of a quantity or a duration. The server respells a quantity, and rounds a
+// resource up to thousandths. A Go program that updates the object respells a duration.
+func sameAmount(a, b string, isResource bool) bool {
+	if a = strings.TrimSpace(a); quantity.MatchString(a) && quantity.MatchString(b) {
 		first, firstErr := resource.ParseQuantity(a)
 		second, secondErr := resource.ParseQuantity(b)
+		if isResource {
+			first.RoundUp(resource.Milli)
+			second.RoundUp(resource.Milli)
+		}
 		return firstErr == nil && secondErr == nil && first.Cmp(second) == 0
 	}
 	first, firstErr := time.ParseDuration(a)

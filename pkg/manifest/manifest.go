@@ -50,8 +50,8 @@ func Read(ctx context.Context, options Options) (targets []target.Target, notice
 	}
 	input, err := manifest.Read(ctx, manifest.Options{
 		Filenames: options.Paths, Recursive: options.Recursive, Kustomizations: options.Kustomizations,
-		Stdin: options.Stdin, Namespace: options.Namespace, Goal: options.Goal, Match: options.Checks.Match,
-		CheckImages: !options.Checks.IgnoreImages, CheckConfig: !options.Checks.IgnoreConfig,
+		Stdin:   options.Stdin,
+		Options: decode.Options{Namespace: options.Namespace, Goal: options.Goal, Checks: options.Checks},
 	})
 	if err != nil {
 		return nil, nil, usage.InGo(err)
@@ -86,7 +86,7 @@ func fromObject(scheme *runtime.Scheme, object client.Object) (target.Target, er
 	if err != nil {
 		return target.Target{}, fmt.Errorf("%s: %w", name, err)
 	}
-	result, err := decode.Rendered(context.Background(), name, content, decode.Options{CheckImages: true, CheckConfig: true})
+	result, err := decode.Rendered(context.Background(), name, string(content), decode.Options{})
 	if err != nil {
 		return target.Target{}, err
 	}

@@ -22,7 +22,7 @@ import (
 func asWritten(object client.Object) target.Target {
 	content := loose(object)
 	content.SetUID("")
-	return withManifest(object, *revision.NewManifest(content, revision.Checks{Images: true, Config: true}))
+	return withManifest(object, *revision.NewManifest(content, target.Checks{}))
 }
 
 func withMode(value string) func(*appsv1.Deployment) {

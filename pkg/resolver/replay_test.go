@@ -94,7 +94,7 @@ func replay(t *testing.T, w *world, name string, late time.Duration, options res
 	time.Sleep(time.Until(deployed.Add(late)))
 	synctest.Wait()
 
-	input, err := manifest.Read(t.Context(), manifest.Options{Filenames: []string{filepath.Join(rolloutsFolder, name, "manifest.yaml")}, CheckImages: true})
+	input, err := manifest.Read(t.Context(), manifest.Options{Filenames: []string{filepath.Join(rolloutsFolder, name, "manifest.yaml")}})
 	must(err)
 	var targets []target.Target
 	for _, object := range input.Objects {

@@ -13,14 +13,6 @@ func HelmRelease(namespace, name string) Target {
 	return Target{ID: ID{GroupKind: helmReleaseKind(), Namespace: namespace, Name: name}}
 }
 
-// Checks says how a Helm release's live objects are compared with its manifests. The zero value compares both their
-// images and their configuration.
-type Checks struct {
-	IgnoreImages, IgnoreConfig bool
-	// Match holds the keys of labels and annotations whose values they must carry too.
-	Match []string
-}
-
 // IsHelmRelease tells that the ID names a Helm release, which is no kind that a cluster serves.
 func (id ID) IsHelmRelease() bool { return id.GroupKind == helmReleaseKind() }
 

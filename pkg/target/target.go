@@ -106,6 +106,18 @@ func (s Source) String() string {
 	return s.File + ":" + strconv.Itoa(s.Line)
 }
 
+// Checks says how live objects are compared with their manifests. The zero value compares both their images and their
+// configuration.
+type Checks struct {
+	// IgnoreImages turns off the comparison of the configuration too.
+	IgnoreImages, IgnoreConfig bool
+	// Match holds the keys of labels and annotations whose values they must carry too.
+	Match []string
+	// IgnoreFields holds the paths of fields that are not compared, nor is anything beneath them. A path is written as
+	// messages print it, such as "containers[app].env[MODE]".
+	IgnoreFields []string
+}
+
 // Manifest is the little of an applied manifest that bears on the verdict.
 type Manifest struct {
 	// Images are those of the pod template, init containers included. The live
@@ -114,13 +126,21 @@ type Manifest struct {
 	// Fingerprint stands for the rest of the manifest, in a form that only kwait
 	// makes and reads. Leave it empty to compare images alone.
 	Fingerprint string
-	// Labels and Annotations hold only the entries that the live object must carry.
-	Labels      map[string]string
-	Annotations map[string]string
+	// IgnoreFields holds the paths that are not compared: those of Checks, and those of the manifest's own annotation.
+	IgnoreFields []string
+	// Labels and Annotations hold only the entries that the live object must carry, and PodAnnotations those that
+	// its pod template must.
+	Labels         map[string]string
+	Annotations    map[string]string
+	PodAnnotations map[string]string
 	// UID and Generation are set when the manifest came back from the server.
 	// The live object of that UID is stale until it reaches the generation.
 	UID        types.UID
 	Generation int64
+	// AppliedByHelm tells that the record of a Helm release shows the manifest to have been applied.
+	AppliedByHelm bool
+	// HelmHook tells that a Helm hook has this name. A live hook that has succeeded is not compared.
+	HelmHook bool
 	// Paused is spec.paused of a Deployment.
 	Paused bool
 	// Suspended is spec.suspend of a Job.

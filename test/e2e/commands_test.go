@@ -26,6 +26,7 @@ var commands = map[string]command{
 	"kwait":   program("kwait"),
 	"kubectl": program("kubectl"),
 	"helm":    program("helm"),
+	"helm3":   program("helm3"),
 
 	"exits":      usage("exits CODE PROGRAM [ARG...]", 2, exits),
 	"eventually": usage("eventually PROGRAM [ARG...]", 1, eventually),
@@ -35,6 +36,7 @@ var commands = map[string]command{
 	"signal":     usage("signal JOB INT|TERM", 2, signal),
 	"finish":     usage("finish JOB CODE", 2, finish),
 	"account":    usage("account NAME [CLUSTERROLE...]", 1, account),
+	"mutate":     usage("mutate PATCH", 1, mutate),
 	"requests":   usage("requests MAX", 1, requests),
 	"watching":   usage("watching RESOURCE", 1, watching),
 	"fault":      usage("fault STATUS|hang|hold RESOURCE... | no-streaming | clear", 1, fault),

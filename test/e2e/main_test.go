@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 	kwait, err := programs.Kwait(t.Context(), shared.Dir(), raceFlag()...)
 	must(t, err)
 	must(t, os.Symlink(kwait, filepath.Join(bin, "kwait")))
-	for _, name := range []string{"kubectl", "helm"} {
+	for _, name := range []string{"kubectl", "helm", "helm3"} {
 		path, err := programs.Path(t.Context(), name)
 		must(t, err)
 		must(t, os.Symlink(path, filepath.Join(bin, name)))

@@ -3,6 +3,7 @@ package helmtest
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
@@ -19,8 +20,10 @@ import (
 type Record struct {
 	Revision                      int
 	Status, Description, Manifest string
-	Began                         time.Time
-	Hooks                         []Hook
+	// Namespace is that of its objects, if it is not shop.
+	Namespace string
+	Began     time.Time
+	Hooks     []Hook
 }
 
 // Hook has not run if Started is zero.
@@ -45,7 +48,8 @@ func (r Record) Secret() *corev1.Secret {
 		})
 	}
 	info := map[string]string{"status": r.Status, "description": r.Description, "last_deployed": stamp(r.Began)}
-	text, _ := json.Marshal(map[string]any{"info": info, "manifest": r.Manifest, "hooks": hooks}) // It is all text.
+	fields := map[string]any{"info": info, "namespace": cmp.Or(r.Namespace, "shop"), "manifest": r.Manifest, "hooks": hooks}
+	text, _ := json.Marshal(fields) // It is all text.
 	name := fmt.Sprintf("sh.helm.release.v1.shop.v%d", r.Revision)
 	return &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{

@@ -13,16 +13,12 @@ const maxNotices = 10
 
 // collector puts the results of the batches together.
 type collector struct {
-	result      Result
-	keepRepeats bool
+	result  Result
+	options *Options
 	// index gives an object's place in result.Objects.
 	index map[target.ID]int
 	// nonEmpty holds the streams in which an object was found.
 	nonEmpty map[*Stream]bool
-}
-
-func newCollector(keepRepeats bool) *collector {
-	return &collector{keepRepeats: keepRepeats, index: map[target.ID]int{}, nonEmpty: map[*Stream]bool{}}
 }
 
 func (c *collector) add(b *batch) error {
@@ -37,7 +33,13 @@ func (c *collector) add(b *batch) error {
 	}
 	c.result.Total += b.total
 	if c.result.Total > maxObjects {
-		return tooManyObjects(b.lastSource)
+		return tooManyObjects(b.end)
+	}
+	if left := c.options.Allowance; left != nil {
+		left.Objects, left.Values = left.Objects-b.total, left.Values-b.values
+		if left.Objects < 0 || left.Values < 0 {
+			return ErrAllowance
+		}
 	}
 	return b.err
 }
@@ -52,16 +54,20 @@ func (c *collector) addNotice(notice string) {
 // Otherwise the last counts, because that is the one that kubectl apply leaves in the cluster.
 func (c *collector) addObject(object Object) {
 	at, repeated := c.index[object.ID]
-	if !repeated || c.keepRepeats || object.ID.Name == "" {
+	if !repeated || c.options.Whole || object.ID.Name == "" {
 		c.index[object.ID] = len(c.result.Objects)
 		c.result.Objects = append(c.result.Objects, object)
 		return
 	}
 	earlier := &c.result.Objects[at]
+	wasHook, isHook := earlier.Manifest.HelmHook, object.Manifest.HelmHook
 	switch {
 	case object.Skip != "":
 	case earlier.Skip != "", earlier.SkipIfAbsent != "" && object.SkipIfAbsent == "":
 		*earlier = object
+	case isHook && earlier.SkipIfAbsent == "": // Helm runs the hook before or after it writes the ordinary object.
+	case isHook && wasHook:
+		mergeHooks(earlier, object)
 	case !reflect.DeepEqual(earlier.Manifest, object.Manifest), !slices.Equal(earlier.Goal.For, object.Goal.For):
 		c.addNotice(fmt.Sprintf("%s differs between %s and %s; the last one counts",
 			object.ID, earlier.Source, object.Source))
@@ -70,6 +76,7 @@ func (c *collector) addObject(object Object) {
 		}
 		*earlier = object
 	}
+	earlier.Manifest.HelmHook = wasHook || isHook
 }
 
 func (c *collector) finish(streams []Stream) *Result {

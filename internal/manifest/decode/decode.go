@@ -5,33 +5,22 @@
 // unless it is empty.
 //
 // One goroutine cuts the streams into documents (split.go), and Lists into items (list.go).
-// A worker on each core parses documents (syntax.go) and makes targets of them (object.go).
+// Other goroutines parse the documents (syntax.go) and make targets of them (object.go).
 // The results are collected in input order (collect.go).
 package decode
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kwait/kwait/pkg/target"
 )
-
-const (
-	// MaxInputBytes is the limit on all streams together.
-	MaxInputBytes = 1 << 30
-	// maxDocumentBytes is the limit on a document, or on each item if the document is a List.
-	maxDocumentBytes = 16 << 20
-	maxObjects       = 200_000
-)
-
-// ErrInputTooLarge is the error for input past MaxInputBytes.
-var ErrInputTooLarge = errors.New("the input is larger than 1 GiB in all; wait for it in several runs")
 
 // Stream is one file, download or other run of documents.
 type Stream struct {
@@ -51,16 +40,16 @@ type Options struct {
 	// Selector, when set, leaves out the objects whose labels do not match.
 	Selector labels.Selector
 	// Goal is for objects with no kwait/for annotation.
-	Goal target.Goal
-	// CheckImages and CheckConfig make a live object be compared with its manifest: its images, and the rest.
-	CheckImages bool
-	CheckConfig bool
-	// Match holds the label and annotation keys whose values the live objects must carry.
-	Match []string
+	Goal   target.Goal
+	Checks target.Checks
 	// Skip, when set, gives the reason to skip an object that has no usable name, or "".
 	Skip func(target.ID) string
 	// Whole keeps each object's Content, and keeps objects that repeat.
 	Whole bool
+	// Allowance, when set, is a tighter limit than that on all input. The read takes from it.
+	Allowance *Allowance
+	// maxValues is what it had at the start. That bounds one List, which is a batch of any size.
+	maxValues int
 }
 
 // Result is what the streams hold.
@@ -86,26 +75,35 @@ func Read(ctx context.Context, streams []Stream, options Options) (*Result, erro
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	collected := newCollector(options.Whole)
-	batches := startPipeline(ctx, streams, options)
+	if options.Allowance != nil {
+		options.maxValues = options.Allowance.Values
+	}
+	collected := &collector{options: &options, index: map[target.ID]int{}, nonEmpty: map[*Stream]bool{}}
+	batches := decodeBatches(ctx, streams, &options)
 	for {
-		next, err := nextBatch(ctx, batches)
-		if err != nil {
-			return nil, err
+		var done chan *batch
+		select {
+		case done = <-batches:
+		case <-ctx.Done():
 		}
-		if next == nil {
+		if done == nil && ctx.Err() == nil {
 			return collected.finish(streams), nil
 		}
-		if err := collected.add(next); err != nil {
-			return nil, err
+		select {
+		case next := <-done:
+			if err := collected.add(next); err != nil {
+				return nil, cmp.Or(context.Cause(ctx), err)
+			}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
 		}
 	}
 }
 
 // Rendered reads a manifest that is in memory, such as that of a Helm release. An object's source is
 // the file in its "# Source:" comment, or else name. A manifest with no objects is no error.
-func Rendered(ctx context.Context, name string, text []byte, options Options) (*Result, error) {
-	open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil }
+func Rendered(ctx context.Context, name, text string, options Options) (*Result, error) {
+	open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
 	return Read(ctx, []Stream{{Name: name, Open: open, Rendered: true}}, options)
 }
 
@@ -120,8 +118,4 @@ func (r *Result) Targets() []target.Target {
 
 func errorAt(source target.Source, format string, args ...any) error {
 	return fmt.Errorf("%s: %w", source, fmt.Errorf(format, args...))
-}
-
-func tooManyObjects(source target.Source) error {
-	return errorAt(source, "the input holds more than 200,000 objects; wait for them in several runs")
 }

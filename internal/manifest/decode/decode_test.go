@@ -25,7 +25,7 @@ kind: List
 items:
 - {apiVersion: v1, kind: Service, metadata: {name: db}}
 `
-	result, err := Rendered(t.Context(), "release shop", []byte(manifest), Options{Namespace: "shop"})
+	result, err := Rendered(t.Context(), "release shop", manifest, Options{Namespace: "shop"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,16 +44,16 @@ items:
 }
 
 func TestARenderedManifestMayBeEmpty(t *testing.T) {
-	if result, err := Rendered(t.Context(), "release shop", nil, Options{}); err != nil || len(result.Objects) > 0 {
+	if result, err := Rendered(t.Context(), "release shop", "", Options{}); err != nil || len(result.Objects) > 0 {
 		t.Errorf("got %v, %v", result, err)
 	}
 }
 
 func TestAStreamCountsTowardsTheLimit(t *testing.T) {
-	p := producer{pending: newBatch(), bytesRead: MaxInputBytes - 1}
-	err := p.read(t.Context(), &Stream{Name: "late", Open: func(context.Context) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("kind: Pod")), nil
-	}})
+	open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("kind: Pod")), nil }
+	var err error
+	for _, err = range documentsOf(t.Context(), []Stream{{Name: "early", Open: open}, {Name: "late", Open: open}}, 10) {
+	}
 	if want := "cannot read late: " + ErrInputTooLarge.Error(); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}

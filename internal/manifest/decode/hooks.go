@@ -42,9 +42,26 @@ func isInstallOnlyHook(events []string) bool {
 	return runsOn("install") && !runsOn("upgrade")
 }
 
+// mergeHooks is for two hooks of one name. The live object may be either, so it is held only to what they agree on.
+func mergeHooks(into *Object, other Object) {
+	into.InstallHook = into.InstallHook && other.InstallHook
+	if into.Manifest.Fingerprint != other.Manifest.Fingerprint {
+		into.Manifest.Fingerprint = ""
+	}
+	if !slices.Equal(into.Manifest.Images, other.Manifest.Images) {
+		into.Manifest.Images = nil
+	}
+}
+
 // keepLoneHooks takes back the skipping of hooks if nothing else is left to wait for. Such input, like a
 // chart's tests alone, is no release: the hooks are what was asked about, and skipping them would be a false pass.
+// For the same reason, hooks that come with no ordinary object are compared even once they have succeeded.
 func keepLoneHooks(objects []Object) {
+	if !slices.ContainsFunc(objects, func(object Object) bool { return object.SkipIfAbsent == "" }) {
+		for _, object := range objects {
+			object.Manifest.HelmHook = false
+		}
+	}
 	if slices.ContainsFunc(objects, func(object Object) bool { return object.Skip == "" }) {
 		return
 	}

@@ -64,19 +64,18 @@ var errNotAList = errors.New("the document is not a List of the items that were 
 // decodeList decodes a document whose items were taken out. The splitter does not parse, so it may have
 // cut wrongly, and an alias may refer to another item. If anything fails, the whole document decides.
 func (d decoder) decodeList() error {
-	before := d.batch.decoded
+	before := *d.batch
 	err := d.decodeItemByItem()
-	switch {
-	case err == nil:
-		return nil
-	case d.document.size() <= maxDocumentBytes:
-		d.batch.decoded = before
-		d.document = d.document.whole()
-		return d.decode(typeMeta{})
-	case errors.Is(err, errNotAList):
-		return documentTooLarge(d.document.at(1))
-	default:
+	switch isNoList := errors.Is(err, errNotAList); {
+	case err == nil, errors.Is(err, ErrAllowance):
 		return err
+	case d.document.size() > maxDocumentBytes && isNoList:
+		return documentTooLarge(d.document.at(1))
+	case d.document.size() > maxDocumentBytes, !isNoList && countValues(d.document.whole().text) > maxDocumentValues:
+		return err
+	default:
+		*d.batch, d.document = before, d.document.whole()
+		return d.decode(typeMeta{})
 	}
 }
 
@@ -98,7 +97,7 @@ func (d decoder) decodeItemByItem() error {
 
 // readOutline checks that the document is a List or a sequence of so many nulls, and gives what its items inherit.
 func (d decoder) readOutline(count int) (inherited typeMeta, err error) {
-	roots, err := parse(d.document)
+	roots, err := d.parse()
 	if err != nil {
 		return typeMeta{}, err
 	}

@@ -31,16 +31,15 @@ func TestAListIsTheSameItemByItemAsWhole(t *testing.T) {
 		if err != nil || len(list.items) == 0 {
 			continue
 		}
-		if !bytes.Contains(text, list.whole().text) {
+		if !bytes.Contains(append(text, newline...), list.whole().text) {
 			t.Fatalf("%q was put together as %q", text, list.whole().text)
 		}
-		cut, whole := batch{documents: []document{list}}, batch{documents: []document{list.whole()}}
-		whole.decode(&Options{Whole: true})
+		whole := decodeBatch([]document{list.whole()}, &Options{Whole: true}, nil)
 		if whole.err != nil {
 			continue
 		}
 		compared++
-		cut.decode(&Options{Whole: true})
+		cut := decodeBatch([]document{list}, &Options{Whole: true}, nil)
 		if cut.err != nil || !reflect.DeepEqual(cut.objects, whole.objects) {
 			t.Fatalf("%q\nitem by item: %+v, %v\nwhole: %+v", text, cut.objects, cut.err, whole.objects)
 		}

@@ -49,10 +49,14 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 			if !deleting {
 				err = d.applyGoal(to, annotation)
 			}
+		case key == marker.IgnoreFields:
+			if !annotation.isScalar() {
+				err = d.errorAt(annotation, "%s must be text, with commas or line breaks between the paths", key)
+			}
 		case strings.HasPrefix(key, "kwait/"):
 			d.batch.notices = append(d.batch.notices, fmt.Sprintf(
-				"%s: ignored the annotation %s; kwait knows %s, %s and %s",
-				d.document.at(annotation.line), key, marker.Skip, forAnnotation, timeoutAnnotation))
+				"%s: ignored the annotation %s; kwait knows %s, %s, %s and %s",
+				d.document.at(annotation.line), key, marker.Skip, forAnnotation, timeoutAnnotation, marker.IgnoreFields))
 		}
 		if err != nil {
 			return err

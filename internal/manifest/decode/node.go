@@ -1,11 +1,15 @@
 package decode
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kwait/kwait/internal/revision"
 )
 
 // node is a value in the YAML library's tree, whose aliases and merge keys are already expanded.
@@ -109,10 +113,25 @@ func (n node) value() any {
 	case "!!binary":
 		var decoded string
 		if n.Decode(&decoded) == nil {
-			return decoded
+			return string([]rune(decoded)) // As in JSON, each byte that is not UTF-8 becomes U+FFFD.
 		}
+	case finalBlockTag:
+		return revision.FinalBlock(n.Value)
 	}
 	return n.Value
+}
+
+const finalBlockTag = "!kwait/final-block"
+
+// markFinalBlock marks the last value of a document, if it is a block scalar.
+func (n node) markFinalBlock() {
+	last := n.Node
+	for len(last.Content) > 0 {
+		last = last.Content[len(last.Content)-1]
+	}
+	if last.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && last.Tag == "!!str" {
+		last.Tag = finalBlockTag
+	}
 }
 
 // object is the value of a mapping.
@@ -124,12 +143,21 @@ func (n node) object() map[string]any {
 	return object
 }
 
-// key gives the text that kubectl makes of a key: with no quotes, "on" becomes "true".
+// key gives the text that kubectl makes of a key: with no quotes, "on" becomes "true", and "1.10" becomes "1.1".
 func (n node) key() string {
-	if _, isBoolean := n.boolean(); isBoolean || n.ShortTag() == "!!int" {
-		return fmt.Sprint(n.value())
+	if value, isBoolean := n.boolean(); isBoolean {
+		return strconv.FormatBool(value)
 	}
-	return n.Value
+	var number float64
+	switch tag := n.ShortTag(); {
+	case tag == "!!int", tag == "!!binary":
+		return fmt.Sprint(n.value())
+	case tag == "!!float" && n.Decode(&number) == nil:
+		text := strconv.FormatFloat(number, 'g', -1, 32)
+		return cmp.Or(map[string]string{"+Inf": ".inf", "-Inf": "-.inf", "NaN": ".nan"}[text], text)
+	default:
+		return n.Value
+	}
 }
 
 func (n node) boolean() (value, isBoolean bool) {

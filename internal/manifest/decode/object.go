@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -40,13 +41,16 @@ func (d decoder) decode(inherited typeMeta) error {
 	if len(d.document.items) > 0 {
 		return d.decodeList()
 	}
-	roots, err := parse(d.document)
+	roots, err := d.parse()
 	if err != nil {
 		return err
 	}
 	for _, root := range roots {
 		if d.isHelmPullNote(root) {
 			continue
+		}
+		if printedByHelm := d.document.renderedFrom != "" && !d.document.stream.Rendered; printedByHelm && !d.options.Whole {
+			root.markFinalBlock()
 		}
 		if err := d.decodeValue(root, inherited); err != nil {
 			return err
@@ -200,7 +204,6 @@ func (d decoder) identifier(field node, path string) (string, error) {
 func (d decoder) decodeObject(value node, meta typeMeta) error {
 	object := Object{Target: target.Target{Source: d.document.at(value.line), Goal: d.options.Goal}}
 	d.batch.total++
-	d.batch.lastSource = object.Source
 	if !slices.Contains(d.batch.nonEmpty, d.document.stream) {
 		d.batch.nonEmpty = append(d.batch.nonEmpty, d.document.stream)
 	}
@@ -223,7 +226,8 @@ func (d decoder) decodeObject(value node, meta typeMeta) error {
 	content := &unstructured.Unstructured{Object: value.object()}
 	content.SetAPIVersion(meta.apiVersion)
 	content.SetKind(meta.kind)
-	object.Manifest = d.expectations(content)
+	object.Manifest = revision.NewManifest(content, d.options.Checks)
+	object.Manifest.HelmHook = len(events) > 0
 	if d.options.Whole {
 		content.SetName(object.ID.Name)
 		object.Content = content

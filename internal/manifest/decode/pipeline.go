@@ -6,149 +6,117 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"runtime"
 
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// batchBytes is large enough to hide the cost of passing a batch between goroutines, and small
-// enough that a hundred objects already use several cores.
-const batchBytes = 16 << 10
+const (
+	// batchBytes hides the cost of a goroutine, and lets a hundred objects use several cores.
+	batchBytes = 16 << 10
+	// maxParallelBytes is the size from which batches are parsed one at a time: a tree can take 200 times its text.
+	maxParallelBytes = 128 << 10
+)
 
-// batch is a run of documents and, once done is closed, what they hold.
+// batch is what a run of documents holds.
 type batch struct {
-	documents []document
-	size      int
-	done      chan struct{}
-	decoded
+	objects []Object
+	notices []string
+	// total and nonEmpty include the objects that the selector leaves out.
+	total    int
+	nonEmpty []*Stream
+	// values is what the documents take of an Allowance, and end is the place of the last one.
+	values int
+	end    target.Source
 	// err comes after the objects in the input.
 	err error
 }
 
-// decoded is what documents hold.
-type decoded struct {
-	objects []Object
-	notices []string
-	// total and lastSource include the objects that the selector leaves out.
-	total      int
-	lastSource target.Source
-	nonEmpty   []*Stream
+func decodeBatch(documents []document, options *Options, readError error) *batch {
+	b := &batch{}
+	for _, next := range documents {
+		b.end = next.at(1)
+		if b.err = (decoder{options: options, document: next, batch: b}).decode(typeMeta{}); b.err != nil {
+			return b
+		}
+	}
+	b.err = readError
+	return b
 }
 
-// startPipeline gives the batches in input order. Its small buffer bounds memory.
-func startPipeline(ctx context.Context, streams []Stream, options Options) <-chan *batch {
-	workers := runtime.GOMAXPROCS(0)
-	ordered := make(chan *batch, 2*workers)
-	work := make(chan *batch, 2*workers)
-	for range workers {
-		go func() {
-			for next := range work {
-				next.decode(&options)
-				close(next.done)
-			}
-		}()
+// decodeBatches parses on every core. It gives a channel for each batch, in input order, and only a few ahead.
+func decodeBatches(ctx context.Context, streams []Stream, options *Options) <-chan chan *batch {
+	ordered := make(chan chan *batch, runtime.GOMAXPROCS(0))
+	var pending []document
+	size := 0
+	flush := func(readError error) bool {
+		documents, done := pending, make(chan *batch, 1)
+		select {
+		case ordered <- done:
+		case <-ctx.Done():
+			return false
+		}
+		if size > maxParallelBytes {
+			done <- decodeBatch(documents, options, readError)
+		} else {
+			go func() { done <- decodeBatch(documents, options, readError) }()
+		}
+		pending, size = nil, 0
+		return true
 	}
 	go func() {
 		defer close(ordered)
-		defer close(work)
-		p := producer{ordered: ordered, work: work, pending: newBatch()}
-		err := p.readAll(ctx, streams)
-		p.pending.err = err
-		_ = p.flush(ctx) // Fails only when nobody is listening any more.
+		for next, err := range documentsOf(ctx, streams, MaxInputBytes) {
+			if err != nil {
+				flush(err)
+				return
+			}
+			pending, size = append(pending, next), size+next.size()
+			if size >= batchBytes && !flush(nil) {
+				return
+			}
+		}
+		flush(nil)
 	}()
 	return ordered
 }
 
-// nextBatch gives nil at the end of the input.
-func nextBatch(ctx context.Context, batches <-chan *batch) (*batch, error) {
-	select {
-	case next, more := <-batches:
-		if !more {
-			return nil, context.Cause(ctx)
-		}
-		select {
-		case <-next.done:
-			return next, context.Cause(ctx)
-		case <-ctx.Done():
-		}
-	case <-ctx.Done():
-	}
-	return nil, context.Cause(ctx)
-}
-
-func newBatch() *batch {
-	return &batch{done: make(chan struct{})}
-}
-
-func (b *batch) decode(options *Options) {
-	for _, next := range b.documents {
-		if err := (decoder{options: options, document: next, batch: b}).decode(typeMeta{}); err != nil {
-			b.err = err
-			break
-		}
-	}
-	b.documents = nil
-}
-
-// producer cuts the streams into batches.
-type producer struct {
-	ordered, work chan<- *batch
-	pending       *batch
-	splitter      splitter
-	bytesRead     int64
-}
-
-func (p *producer) readAll(ctx context.Context, streams []Stream) error {
-	for i := range streams {
-		if err := p.read(ctx, &streams[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *producer) read(ctx context.Context, stream *Stream) error {
-	reader, err := stream.Open(ctx)
-	if err != nil {
-		return cannotRead(stream, err)
-	}
-	defer func() { _ = reader.Close() }()
-
-	readBefore := p.bytesRead
-	p.splitter.reset(stream, &limitedReader{reader: reader, total: &p.bytesRead})
-	for {
-		next, err := p.splitter.next()
-		if errors.Is(err, io.EOF) {
-			// A failed `helm template > FILE` leaves a file of zero bytes.
-			if stream.Required && p.bytesRead == readBefore {
-				return fmt.Errorf("no objects in %s: it is empty; check the step that writes it", stream.Name)
+// documentsOf gives the documents of one stream after another. An error is the last thing that it gives.
+func documentsOf(ctx context.Context, streams []Stream, maxBytes int64) iter.Seq2[document, error] {
+	return func(yield func(document, error) bool) {
+		var documents splitter
+		input := &limitedReader{left: maxBytes}
+		read := func(stream *Stream) bool {
+			reader, err := stream.Open(ctx)
+			if err != nil {
+				yield(document{}, cannotRead(stream, err))
+				return false
 			}
-			return nil
+			defer func() { _ = reader.Close() }()
+			leftBefore := input.left
+			input.reader = reader
+			documents.reset(stream, input)
+			for {
+				next, err := documents.next()
+				switch {
+				case errors.Is(err, io.EOF) && stream.Required && input.left == leftBefore:
+					// A failed `helm template > FILE` leaves a file of zero bytes.
+					err = fmt.Errorf("no objects in %s: it is empty; check the step that writes it", stream.Name)
+				case errors.Is(err, io.EOF):
+					return true
+				}
+				if !yield(next, err) || err != nil {
+					return false
+				}
+			}
 		}
-		if err != nil {
-			return err
-		}
-		p.pending.documents = append(p.pending.documents, next)
-		p.pending.size += next.size()
-		if p.pending.size >= batchBytes {
-			if err := p.flush(ctx); err != nil {
-				return err
+		for i := range streams {
+			if !read(&streams[i]) {
+				return
 			}
 		}
 	}
-}
-
-func (p *producer) flush(ctx context.Context) error {
-	full := p.pending
-	p.pending = newBatch()
-	for _, queue := range []chan<- *batch{p.ordered, p.work} {
-		select {
-		case queue <- full:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
 }
 
 func cannotRead(stream *Stream, err error) error {
@@ -161,13 +129,12 @@ func cannotRead(stream *Stream, err error) error {
 // limitedReader enforces the limit on the whole input, whose size may not be known in advance.
 type limitedReader struct {
 	reader io.Reader
-	total  *int64
+	left   int64
 }
 
 func (l *limitedReader) Read(buffer []byte) (int, error) {
 	n, err := l.reader.Read(buffer)
-	*l.total += int64(n)
-	if *l.total > MaxInputBytes {
+	if l.left -= int64(n); l.left < 0 {
 		return 0, ErrInputTooLarge
 	}
 	return n, err

@@ -42,10 +42,6 @@ func (d document) at(line int) target.Source {
 	return target.Source{File: d.stream.Name, Line: d.line + line - 1}
 }
 
-func documentTooLarge(source target.Source) error {
-	return errorAt(source, "the document is larger than 16 MiB; give each object a document or a List item of its own")
-}
-
 // splitter cuts a stream into documents without parsing them. That is sound
 // because YAML allows "---" or "..." at the start of a line nowhere else, not
 // even in a block scalar.
@@ -97,6 +93,9 @@ func (s *splitter) next() (document, error) {
 		return document{}, cannotRead(s.stream, s.err)
 	case len(s.text) == 0 && len(s.items) == 0:
 		return document{}, io.EOF
+	}
+	if !next.maybeJSON && !bytes.HasSuffix(s.text, newline) {
+		s.text = append(s.text, '\n') // kubectl ends every line, and a block scalar keeps that line break.
 	}
 	s.endItem(len(s.text))
 	next.text, next.items = bytes.Clone(s.text), s.items

@@ -24,15 +24,23 @@ const (
 )
 
 // parse gives the values at the top of a document. There is nearly always one.
-func parse(from document) ([]node, error) {
+func (d decoder) parse() ([]node, error) {
+	from := d.document
+	values := countValues(from.text)
+	if values > maxDocumentValues {
+		return nil, tooManyValues(from.at(1))
+	}
+	if d.batch.values += values + valuesPerDocument; d.options.Allowance != nil && d.batch.values > d.options.maxValues {
+		return nil, ErrAllowance
+	}
 	if !from.maybeJSON {
-		return parseYAML(from)
+		return d.parseYAML()
 	}
 	root, jsonError := parseJSON(from.text)
 	if jsonError == nil {
 		return []node{newNode(root)}, nil
 	}
-	if roots, err := parseYAML(from); err == nil {
+	if roots, err := d.parseYAML(); err == nil {
 		return roots, nil
 	}
 	return nil, explainJSONError(from, jsonError)

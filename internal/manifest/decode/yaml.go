@@ -9,14 +9,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-func parseYAML(from document) ([]node, error) {
+func (d decoder) parseYAML() ([]node, error) {
+	from := d.document
 	parsed, err := loadYAML(from.text)
 	if err != nil {
 		return nil, explainSyntaxError(from, err)
 	}
 	var roots []node
 	for _, root := range parsed {
-		if expandsTooFar(root) {
+		added, isTooMany := measureAliases(root)
+		if d.batch.values += added; isTooMany {
 			return nil, errorAt(from.at(root.Line),
 				"the aliases of this document expand too far (an alias bomb); write the repeated parts out")
 		}
@@ -61,56 +63,56 @@ func isMergeKey(key *yaml.Node) bool {
 	return key.Tag == "!!merge"
 }
 
-// mergeFields takes and gives keys and values in turn. A mapping's own keys win, then those of the first base.
+// mergeFields takes and gives keys and values in turn. As in kubectl, a merge overrides the keys written before it, and
+// of several mappings the first wins. A key that the mapping itself repeats stays repeated.
 func mergeFields(content []*yaml.Node) []*yaml.Node {
-	var fields, bases []*yaml.Node
-	taken := map[string]bool{}
-	for pair := range slices.Chunk(content, 2) {
-		switch key, value := pair[0], pair[1]; {
-		case !isMergeKey(key):
-			fields = append(fields, key, value)
-			taken[key.Value] = true
-		case value.Kind == yaml.SequenceNode:
-			bases = append(bases, value.Content...)
-		default:
-			bases = append(bases, value)
-		}
-	}
-	for _, base := range bases {
-		if base.Kind != yaml.MappingNode {
+	var reversed []*yaml.Node
+	written, merged := map[string]bool{}, map[string]bool{}
+	for i := len(content) - 2; i >= 0; i -= 2 {
+		key, value := content[i], content[i+1]
+		if !isMergeKey(key) {
+			if name := newNode(key).key(); !merged[name] {
+				written[name], reversed = true, append(reversed, value, key)
+			}
 			continue
 		}
-		// From the end, because the last of a repeated key counts.
-		for i := len(base.Content) - 2; i >= 0; i -= 2 {
-			if key := base.Content[i]; !taken[key.Value] {
-				fields = append(fields, key, base.Content[i+1])
-				taken[key.Value] = true
+		bases := []*yaml.Node{value}
+		if value.Kind == yaml.SequenceNode {
+			bases = value.Content
+		}
+		for _, base := range bases {
+			for j := len(base.Content) - 2; j >= 0 && base.Kind == yaml.MappingNode; j -= 2 {
+				if name := newNode(base.Content[j]).key(); !merged[name] && !written[name] {
+					merged[name], reversed = true, append(reversed, base.Content[j+1], base.Content[j])
+				}
 			}
 		}
 	}
-	return fields
+	slices.Reverse(reversed)
+	return reversed
 }
 
-// expandsTooFar measures, without expanding them, what aliases would add.
-func expandsTooFar(root *yaml.Node) bool {
+// measureAliases gives the values that aliases would add, without expanding them. A long text counts as several.
+func measureAliases(root *yaml.Node) (added int, isTooMany bool) {
 	const (
 		alwaysAllowed = 10_000
 		maxGrowth     = 100
 		maxAdded      = 1_000_000
 		endless       = 1 << 29
+		bytesPerValue = 32
 	)
 	written := 0
 	anchored := map[*yaml.Node]int{}
 	var measure func(*yaml.Node) int
 	measure = func(next *yaml.Node) int {
-		written++
+		size := 1 + len(next.Value)/bytesPerValue
+		written += size
 		if next.Kind == yaml.AliasNode {
 			if size, complete := anchored[next.Alias]; complete {
 				return size
 			}
 			return endless // The alias is inside its own anchor.
 		}
-		size := 1
 		for _, child := range next.Content {
 			size = min(size+measure(child), endless)
 		}
@@ -120,5 +122,6 @@ func expandsTooFar(root *yaml.Node) bool {
 		return size
 	}
 	expanded := measure(root)
-	return expanded-written > alwaysAllowed+maxGrowth*min(written, maxAdded/maxGrowth)
+	added = max(expanded-written, 0)
+	return added, added > alwaysAllowed+maxGrowth*min(written, maxAdded/maxGrowth)
 }
