@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/kwait/kwait/internal/gitops"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -39,5 +39,5 @@ func (s Skips) ForChildren(catalog Catalog) func(target.ID) bool {
 
 // listsChildren holds for a release, whose objects are not known before the wait.
 func listsChildren(t target.Target) bool {
-	return t.ID.IsHelmRelease() || gitops.Deploys(t.ID.GroupKind)
+	return t.ID.IsHelmRelease() || parent.TakesCommit(t.ID.GroupKind)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kwait/kwait/internal/gitops"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -48,15 +48,15 @@ func (r Revisions) Apply(targets []target.Target) error {
 	var release, gitOps *target.Target
 	// Most HelmReleases report no commit. Beside a Kustomization it is that which is meant.
 	hasKustomization := slices.ContainsFunc(targets, func(t target.Target) bool {
-		return t.Skip == "" && t.ID.GroupKind == gitops.Kustomization
+		return t.Skip == "" && t.ID.GroupKind == parent.Kustomization
 	})
 	for i := range targets {
 		switch t := &targets[i]; {
 		case t.Skip != "":
 		case t.ID.IsHelmRelease():
 			release, t.Revisions = t, r.helm
-		case t.ID.GroupKind == gitops.HelmRelease && hasKustomization:
-		case gitops.Deploys(t.ID.GroupKind):
+		case t.ID.GroupKind == parent.HelmRelease && hasKustomization:
+		case parent.TakesCommit(t.ID.GroupKind):
 			gitOps, t.Revisions = t, r.commits
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/pkg/resolver"
 )
 
@@ -84,7 +83,7 @@ func outcomeError(summary *resolver.Summary) error {
 		return signalled
 	}
 	// Only the cluster knows which fields a selector may use, and whether a source reports commits.
-	if apierrors.IsBadRequest(summary.Error) || errors.Is(summary.Error, evaluate.ErrNoCommits) {
+	if apierrors.IsBadRequest(summary.Error) || errors.Is(summary.Error, resolver.ErrNoCommits) {
 		return &exitError{code: exitUsage, cause: summary.Error}
 	}
 	return &exitError{code: exitNoVerdict, cause: summary.Error}

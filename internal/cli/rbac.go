@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/argument"
-	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/rbac"
@@ -130,26 +129,11 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 		return nil, notices, err
 	}
 	found, guesses := withKinds(targets, input, known)
-	visited := map[target.ID]bool{}
+	finder := rbac.Finder{Reader: reader, Kinds: known, Children: p.children, IsSkipped: p.skips.ForChildren(known)}
 	for _, next := range targets {
-		var more []rbac.Target
-		var doubts []string
-		switch {
-		case next.Skip != "":
-		case next.ID.IsHelmRelease():
-			more, doubts = p.releaseRights(ctx, reader, known, next)
-		case wantsReady(next.Goal):
-			more, doubts = p.inventoryRights(ctx, reader, known, next.ID, visited)
-		}
-		found, guesses = append(found, more...), append(guesses, doubts...)
+		finder.Add(ctx, next)
 	}
-	return found, append(notices, guesses...), nil
-}
-
-// wantsReady is false for a goal that does not compile, which is reported elsewhere.
-func wantsReady(wanted target.Goal) bool {
-	compiled, err := goal.Compile(wanted)
-	return err == nil && compiled.Ready()
+	return append(found, finder.Found...), slices.Concat(notices, guesses, finder.Notices), nil
 }
 
 func isUnknown(known argument.Catalog, wanted target.Target) bool {

@@ -1,8 +1,8 @@
 // Package cluster does all the reading of a wait: discovery, the targets, related objects, logs and /scale. It decides
 // no verdict.
 //
-// One goroutine owns a [Cache]. Reads run beside it and send an [Update], which that goroutine passes to
-// [Cache.Apply]. That hands snapshots to the target set, and puts the resources concerned in its queue.
+// One goroutine owns the [Clusters], which have a [Cache] each. Reads run beside it and send an [Update], which that
+// goroutine passes to [Clusters.Apply]. That hands snapshots to the target set, and queues the resources concerned.
 //
 // A dead watch looks like an idle one, and one that lags like one that is up to date. So there is one test of
 // freshness, evaluate.Access.SyncedSince: a consistent read must have begun since the moment in question.
@@ -10,22 +10,25 @@ package cluster
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/feed"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/internal/workload"
 )
 
-const updateBuffer = 256
-
-// Config is what a Cache is made from.
+// Config is what the caches are made from.
 type Config struct {
-	Client kube.Interface
-	Policy *evaluate.Policy
-	Set    *targetset.Set
+	// Clients are by the name of their context. There is one for each context that a target or a child can name.
+	Clients map[string]kube.Interface
+	// IsAncestor is set if the policy has OrLater.
+	IsAncestor func(ctx context.Context, ancestor, descendant string) (bool, error)
+	Policy     *evaluate.Policy
+	Set        *targetset.Set
 	// PollInterval, when positive, polls instead of watching.
 	PollInterval time.Duration
 	// LogLines is how many lines of a log are read. With zero no log is.
@@ -35,9 +38,11 @@ type Config struct {
 	DiscoverBy time.Time
 }
 
-// Cache is what one wait has read, and the reads that are under way.
+// Cache is what one wait has read of one cluster, and the reads that are under way.
 type Cache struct {
 	Config
+	Client  kube.Interface
+	context string
 	// ctx ends all reads.
 	ctx     context.Context
 	source  *feed.Source
@@ -49,66 +54,58 @@ type Cache struct {
 	related   related
 	requests  requests
 	follower  follower
-	notices   notices
-	fatal     error
+	// releases are the Helm releases that have no watch yet.
+	releases []*targetset.Target
+	notices  notices
+	fatal    error
 }
 
-// Update is the answer to a read.
-type Update interface{ applyTo(*Cache) }
+// answer is what a read has found.
+type answer interface{ applyTo(*Cache) }
 
-// New begins to read the set's targets, and goes on until the context ends.
-func New(ctx context.Context, config Config) *Cache {
+func newCache(all *Clusters, name string) *Cache {
+	config := all.config
 	c := &Cache{
-		Config: config, ctx: ctx, source: feed.NewSource(config.Client, config.PollInterval),
-		updates: make(chan Update, updateBuffer), now: config.Start,
-		discovery: newDiscovery(), targets: newTargetWatches(len(config.Set.Targets)),
-		related: newRelated(), requests: newRequests(), follower: newFollower(),
+		Config: config, Client: config.Clients[name], context: name, ctx: all.ctx, updates: all.updates, now: all.now,
+		discovery: newDiscovery(), targets: newTargetWatches(), related: newRelated(), requests: newRequests(),
+		follower: newFollower(), notices: notices{list: &all.notices},
 	}
-	c.Add(config.Set.Targets)
-	c.Flush()
+	if c.Client != nil { // Only a target that has been rejected names a context with no client.
+		c.source = feed.NewSource(c.Client, config.PollInterval)
+	}
+	if name != "" {
+		c.notices.prefix = "context " + strconv.Quote(name) + ": "
+	}
 	return c
 }
 
-// Updates gives the channel whose values are to be passed to Apply.
-func (c *Cache) Updates() <-chan Update { return c.updates }
-
-// SetTime moves the cache's clock.
-func (c *Cache) SetTime(now time.Time) { c.now = now }
-
-// Apply takes an update, and all that have already arrived behind it.
-func (c *Cache) Apply(update Update, now time.Time) {
-	c.now = now
-	update.applyTo(c)
-	for range len(c.updates) {
-		(<-c.updates).applyTo(c)
-	}
-}
-
 // send is for the goroutines that read.
-func (c *Cache) send(update Update) {
+func (c *Cache) send(found answer) {
 	select {
-	case c.updates <- update:
+	case c.updates <- Update{c, found}:
 	case <-c.ctx.Done():
 	}
 }
 
-// Add has more targets read, from the next Flush on.
-func (c *Cache) Add(targets []*targetset.Target) {
-	for _, t := range targets {
-		switch {
-		case t.Invalid != nil || t.Original() != t:
-		case t.ID.IsHelmRelease() && t.IsActive():
-			c.readRelease(t)
-		case t.Role.IsFoundByOwner():
-			c.attach(t)
-		case t.IsActive() || t.Role == evaluate.Requested:
-			c.search(t)
-		}
+func (c *Cache) add(t *targetset.Target) {
+	switch {
+	case t.ID.IsHelmRelease() && t.IsActive():
+		c.releases = append(c.releases, t)
+	case t.Role == parent.Requested:
+		c.search(t)
+	case t.IsActive():
+		c.attach(t)
 	}
 }
 
 // Ensure provides what an evaluation of the resource has asked for, but for its children.
 func (c *Cache) Ensure(r *targetset.Resource, needs *evaluate.Needs) {
+	if r.IsChild() {
+		c.renewChild(r)
+	}
+	for _, question := range needs.Ancestry {
+		c.askAncestry(r, question)
+	}
 	for _, wanted := range needs.Watches {
 		c.ensureWatch(r, wanted)
 	}
@@ -139,15 +136,15 @@ func (c *Cache) Release(r *targetset.Resource) {
 	c.related.release(r)
 	delete(c.requests.scales, r)
 	delete(c.requests.contents, r)
-	if r.Parent != nil {
-		c.stopReading(r.Target)
+	if r.IsChild() {
+		c.detach(r.Target)
 	}
 }
 
-// Flush starts the reads that have been asked for since the last. Taken together they need fewer watches.
-func (c *Cache) Flush() {
+func (c *Cache) flush() {
 	c.readResolved()
-	c.openRelated()
+	c.readReleases()
+	c.planRelated()
 	c.openLogs()
 	if c.discovery.hasNew {
 		c.discover()
@@ -155,13 +152,13 @@ func (c *Cache) Flush() {
 }
 
 // Tick does what only the passing of time calls for. Call it about twice a second.
-func (c *Cache) Tick(now time.Time) {
-	c.now = now
+func (c *Cache) Tick() {
 	for w := range c.allWatches() {
 		c.checkHealth(w)
 	}
 	c.rediscoverIfDue()
 	c.retryRelatedKinds()
+	c.retryAncestry()
 	c.releaseLogs()
 }
 

@@ -50,7 +50,7 @@ func (c *Cache) readContent(r *targetset.Resource, wanted *evaluate.Content) {
 		return
 	}
 	read.report, read.running = wanted.Report, true
-	c.request(func(ctx context.Context) Update {
+	c.request(func(ctx context.Context) answer {
 		update := contentUpdate{resource: r, read: read}
 		for _, resource := range wanted.Resources {
 			update.holders = append(update.holders, c.listHolders(ctx, namespace, resource)...)
@@ -87,7 +87,7 @@ func (c *Cache) listHolders(ctx context.Context, namespace string, resource sche
 		}
 		var holders []evaluate.Holder
 		for _, object := range list.Items[:min(len(list.Items), holdersPerResource)] {
-			id := target.ID{GroupKind: kind.GroupKind(), Namespace: namespace, Name: object.Name}
+			id := target.ID{GroupKind: kind.GroupKind(), Namespace: namespace, Name: object.Name, Context: c.context}
 			holders = append(holders, evaluate.Holder{ID: id, Finalizers: object.Finalizers})
 		}
 		return holders

@@ -126,7 +126,7 @@ func (u discoveryUpdate) applyTo(c *Cache) {
 		s.tried = true
 		switch {
 		case resolution.Err == nil:
-			c.foundKind(s, KindOf(resolution.Kind))
+			c.foundKind(s, c.kindOf(resolution.Kind))
 		case !s.isMissed():
 		case meta.IsNoMatchError(resolution.Err):
 			s.standIn.reader.replace(c, s.standIn, nil)
@@ -146,9 +146,15 @@ func KindOf(kind kube.Kind) evaluate.Kind {
 	}
 }
 
+func (c *Cache) kindOf(kind kube.Kind) evaluate.Kind {
+	served := KindOf(kind)
+	served.Context = c.context
+	return served
+}
+
 func (c *Cache) foundKind(s *search, kind evaluate.Kind) {
 	isOtherVersion := s.asked.Version != "" && s.asked.Version != kind.GVK.Version
-	if isOtherVersion && s.isMissed() && s.standIn.isRequested() {
+	if isOtherVersion && s.isMissed() {
 		c.notices.add(fmt.Sprintf("the cluster does not serve %s %s; reading %s instead",
 			s.asked.GroupVersion(), kind.GVK.Kind, kind.GVK.GroupVersion()))
 	}
@@ -186,7 +192,7 @@ func (c *Cache) readResolved() {
 func (c *Cache) loseKind(s *search, err error) {
 	for w, other := range c.targets.watches {
 		if other.search == s {
-			s.waiting = append(s.waiting, other.activeTargets()...)
+			s.waiting = append(s.waiting, other.targets...)
 			c.closeTargetWatch(w)
 		}
 	}

@@ -3,10 +3,8 @@ package cluster
 import (
 	"slices"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/kwait/kwait/internal/evaluate"
-	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/internal/workload"
 )
@@ -14,6 +12,7 @@ import (
 // namespace is the facts of one namespace, and the resources to evaluate again when they change.
 type namespace struct {
 	store      workload.Store
+	owners     parent.Index
 	dependents map[workload.Key]map[*targetset.Resource]struct{}
 	// eventsRead tells that an event which is new from now on has just happened.
 	eventsRead bool
@@ -65,25 +64,12 @@ func (c *Cache) enqueueDependents(n *namespace, keys ...workload.Key) {
 	}
 }
 
-// factReader keeps the stores up to date with one kind.
-type factReader struct{ *relatedKind }
-
-func (c *Cache) openFacts(kind *relatedKind, query feed.Query) *watch {
-	resource := kind.subject.Resource
-	query.Form = feed.Typed
-	if resource.Info().MetadataOnly {
-		query.Form = feed.Metadata
-	}
-	return c.open(query, factReader{kind}, func(object client.Object) (item, bool) {
-		fact := resource.Reduce(object, c.skew())
-		return item{fact: fact}, fact != nil
-	})
-}
-
-func (r factReader) replace(c *Cache, w *watch, items []item) {
+// replaceFacts takes a whole read of a kind that the stores keep.
+func (c *Cache) replaceFacts(k *relatedKind, w *watch, items []item) {
+	resource, _ := evaluate.FactsOf(k.groupKind)
 	byNamespace := map[string][]workload.Object{}
 	for name := range c.related.namespaces {
-		if w.query.Namespace == "" && (name != "") == r.kind.Namespaced {
+		if w.query.Namespace == "" && (name != "") == k.kind.Namespaced {
 			byNamespace[name] = nil
 		}
 	}
@@ -91,31 +77,33 @@ func (r factReader) replace(c *Cache, w *watch, items []item) {
 		byNamespace[w.query.Namespace] = nil
 	}
 	for _, item := range items {
-		name, _ := item.fact.Location()
-		c.dateEvent(c.related.namespace(name), item.fact)
-		byNamespace[name] = append(byNamespace[name], item.fact)
+		if fact := item.related.Fact; fact != nil {
+			name, _ := fact.Location()
+			c.dateEvent(c.related.namespace(name), fact)
+			byNamespace[name] = append(byNamespace[name], fact)
+		}
 	}
 	for name, facts := range byNamespace {
 		n := c.related.namespace(name)
-		n.store.Replace(r.subject.Resource, facts)
-		n.eventsRead = n.eventsRead || r.subject.Resource == workload.Events
+		n.store.Replace(resource, facts)
+		n.eventsRead = n.eventsRead || resource == workload.Events
 	}
-	r.enqueue(c, w)
+	k.enqueue(c, w)
 }
 
-func (r factReader) change(c *Cache, w *watch, changed item, deleted bool) {
-	name, _ := changed.fact.Location()
+func (c *Cache) changeFact(k *relatedKind, w *watch, fact workload.Object, deleted bool) {
+	name, _ := fact.Location()
 	n := c.related.namespace(name)
 	var keys []workload.Key
 	if deleted {
-		keys = n.store.Remove(changed.fact)
+		keys = n.store.Remove(fact)
 	} else {
-		c.dateEvent(n, changed.fact)
-		keys = n.store.Put(changed.fact)
+		c.dateEvent(n, fact)
+		keys = n.store.Put(fact)
 	}
 	c.enqueueDependents(n, keys...)
-	if !r.kind.Namespaced && slices.Contains(keys, r.subject.Resource.Key()) {
-		r.enqueue(c, w)
+	if !k.kind.Namespaced && slices.Contains(keys, workload.Key{Kind: k.groupKind.Kind}) {
+		k.enqueue(c, w)
 	}
 }
 

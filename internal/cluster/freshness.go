@@ -7,6 +7,7 @@ import (
 
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/targetset"
+	"github.com/kwait/kwait/internal/workload"
 )
 
 // ErrUnconfirmed is why there is no verdict when a read that one would rest on has not come.
@@ -14,14 +15,8 @@ var ErrUnconfirmed = errors.New("the cluster did not answer the last read in tim
 
 // carriesVerdict tells that an outcome rests on the watch: it is a target's, or one that finds children.
 func (w *watch) carriesVerdict() bool {
-	switch reader := w.reader.(type) {
-	case factReader:
-		return false
-	case snapshotReader:
-		return reader.decisive && reader.subject.Keep != evaluate.Links
-	default:
-		return true
-	}
+	kind, isRelated := w.reader.(*relatedKind)
+	return !isRelated || kind.carriesVerdict
 }
 
 func (c *Cache) successWatches() iter.Seq[*watch] {
@@ -37,7 +32,7 @@ func (c *Cache) successWatches() iter.Seq[*watch] {
 // SyncedSince tells whether all that a success rests on has been read since that moment.
 func (c *Cache) SyncedSince(moment time.Time) bool {
 	for w := range c.successWatches() {
-		if !w.SyncedSince(moment) {
+		if !w.SyncedSince(workload.Latest(moment, w.neededSince)) {
 			return false
 		}
 	}
@@ -47,7 +42,7 @@ func (c *Cache) SyncedSince(moment time.Time) bool {
 // SyncSince asks for the reads that SyncedSince lacks.
 func (c *Cache) SyncSince(moment time.Time) {
 	for w := range c.successWatches() {
-		c.syncSince(w, moment)
+		c.syncSince(w, workload.Latest(moment, w.neededSince))
 	}
 }
 
@@ -60,11 +55,10 @@ func (c *Cache) AcceptLastChange(t *targetset.Target) {
 }
 
 // SyncPending reads once more all that a timeout would rest on.
-func (c *Cache) SyncPending(now time.Time) {
-	c.now = now
+func (c *Cache) SyncPending() {
 	for w := range c.allWatches() {
 		if w.State == evaluate.Failing || w.State == evaluate.Synced && w.reader.hasPending(w) {
-			w.suspected = w.State == evaluate.Synced && !w.resumed && now.Sub(w.lastEventAt) > quietAfter
+			w.suspected = w.State == evaluate.Synced && !w.resumed && c.now.Sub(w.lastEventAt) > quietAfter
 			c.readAgain(w)
 		}
 	}
@@ -103,15 +97,15 @@ func (c *Cache) TargetsSynced() bool {
 	return true
 }
 
-// HasBlip tells that a watch of a target is in trouble that may pass in a moment.
-func (c *Cache) HasBlip() bool {
-	for w := range c.targets.watches {
-		isRefusedChild := w.State == evaluate.Forbidden && !w.isRequested()
-		if w.State != evaluate.Synced && !w.Persistent && !isRefusedChild && c.fatal == nil {
-			return true
+// IsSteady is false while a watch that a verdict depends on is in trouble that may pass in a moment.
+func (c *Cache) IsSteady() bool {
+	for w := range c.allWatches() {
+		kind, isRelated := w.reader.(*relatedKind)
+		if (!isRelated || kind.decisive) && w.State != evaluate.Synced && !w.Persistent && c.fatal == nil {
+			return false
 		}
 	}
-	return false
+	return true
 }
 
 // HasAnswersToDecide tells that no read is under way that a verdict depends on.
@@ -130,7 +124,7 @@ func (c *Cache) hasAnswers(toExplain bool) bool {
 		if !kind.decisive && !toExplain {
 			continue
 		}
-		if len(kind.requests) > 0 {
+		if len(kind.requests) > 0 || kind.standIn != nil && kind.standIn.isAwaited() {
 			return false
 		}
 		for _, w := range kind.watches {
@@ -139,7 +133,7 @@ func (c *Cache) hasAnswers(toExplain bool) bool {
 			}
 		}
 	}
-	return c.requests.scalesRunning == 0 && (!toExplain || !c.isReadingContent())
+	return c.requests.running == 0 && (!toExplain || !c.isReadingContent())
 }
 
 func (w *watch) isAwaited() bool {

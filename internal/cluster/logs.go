@@ -33,7 +33,7 @@ func (c *Cache) ReadLog(problem *diagnose.Problem) {
 	}
 	read, pod, container := &logRead{}, problem.Pod, problem.Container.Name
 	c.requests.logs[evaluate.RunOf(problem)] = read
-	c.request(func(ctx context.Context) Update {
+	c.request(func(ctx context.Context) answer {
 		log, err := c.Client.Logs(ctx, pod.Namespace, pod.Name, container, previous, c.LogLines)
 		if err != nil {
 			return logUpdate{read, logRead{answered: true, err: err}}

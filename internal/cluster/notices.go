@@ -22,17 +22,20 @@ const (
 	topics
 )
 
+// noticeList has each notice of a wait once.
+type noticeList []string
+
+// notices are those of one cluster.
 type notices struct {
-	all   []string
-	given [topics]bool
+	list *noticeList
+	// prefix names the cluster, in a wait on several.
+	prefix string
+	given  [topics]bool
 }
 
-// Notices gives all so far, in their order.
-func (c *Cache) Notices() []string { return c.notices.all }
-
 func (n *notices) add(notice string) {
-	if notice = text.Brief(notice); !slices.Contains(n.all, notice) {
-		n.all = append(n.all, notice)
+	if notice = text.Brief(n.prefix + notice); !slices.Contains(*n.list, notice) {
+		*n.list = append(*n.list, notice)
 	}
 }
 
@@ -67,13 +70,10 @@ func (c *Cache) noticeForbidden(resources string) {
 
 func (c *Cache) noticeForbiddenRelated() {
 	var resources []string
-	for subject, kind := range c.related.kinds {
-		// A link of a custom kind is read on the chance that it is a parent's, and is most often another operator's.
-		if subject.Keep == evaluate.Links {
-			continue
-		}
+	for _, kind := range c.related.kinds {
 		for _, w := range kind.watches {
-			if w.State == evaluate.Forbidden {
+			// A link of a custom kind is read on the chance that it is a parent's, and is most often another operator's.
+			if w.State == evaluate.Forbidden && w.keep != evaluate.Links {
 				resources = append(resources, kind.kind.Plural)
 			}
 		}

@@ -2,321 +2,242 @@ package cluster
 
 import (
 	"cmp"
-	"slices"
-	"time"
+	"iter"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/evaluate"
-	"github.com/kwait/kwait/internal/feed"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/internal/workload"
 )
 
-const (
-	// Related watches wait this long for the targets' first reads, so that one watch can serve them all.
-	gatherFor = 500 * time.Millisecond
-	// A watch is opened again for more labels this often, and then for all objects.
-	maxWidenings = 2
-	// One watch of the whole cluster may bring this many objects for each that is asked for. Past that, each
-	// namespace gets its own.
-	objectsPerRequest = 40
-)
-
-// related is the objects that are read for the sake of the targets. Each read may be refused.
+// related is the objects that are read for the sake of the targets: their children, pods, events and so on. Each is
+// read once, however many resources ask for it, and each read may be refused.
 type related struct {
-	kinds      map[evaluate.Subject]*relatedKind
+	kinds      map[relatedKey]*relatedKind
 	namespaces map[string]*namespace
 	// subscriptions are the keys that each resource depends on, in the namespace of its facts.
 	subscriptions map[*targetset.Resource][]workload.Key
-	owners        ownerIndex
-	// requested tells that some kind has requests.
-	requested bool
+	// uses are the scopes that each resource has asked for.
+	uses map[*targetset.Resource][]use
+	// hasRefusedLink tells that a kind which may lie between a resource and its workloads may not be read.
+	hasRefusedLink bool
+}
+
+// relatedKey sets apart the objects of a kind that are wanted by name. Their watches have no label selector, and can
+// be narrowed to single names.
+type relatedKey struct {
+	groupKind schema.GroupKind
+	byName    bool
+}
+
+// scope is a name in a namespace. With no name it is the whole namespace, and with neither the whole cluster.
+type scope = client.ObjectKey
+
+func covers(wide, narrow scope) bool {
+	return wide == scope{} || wide.Namespace == narrow.Namespace && (wide.Name == "" || wide.Name == narrow.Name)
+}
+
+type use struct {
+	kind  *relatedKind
+	scope scope
 }
 
 func newRelated() related {
 	return related{
-		kinds: map[evaluate.Subject]*relatedKind{}, namespaces: map[string]*namespace{},
-		subscriptions: map[*targetset.Resource][]workload.Key{}, owners: newOwnerIndex(),
+		kinds: map[relatedKey]*relatedKind{}, namespaces: map[string]*namespace{},
+		subscriptions: map[*targetset.Resource][]workload.Key{}, uses: map[*targetset.Resource][]use{},
 	}
 }
 
-// relatedKind is the reading of one subject.
+// relatedKind is the reading of one kind.
 type relatedKind struct {
-	subject evaluate.Subject
+	relatedKey
+	version string
 	kind    evaluate.Kind
-	// unresolved is how it stands until discovery has found the kind, and nil from then on.
-	unresolved *evaluate.Access
+	// standIn is a watch with no feed that says how the kind stands until discovery has found it. It is nil from then on.
+	standIn     *watch
+	isResolving bool
+	// unplaced are the children that wait for discovery, which tells whether they have a namespace.
+	unplaced []*targetset.Target
 
-	// watches are by namespace, or there is one for all under "".
-	watches map[string]*relatedWatch
-	// requests are the labels, by namespace, that no watch covers yet.
-	requests map[string][]map[string]string
-	// users are by namespace, each with whether a verdict of its has depended on the kind.
-	users map[string]map[*targetset.Resource]bool
-	// decisive tells that any verdict has.
-	decisive bool
-	// byNamespaceOnly tells that a watch of the whole cluster was refused or crowded.
-	byNamespaceOnly bool
+	// watches do not overlap.
+	watches map[scope]*relatedWatch
+	// requests are what no watch covers yet. needsPlan tells of those, or of a watch that may have lost its last user.
+	requests  []evaluate.Watch
+	needsPlan bool
+	// ruledOut has the scopes that were refused or crowded, each with the number of names that is worth another try.
+	ruledOut map[scope]int
 
-	snapshots snapshotStore
+	// users are each with whether a verdict of its has depended on the kind.
+	users map[scope]map[*targetset.Resource]bool
+	// decisive tells that any verdict has, and carriesVerdict that a success can rest on the kind's snapshots.
+	decisive, carriesVerdict bool
+
+	objects  map[string]map[string]*relatedObject
+	children map[scope][]*targetset.Target
 }
 
 type relatedWatch struct {
 	*watch
+	keep      evaluate.Keep
+	detail    evaluate.Detail
 	labelSets []map[string]string
 	widenings int
 }
 
+func (w *watch) scope() scope { return scope{Namespace: w.query.Namespace, Name: w.query.Name} }
+
+func scopeOf(wanted evaluate.Watch) scope {
+	return scope{Namespace: wanted.Namespace, Name: wanted.Name}
+}
+
+func relatedKeyOf(wanted evaluate.Watch) relatedKey {
+	return relatedKey{wanted.Kind, wanted.Name != ""}
+}
+
 // Access gives how a watch stands that has been asked for, or is about to be.
 func (c *Cache) Access(wanted evaluate.Watch) evaluate.Access {
-	kind := c.related.kinds[wanted.Subject]
-	switch {
-	case kind == nil:
-		return evaluate.Access{}
-	case kind.unresolved != nil:
-		return *kind.unresolved
-	}
-	if w := kind.covering(wanted); w != nil {
+	if w := c.watchOf(wanted); w != nil {
 		return w.Access
 	}
 	return evaluate.Access{}
 }
 
-func (k *relatedKind) watchFor(namespace string) *relatedWatch {
-	return cmp.Or(k.watches[""], k.watches[namespace])
-}
-
-// covering gives the watch that brings all that is wanted, or that shows it to be forbidden, or nil.
-func (k *relatedKind) covering(wanted evaluate.Watch) *relatedWatch {
-	w := k.watchFor(wanted.Namespace)
-	if w == nil || w.State == evaluate.Forbidden || w.query.Labels == nil {
-		return w
+// watchOf gives nil until there is a watch that brings all that is wanted, or that shows why it cannot be had.
+func (c *Cache) watchOf(wanted evaluate.Watch) *watch {
+	kind := c.related.kinds[relatedKeyOf(wanted)]
+	switch {
+	case kind == nil:
+		return nil
+	case kind.standIn != nil:
+		return kind.standIn
 	}
-	if w.query.Labels.Matches(labels.Set(wanted.Labels)) {
-		return w
+	w := kind.watchOver(scopeOf(wanted))
+	if w == nil {
+		return nil
+	}
+	hasLabels := w.query.Labels == nil || w.query.Labels.Matches(labels.Set(wanted.Labels))
+	if w.State == evaluate.Forbidden || hasLabels && wanted.Keep&^w.keep == 0 && wanted.Detail <= w.detail {
+		return w.watch
 	}
 	return nil
 }
 
-func (c *Cache) ensureWatch(r *targetset.Resource, wanted evaluate.Watch) {
-	kind := c.related.kinds[wanted.Subject]
-	if kind == nil {
-		kind = c.newRelatedKind(wanted.Subject)
-	}
-	if kind.users[wanted.Namespace] == nil {
-		kind.users[wanted.Namespace] = map[*targetset.Resource]bool{}
-	}
-	users := kind.users[wanted.Namespace]
-	users[r] = users[r] || !wanted.ExplainsOnly
-	kind.decisive = kind.decisive || !wanted.ExplainsOnly
+// watchOver gives the watch whose scope takes in this one, or nil.
+func (k *relatedKind) watchOver(s scope) *relatedWatch {
+	return cmp.Or(k.watches[scope{}], k.watches[scope{Namespace: s.Namespace}], k.watches[s])
+}
 
-	switch w := kind.covering(wanted); {
-	case kind.unresolved != nil && kind.unresolved.State != evaluate.Syncing:
-	case w == nil:
-		kind.requests[wanted.Namespace] = append(kind.requests[wanted.Namespace], wanted.Labels)
-		c.related.requested = true
+func (c *Cache) ensureWatch(r *targetset.Resource, wanted evaluate.Watch) {
+	kind, s := c.relatedKind(relatedKeyOf(wanted), ""), scopeOf(wanted)
+	if kind.users[s] == nil {
+		kind.users[s] = map[*targetset.Resource]bool{}
+	}
+	decisive, isUser := kind.users[s][r]
+	if !isUser {
+		c.related.uses[r] = append(c.related.uses[r], use{kind, s})
+	}
+	kind.users[s][r] = decisive || !wanted.ExplainsOnly
+	if !wanted.ExplainsOnly {
+		kind.decisive = true
+		kind.carriesVerdict = kind.carriesVerdict || wanted.Keep&^(evaluate.Facts|evaluate.Links) != 0
+	}
+
+	switch w := c.watchOf(wanted); {
+	case w == nil, w == kind.standIn && w.State == evaluate.Syncing:
+		kind.requests, kind.needsPlan = append(kind.requests, wanted), true
 	case !wanted.SyncSince.IsZero():
-		c.syncFor(r, w.watch, wanted.SyncSince)
+		c.syncFor(r, w, wanted.SyncSince)
 	}
 }
 
-func (c *Cache) newRelatedKind(subject evaluate.Subject) *relatedKind {
-	kind := &relatedKind{
-		subject: subject, watches: map[string]*relatedWatch{}, requests: map[string][]map[string]string{},
-		users: map[string]map[*targetset.Resource]bool{},
+func (c *Cache) relatedKind(key relatedKey, version string) *relatedKind {
+	if kind := c.related.kinds[key]; kind != nil {
+		return kind
 	}
-	c.related.kinds[subject] = kind
-	if subject.Keep == evaluate.Facts {
-		info := subject.Resource.Info()
-		kind.kind = evaluate.Kind{GVK: info.GVK, Plural: info.Plural, Namespaced: info.Namespaced}
+	kind := &relatedKind{
+		relatedKey: key, version: version, watches: map[scope]*relatedWatch{}, ruledOut: map[scope]int{},
+		users: map[scope]map[*targetset.Resource]bool{}, children: map[scope][]*targetset.Target{},
+		objects: map[string]map[string]*relatedObject{},
+	}
+	c.related.kinds[key] = kind
+	if resource, isKnown := evaluate.FactsOf(key.groupKind); isKnown {
+		info := resource.Info()
+		kind.kind = c.kindOf(kube.Kind{GVK: info.GVK, Plural: info.Plural, Namespaced: info.Namespaced, HasStatus: true})
 	} else {
-		c.resolveRelated(kind)
+		kind.useStandIn()
+		c.resolveRelated([]*relatedKind{kind}, false)
 	}
 	return kind
 }
 
-type relatedKindUpdate struct {
-	kind *relatedKind
-	kube.Resolution
-}
-
-func (c *Cache) resolveRelated(kind *relatedKind) {
-	kind.unresolved = &evaluate.Access{Subject: kind.subject.Kind.String()}
-	go func() {
-		ctx, cancel := c.discoveryContext()
-		defer cancel()
-		c.send(relatedKindUpdate{kind, kube.ResolveMore(ctx, c.Client.Mapper(), kind.subject.Kind.WithVersion(""))})
-	}()
-}
-
-func (u relatedKindUpdate) applyTo(c *Cache) {
-	kind := u.kind
-	switch {
-	case u.Err == nil:
-		kind.kind, kind.unresolved = KindOf(u.Kind), nil
-		c.related.requested = true
-		return
-	case meta.IsNoMatchError(u.Err):
-		kind.unresolved.State, kind.unresolved.KindMissing = evaluate.Synced, true
-	default:
-		kind.unresolved.State, kind.unresolved.Err, kind.unresolved.Persistent = evaluate.Failing, u.Err, true
-	}
-	clear(kind.requests)
-	kind.enqueueUsers(c, "")
-}
-
-// retryRelatedKinds looks up again the kinds for which discovery has failed.
-func (c *Cache) retryRelatedKinds() {
-	for _, kind := range c.related.kinds {
-		if kind.unresolved != nil && kind.unresolved.State == evaluate.Failing {
-			c.resolveRelated(kind)
-			kind.enqueueUsers(c, "")
-		}
-	}
-}
-
-// openRelated opens watches for the requests.
-func (c *Cache) openRelated() {
-	if !c.related.requested {
-		return
-	}
-	for w := range c.targets.watches {
-		if w.State == evaluate.Syncing && c.now.Sub(c.Start) < gatherFor {
-			return
-		}
-	}
-	c.related.requested = false
-	for _, kind := range c.related.kinds {
-		if kind.unresolved != nil || len(kind.requests) == 0 {
-			continue
-		}
-		if kind.isBetterClusterWide() {
-			kind.mergeNamespaces()
-		}
-		for namespace, labelSets := range kind.requests {
-			c.openRelatedWatch(kind, namespace, labelSets)
-		}
-		clear(kind.requests)
-	}
-}
-
-func (k *relatedKind) isBetterClusterWide() bool {
-	if k.watches[""] != nil || !k.kind.Namespaced {
-		return true
-	}
-	namespaces := len(k.watches)
-	for namespace := range k.requests {
-		if k.watches[namespace] == nil {
-			namespaces++
-		}
-	}
-	return namespaces > feed.FewNamespaces && !k.byNamespaceOnly
-}
-
-// mergeNamespaces turns the watches and requests of many namespaces into one request for all.
-func (k *relatedKind) mergeNamespaces() {
-	var labelSets []map[string]string
-	for _, requested := range k.requests {
-		labelSets = append(labelSets, requested...)
-	}
-	for namespace, w := range k.watches {
-		if namespace != "" {
-			labelSets = append(labelSets, w.labelSets...)
-			w.close()
-			delete(k.watches, namespace)
-		}
-	}
-	k.requests = map[string][]map[string]string{"": labelSets}
-}
-
-func (c *Cache) openRelatedWatch(kind *relatedKind, namespace string, labelSets []map[string]string) {
-	w := &relatedWatch{labelSets: labelSets}
-	if narrower := kind.watches[namespace]; narrower != nil {
-		narrower.close()
-		w.labelSets, w.widenings = slices.Concat(narrower.labelSets, labelSets), narrower.widenings+1
-	}
-	query := feed.Query{Kind: kind.kind.GVK, Resource: kind.kind.Plural, Namespace: namespace}
-	if selector := workload.Covering(w.labelSets); !selector.Empty() && w.widenings <= maxWidenings {
-		query.Labels = selector
-	}
-	if namespace == "" && kind.kind.Namespaced {
-		for _, users := range kind.users {
-			query.MaxObjects += int64(objectsPerRequest * len(users))
-		}
-	}
-	if kind.subject.Keep == evaluate.Facts {
-		w.watch = c.openFacts(kind, query)
-	} else {
-		w.watch = c.openSnapshots(kind, query)
-	}
-	kind.watches[namespace] = w
-}
-
-// refused falls back from all namespaces to each, and otherwise does without.
-func (k *relatedKind) refused(c *Cache, w *watch, update feed.Update[item]) {
-	if w.query.Namespace == "" && k.kind.Namespaced {
-		k.byNamespaceOnly = true
-		w.close()
-		delete(k.watches, "")
-		k.enqueueUsers(c, "")
-		return
-	}
-	c.markTrouble(w, evaluate.Forbidden, update.Err)
-	switch {
-	case update.Type == feed.KindGone:
-		w.Persistent = true
-	case k.subject.HoldsOwner():
-		c.noticeUnreadChildren(w)
-	case w.Persistent:
-		c.noticeForbiddenRelated()
-	}
-}
-
+// enqueue has all that depends on the watch evaluated again.
 func (k *relatedKind) enqueue(c *Cache, w *watch) {
-	k.enqueueUsers(c, w.query.Namespace)
-	for t := range k.snapshots.attachedIn(w.query.Namespace) {
+	for r := range k.usersIn(w.scope()) {
+		c.Set.Enqueue(r)
+	}
+	for t := range k.childrenIn(w.scope()) {
+		c.Set.EnqueueTarget(t)
+	}
+	for _, t := range k.unplaced {
 		c.Set.EnqueueTarget(t)
 	}
 }
 
-// enqueueUsers is for one namespace, or with "" for all.
-func (k *relatedKind) enqueueUsers(c *Cache, in string) {
-	for namespace, users := range k.users {
-		if in != "" && in != namespace {
-			continue
+// within gives the values of a map whose scopes lie within one.
+func within[V any](all map[scope]V, wide scope) iter.Seq[V] {
+	return func(yield func(V) bool) {
+		if wide.Name != "" {
+			yield(all[wide])
+			return
 		}
-		for r := range users {
-			c.Set.Enqueue(r)
+		for s, value := range all {
+			if covers(wide, s) && !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+// usersIn also tells of each user whether a verdict of its has depended on the kind.
+func (k *relatedKind) usersIn(s scope) iter.Seq2[*targetset.Resource, bool] {
+	return func(yield func(*targetset.Resource, bool) bool) {
+		for users := range within(k.users, s) {
+			for r, decisive := range users {
+				if !yield(r, decisive) {
+					return
+				}
+			}
 		}
 	}
 }
 
 func (k *relatedKind) hasPending(w *watch) bool {
 	// Events and nodes are many, and a pass comes of their absence or of a trouble that lasts.
-	if k.subject.Keep == evaluate.Facts && !k.subject.Resource.Info().FindsPods {
+	if resource, hasFacts := evaluate.FactsOf(k.groupKind); hasFacts && !k.byName && !resource.Info().FindsPods {
 		return false
 	}
-	for namespace, users := range k.users {
-		if w.query.Namespace != "" && w.query.Namespace != namespace {
-			continue
-		}
-		for r, decisive := range users {
-			if decisive && r.IsPending() {
-				return true
-			}
+	for r, decisive := range k.usersIn(w.scope()) {
+		// A child that its parent has yet to write is hidden, and awaited all the same.
+		if decisive && (r.IsPending() || k.byName && !r.Result.IsCurrent()) {
+			return true
 		}
 	}
 	return false
 }
 
 func (r *related) release(resource *targetset.Resource) {
-	for _, kind := range r.kinds {
-		for _, users := range kind.users {
-			delete(users, resource)
+	for _, u := range r.uses[resource] {
+		delete(u.kind.users[u.scope], resource)
+		if len(u.kind.users[u.scope]) == 0 {
+			delete(u.kind.users, u.scope)
+			u.kind.needsPlan = u.kind.needsPlan || u.kind.byName
 		}
 	}
+	delete(r.uses, resource)
 	r.unsubscribe(resource)
 }

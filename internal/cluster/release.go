@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,27 +18,37 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// releaseFeed makes a Helm release look like one object on one watch. It reads each of Helm's drivers until one of
-// them has a record, and then that one alone. It runs in a goroutine of its own.
+// releaseFeed makes the Helm releases of a namespace look like objects on one watch. It reads each of Helm's drivers
+// until every release has a record in another. It runs in a goroutine of its own.
 type releaseFeed struct {
-	cache  *Cache
-	watch  *watch
-	target *targetset.Target
-	id     target.ID
+	cache *Cache
+	watch *watch
+	// selector is the target that stands for all releases, or nil if they are named.
+	selector *targetset.Target
 
-	follower *helm.Follower
+	releases map[client.ObjectKey]*followedRelease
 	drivers  []*driverFeed
-	// similar is the name of another release, which is looked for once if this one is absent.
-	similar *string
+	// hasSynced tells that all the releases have been sent once.
+	hasSynced bool
+	// names are those of all the releases nearby, which are looked up once if a named one is absent.
+	names *[]string
 }
 
-// driverFeed is the feed of a release's records in one driver.
+type followedRelease struct {
+	target   *targetset.Target
+	id       target.ID
+	follower *helm.Follower
+	// driver is nil until the release has a record.
+	driver *driverFeed
+}
+
+// driverFeed is the feed of the records in one driver.
 type driverFeed struct {
-	driver  helm.Driver
-	stop    context.CancelFunc
-	sync    chan struct{}
-	history helm.History
-	// access is the last word of the feed on how it stands.
+	driver    helm.Driver
+	stop      context.CancelFunc
+	sync      chan struct{}
+	histories helm.Histories
+	// access is how the feed last said that it stands.
 	access evaluate.Access
 	took   time.Duration
 }
@@ -46,21 +58,56 @@ type driverUpdate struct {
 	feed.Update[*helm.Stored]
 }
 
-func (c *Cache) readRelease(t *targetset.Target) {
-	ctx, stop := context.WithCancel(c.ctx)
-	reader := &targetReader{}
-	w := &watch{reader: reader, stop: stop, sync: make(chan struct{}, 1)}
-	w.query.Name = t.ID.Name // So it cannot be narrowed.
-	w.Subject, w.Polls = "Helm's records in namespace "+t.ID.Namespace, c.source.Polls()
-	c.assign(w, reader, t)
+// readReleases opens one watch for the named releases of each namespace, and one for each selector.
+func (c *Cache) readReleases() {
+	named := map[string][]*targetset.Target{}
+	for _, t := range c.releases {
+		if t.Selection != nil {
+			c.openReleaseFeed([]*targetset.Target{t})
+		} else {
+			named[t.ID.Namespace] = append(named[t.ID.Namespace], t)
+		}
+	}
+	for _, targets := range named {
+		c.openReleaseFeed(targets)
+	}
+	c.releases = nil
+}
 
-	f := &releaseFeed{cache: c, watch: w, target: t, id: t.ID}
-	var err error
-	if f.follower, err = helm.NewFollower(t.Target, c.Policy.Children); err != nil {
-		go f.giveUp(err)
+func (c *Cache) openReleaseFeed(targets []*targetset.Target) {
+	ctx, stop := context.WithCancel(c.ctx)
+	reader, first := &targetReader{}, targets[0]
+	w := &watch{reader: reader, stop: stop, sync: make(chan struct{}, 1)}
+	w.query.Namespace, w.Polls = first.ID.Namespace, c.source.Polls()
+	w.Subject = "Helm's records in namespace " + cmp.Or(first.ID.Namespace, "*")
+	c.assign(w, reader, targets...)
+
+	f := &releaseFeed{cache: c, watch: w, releases: map[client.ObjectKey]*followedRelease{}}
+	if first.Selection != nil {
+		f.selector, w.query.Labels = first, helm.Selector()
+		if own := first.Selection.Labels; own != nil {
+			requirements, _ := own.Requirements()
+			w.query.Labels = w.query.Labels.Add(requirements...)
+		}
+		go f.run(ctx)
 		return
 	}
+	for _, t := range targets {
+		if err := f.follow(t, t.ID); err != nil {
+			go f.giveUp(t.ID, err)
+			return
+		}
+	}
+	w.query.Labels = helm.Selector(namesOf(targets)[first.ID.Namespace]...)
 	go f.run(ctx)
+}
+
+func (f *releaseFeed) follow(t *targetset.Target, id target.ID) error {
+	wanted := t.Target
+	wanted.ID = id
+	follower, err := helm.NewFollower(wanted, f.cache.Policy.Children)
+	f.releases[client.ObjectKey{Namespace: id.Namespace, Name: id.Name}] = &followedRelease{t, id, follower, nil}
+	return err
 }
 
 func (f *releaseFeed) run(ctx context.Context) {
@@ -89,12 +136,12 @@ func (f *releaseFeed) run(ctx context.Context) {
 
 func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan<- driverUpdate) *driverFeed {
 	ctx, stop := context.WithCancel(ctx)
-	d := &driverFeed{driver: driver, stop: stop, sync: make(chan struct{}, 1), history: helm.History{}}
+	d := &driverFeed{driver: driver, stop: stop, sync: make(chan struct{}, 1), histories: helm.Histories{}}
 	records := &feed.Feed[*helm.Stored]{
 		Source: f.cache.source, Sync: d.sync,
 		Query: feed.Query{
 			Kind: driver.Kind, Resource: driver.Resource, Form: feed.Typed,
-			Namespace: f.id.Namespace, Labels: helm.Selector(f.id.Name),
+			Namespace: f.watch.query.Namespace, Labels: f.watch.query.Labels,
 		},
 		Keep: func(object client.Object) (*helm.Stored, bool) { return helm.StoredIn(object) },
 		Send: func(update feed.Update[*helm.Stored]) {
@@ -111,7 +158,7 @@ func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan
 func (d *driverFeed) apply(update feed.Update[*helm.Stored]) {
 	switch update.Type {
 	case feed.Synced:
-		clear(d.history)
+		clear(d.histories)
 		d.access, d.took = evaluate.Access{State: evaluate.Synced, SyncedAt: update.Began}, update.Took
 	case feed.CaughtUp:
 		d.access = evaluate.Access{State: evaluate.Synced, SyncedAt: update.Began}
@@ -123,9 +170,9 @@ func (d *driverFeed) apply(update feed.Update[*helm.Stored]) {
 	}
 	for _, stored := range update.Items {
 		if update.Type == feed.Deleted {
-			delete(d.history, stored.Revision)
+			delete(d.histories[stored.Release], stored.Revision)
 		} else {
-			d.history[stored.Revision] = stored
+			d.histories.Put(stored)
 		}
 	}
 }
@@ -139,50 +186,89 @@ func (f *releaseFeed) take(ctx context.Context, update driverUpdate) {
 	if slices.ContainsFunc(f.drivers, func(d *driverFeed) bool { return d.access.State == evaluate.Syncing }) {
 		return
 	}
-	wasChosen := len(f.drivers) == 1
-	f.chooseDriver()
+	if err := f.chooseDrivers(); err != nil {
+		f.giveUp(f.selector.ID, err)
+		return
+	}
 
-	first, access := f.drivers[0], f.access()
-	switch access.State {
+	switch access := f.access(); access.State {
 	case evaluate.Forbidden:
-		err := fmt.Errorf("cannot read Helm's records of release %s: %w", f.id.Name, access.Err)
-		f.send(feed.Update[item]{Type: feed.Forbidden, Err: err})
+		f.hasSynced = false
+		f.send(feed.Update[item]{Type: feed.Forbidden, Err: fmt.Errorf("cannot read Helm's records: %w", access.Err)})
 	case evaluate.Failing:
+		f.hasSynced = false
 		f.send(feed.Update[item]{Type: feed.Failing, Err: access.Err})
 	default:
-		release, err := f.follower.Update(ctx, first.history)
-		if err != nil {
-			f.giveUp(err)
-			return
+		out := feed.Update[item]{Type: feed.Synced, Began: access.SyncedAt, Took: f.drivers[0].took}
+		keys := slices.Collect(maps.Keys(f.releases))
+		if f.hasSynced && (update.Type == feed.Changed || update.Type == feed.Deleted) {
+			out.Type, keys = feed.Changed, []client.ObjectKey{update.Items[0].Release}
 		}
-		snapshot := evaluate.ReduceRelease(f.id, release, f.findSimilar(ctx), f.cache.skew())
-		out := feed.Update[item]{Type: feed.Synced, Began: access.SyncedAt, Took: first.took}
-		if wasChosen && (update.Type == feed.Changed || update.Type == feed.Deleted) {
-			out.Type = feed.Changed
+		if out.Items = f.reduce(ctx, keys); out.Items != nil {
+			f.hasSynced = true
+			f.send(out)
 		}
-		out.Items = []item{{target: f.target, snapshot: snapshot}}
-		f.send(out)
 	}
 }
 
-// chooseDriver keeps the one with the latest record, if any has one: a change of driver leaves the old records behind.
-func (f *releaseFeed) chooseDriver() {
-	var chosen *driverFeed
+// reduce gives nil if it has given up on a release.
+func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []item {
+	items := []item{}
+	for _, key := range keys {
+		r := f.releases[key]
+		if r == nil {
+			continue
+		}
+		var history helm.History
+		if r.driver != nil {
+			history = r.driver.histories[key]
+		}
+		records, err := r.follower.Update(ctx, history)
+		if err != nil {
+			f.giveUp(r.id, err)
+			return nil
+		}
+		snapshot := evaluate.ReduceRelease(&r.target.Spec, r.id, records, f.findSimilar(ctx, r), f.cache.skew())
+		if f.selector != nil && snapshot.Discarded {
+			delete(f.releases, key) // One that is installed again is a new member.
+		}
+		items = append(items, item{target: r.target, snapshot: snapshot})
+	}
+	return items
+}
+
+// chooseDrivers gives each release the driver with its latest record: a change of driver leaves the old records
+// behind. It stops the drivers that no release can come to need.
+func (f *releaseFeed) chooseDrivers() error {
 	for _, d := range f.drivers {
-		newest := d.history.Newest()
-		if newest != nil && (chosen == nil || chosen.history.Newest().Created.Before(&newest.Created)) {
-			chosen = d
+		for key, history := range d.histories {
+			if f.selector != nil && f.releases[key] == nil && len(history) > 0 {
+				id := f.selector.ID
+				id.Namespace, id.Name = key.Namespace, key.Name
+				if err := f.follow(f.selector, id); err != nil {
+					return err
+				}
+			}
 		}
 	}
-	if chosen == nil {
-		return
+	isNeeded := map[*driverFeed]bool{}
+	for key, r := range f.releases {
+		var latest *helm.Stored
+		for _, d := range f.drivers {
+			if newest := d.histories[key].Newest(); newest != nil && (latest == nil || latest.Created.Before(&newest.Created)) {
+				r.driver, latest = d, newest
+			}
+		}
+		isNeeded[r.driver] = true
 	}
-	for _, d := range f.drivers {
-		if d != chosen {
+	f.drivers = slices.DeleteFunc(f.drivers, func(d *driverFeed) bool {
+		isUnused := f.selector == nil && !isNeeded[nil] && !isNeeded[d]
+		if isUnused {
 			d.stop()
 		}
-	}
-	f.drivers = []*driverFeed{chosen}
+		return isUnused
+	})
+	return nil
 }
 
 // access is that of all drivers together. That a release is absent cannot be said without Helm's default driver, but
@@ -198,25 +284,23 @@ func (f *releaseFeed) access() evaluate.Access {
 	return access
 }
 
-func (f *releaseFeed) findSimilar(ctx context.Context) string {
-	isAbsent := len(f.drivers) > 1
-	if !isAbsent {
+// findSimilar gives, for a release that has no record, the name of another that may be the one meant.
+func (f *releaseFeed) findSimilar(ctx context.Context, r *followedRelease) string {
+	if r.driver != nil {
 		return ""
 	}
-	if f.similar == nil {
+	if f.names == nil {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		others := slices.DeleteFunc(ReleaseNames(ctx, f.cache.Client, f.id.Namespace), func(name string) bool {
-			return name == f.id.Name
-		})
-		f.similar = new(text.Closest(others, f.id.Name))
+		f.names = new(ReleaseNames(ctx, f.cache.Client, r.id.Namespace))
 	}
-	return *f.similar
+	others := slices.DeleteFunc(slices.Clone(*f.names), func(name string) bool { return name == r.id.Name })
+	return text.Closest(others, r.id.Name)
 }
 
 func (f *releaseFeed) send(update feed.Update[item]) { f.cache.send(watchUpdate{f.watch, update}) }
 
-func (f *releaseFeed) giveUp(err error) { f.cache.send(releaseError{f.watch, f.id, err}) }
+func (f *releaseFeed) giveUp(id target.ID, err error) { f.cache.send(releaseError{f.watch, id, err}) }
 
 // releaseError is a release about which no verdict can be given.
 type releaseError struct {
@@ -226,9 +310,8 @@ type releaseError struct {
 }
 
 func (u releaseError) applyTo(c *Cache) {
-	if u.watch.isRequested() {
-		c.setFatal(fmt.Errorf("%s: %w", u.id, u.err))
-	}
+	u.id.Context = "" // The error of a cache gets that in front.
+	c.setFatal(fmt.Errorf("%s: %w", u.id, u.err))
 	u.watch.Persistent = true
 	c.markTrouble(u.watch, evaluate.Failing, u.err)
 }

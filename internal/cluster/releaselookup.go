@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,7 +23,7 @@ func ReleaseNames(ctx context.Context, reader client.Reader, namespace string) [
 	for _, driver := range helm.Drivers() {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(driver.ListKind())
-		options := &client.ListOptions{Namespace: namespace, LabelSelector: helm.Selector(""), Limit: maxReleaseNames}
+		options := &client.ListOptions{Namespace: namespace, LabelSelector: helm.Selector(), Limit: maxReleaseNames}
 		if reader.List(ctx, &list, options) != nil {
 			continue
 		}
@@ -34,31 +35,41 @@ func ReleaseNames(ctx context.Context, reader client.Reader, namespace string) [
 	return slices.Compact(names)
 }
 
-// NewestRevision looks once for a Helm release. It gives a nil revision if the reader is nil or none can be read.
-func NewestRevision(ctx context.Context, reader client.Reader, release target.Target) (helm.Driver, *helm.Revision) {
-	release.Revisions = nil
-	follower, err := helm.NewFollower(release, true)
-	if err != nil || reader == nil {
-		return helm.Driver{}, nil
+// FindReleases looks once for the Helm releases that a target stands for, and tells which driver has them. It finds
+// none if the reader is nil or no record can be read.
+func FindReleases(ctx context.Context, reader client.Reader, wanted target.Target) (helm.Driver, map[target.ID]*helm.Release) {
+	options := &client.ListOptions{Namespace: wanted.ID.Namespace, LabelSelector: helm.Selector(wanted.ID.Name)}
+	if wanted.Selector != nil {
+		own, _ := labels.ParseToRequirements(wanted.Selector.Labels) // A bad selector is reported by the wait.
+		options.LabelSelector = helm.Selector().Add(own...)
 	}
-	options := &client.ListOptions{Namespace: release.ID.Namespace, LabelSelector: helm.Selector(release.ID.Name)}
 	for _, driver := range helm.Drivers() {
 		blank, _ := scheme.Scheme.New(driver.ListKind()) // Both kinds are built in.
 		list, _ := blank.(client.ObjectList)
 		list.GetObjectKind().SetGroupVersionKind(driver.ListKind())
-		if reader.List(ctx, list, options) != nil {
+		if reader == nil || reader.List(ctx, list, options) != nil {
 			continue
 		}
-		history := helm.History{}
+		histories := helm.Histories{}
 		_ = meta.EachListItem(list, func(object runtime.Object) error { // It fails only if this does.
 			if stored, isRecord := helm.StoredIn(object.(client.Object)); isRecord {
-				history[stored.Revision] = stored
+				histories.Put(stored)
 			}
 			return nil
 		})
-		if found, err := follower.Update(ctx, history); err == nil && found.Ours != nil {
-			return driver, found.Ours
+		releases := map[target.ID]*helm.Release{}
+		for key, history := range histories {
+			one := wanted
+			one.ID.Namespace, one.ID.Name, one.Revisions = key.Namespace, key.Name, nil
+			if follower, err := helm.NewFollower(one, true); err == nil {
+				if found, err := follower.Update(ctx, history); err == nil && found.Ours != nil {
+					releases[one.ID] = found
+				}
+			}
+		}
+		if len(releases) > 0 {
+			return driver, releases
 		}
 	}
-	return helm.Driver{}, nil
+	return helm.Drivers()[0], nil
 }

@@ -15,23 +15,25 @@ const (
 
 // requests are the reads that no feed makes.
 type requests struct {
-	slots         chan struct{}
-	scales        map[*targetset.Resource]*evaluate.ScaleRead
-	scalesRunning int
-	logs          map[evaluate.Run]*logRead
-	contents      map[*targetset.Resource]*contentRead
+	slots    chan struct{}
+	scales   map[*targetset.Resource]*evaluate.ScaleRead
+	ancestry map[evaluate.Ancestry]*ancestryRead
+	// running counts the reads of those two that are under way. A verdict may depend on them.
+	running  int
+	logs     map[evaluate.Run]*logRead
+	contents map[*targetset.Resource]*contentRead
 }
 
 func newRequests() requests {
 	return requests{
 		slots:  make(chan struct{}, maxRequests),
 		scales: map[*targetset.Resource]*evaluate.ScaleRead{}, logs: map[evaluate.Run]*logRead{},
-		contents: map[*targetset.Resource]*contentRead{},
+		contents: map[*targetset.Resource]*contentRead{}, ancestry: map[evaluate.Ancestry]*ancestryRead{},
 	}
 }
 
 // request runs a read beside the cache's goroutine.
-func (c *Cache) request(read func(context.Context) Update) {
+func (c *Cache) request(read func(context.Context) answer) {
 	go func() {
 		select {
 		case c.requests.slots <- struct{}{}:

@@ -35,20 +35,21 @@ func (c *Cache) readScale(r *targetset.Resource) {
 	}
 	update := scaleUpdate{resource: r, read: c.requests.scales[r], of: r.State.Snapshot()}
 	update.read.Running, update.read.AskedAt = true, c.now
-	c.requests.scalesRunning++
+	c.requests.running++
 
 	kind := kube.Kind{GVK: r.Target.Kind.GVK, Plural: r.Target.Kind.Plural, Namespaced: r.Target.Kind.Namespaced}
-	c.request(func(ctx context.Context) Update {
+	c.request(func(ctx context.Context) answer {
 		update.scale, update.err = c.Client.Scale(ctx, kind, update.of.ID.Namespace, update.of.ID.Name)
 		return update
 	})
 }
 
 func (u scaleUpdate) applyTo(c *Cache) {
-	c.requests.scalesRunning--
+	c.requests.running--
 	c.Set.Enqueue(u.resource)
 	read := u.read
-	read.Running, read.Forbidden = false, apierrors.IsForbidden(u.err)
+	// A server that restarts refuses everyone for a moment, so only a refusal that is repeated counts as one.
+	read.Running, read.Forbidden = false, apierrors.IsForbidden(u.err) && read.Errors > 0
 	switch {
 	case u.err == nil:
 		read.Last, read.Errors = newScale(u.scale, u.of), 0

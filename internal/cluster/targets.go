@@ -7,6 +7,7 @@ import (
 
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/targetset"
 )
 
@@ -20,16 +21,14 @@ type targetWatches struct {
 	byTarget map[*targetset.Target]*watch
 }
 
-func newTargetWatches(size int) targetWatches {
-	return targetWatches{watches: map[*watch]*targetReader{}, byTarget: make(map[*targetset.Target]*watch, size)}
+func newTargetWatches() targetWatches {
+	return targetWatches{watches: map[*watch]*targetReader{}, byTarget: map[*targetset.Target]*watch{}}
 }
 
 // targetReader is the targets of one watch: one selector, or names of one kind.
 type targetReader struct {
-	search *search
-	// targets may hold children that have been dropped. active counts the rest.
+	search  *search
 	targets []*targetset.Target
-	active  int
 }
 
 // Source gives how the read of a target's own object stands.
@@ -41,18 +40,15 @@ func (c *Cache) Source(t *targetset.Target) evaluate.Access {
 }
 
 func (c *Cache) sourceOf(t *targetset.Target) *watch {
-	if !t.Role.IsFoundByOwner() {
+	if t.Role == parent.Requested {
 		return c.targets.byTarget[t]
 	}
-	if w := c.related.kinds[subjectOf(t)].watchFor(t.ID.Namespace); w != nil {
-		return w.watch
-	}
-	return nil
+	return c.watchOf(c.watchForChild(t))
 }
 
 func (c *Cache) assign(w *watch, reader *targetReader, targets ...*targetset.Target) {
 	c.targets.watches[w] = reader
-	reader.targets, reader.active = append(reader.targets, targets...), reader.active+len(targets)
+	reader.targets = append(reader.targets, targets...)
 	for _, t := range targets {
 		c.targets.byTarget[t] = w
 	}
@@ -63,55 +59,22 @@ func (c *Cache) closeTargetWatch(w *watch) {
 	delete(c.targets.watches, w)
 }
 
-// stopReading is for a child that has been dropped.
-func (c *Cache) stopReading(t *targetset.Target) {
-	if t.Role.IsFoundByOwner() {
-		c.detach(t)
-		return
-	}
-	w := c.targets.byTarget[t]
-	delete(c.targets.byTarget, t)
-	if reader := c.targets.watches[w]; reader != nil {
-		reader.active--
-		if reader.active == 0 {
-			c.closeTargetWatch(w)
-		}
-	}
-}
-
 // readKind opens the watches for some targets of a kind that has been found.
 func (c *Cache) readKind(s *search, targets []*targetset.Target) {
 	base := feed.Query{Kind: s.kind.GVK, Resource: s.kind.Plural}
-	// A watch reduces each object once, so the children that name one object are spread over several batches.
-	type batchKey struct {
-		role   evaluate.Role
-		repeat int
-	}
-	type objectKey struct {
-		role evaluate.Role
-		client.ObjectKey
-	}
-	batches, repeats := map[batchKey][]*targetset.Target{}, make(map[objectKey]int, len(targets))
+	var named []*targetset.Target
 	for _, t := range targets {
+		form := forms[c.Policy.DetailFor(&t.Spec)]
 		if t.Selection == nil {
-			object := objectKey{t.Role, keyOf(t)}
-			batch := batchKey{t.Role, repeats[object]}
-			batches[batch] = append(batches[batch], t)
-			repeats[object]++
+			named, base.Form = append(named, t), max(base.Form, form)
 			continue
 		}
 		query := base
-		query.Form, query.Namespace = forms[c.Policy.DetailFor(&t.Spec)], t.ID.Namespace
+		query.Form, query.Namespace = form, t.ID.Namespace
 		query.Labels, query.Fields = t.Selection.Labels, t.Selection.Fields
 		c.openTargetWatch(s, query, []*targetset.Target{t})
 	}
-	for _, named := range batches {
-		query := base
-		for _, t := range named {
-			query.Form = max(query.Form, forms[c.Policy.DetailFor(&t.Spec)])
-		}
-		c.readNamed(s, feed.Plan(query, namesOf(named)), named)
-	}
+	c.readNamed(s, feed.Plan(base, namesOf(named)), named)
 }
 
 func keyOf(t *targetset.Target) client.ObjectKey {
@@ -167,18 +130,16 @@ func (c *Cache) openTargetWatch(s *search, query feed.Query, targets []*targetse
 	c.assign(c.open(query, reader, keep), reader, targets...)
 }
 
-func (r *targetReader) activeTargets() []*targetset.Target {
-	return slices.DeleteFunc(slices.Clone(r.targets), func(t *targetset.Target) bool { return !t.IsActive() })
-}
-
 func (r *targetReader) replace(c *Cache, w *watch, items []item) {
 	found := make(map[*targetset.Target][]*evaluate.Snapshot, len(r.targets))
 	for _, item := range items {
 		found[item.target] = append(found[item.target], item.snapshot)
 		c.checkForGap(w, c.Set.Holder(item.target, item.snapshot), item.snapshot)
 	}
-	for _, t := range r.activeTargets() {
-		c.Set.Replace(t, found[t], c.now)
+	for _, t := range r.targets {
+		if t.IsActive() {
+			c.Set.Replace(t, found[t], c.now)
+		}
 	}
 }
 
@@ -198,8 +159,8 @@ func (r *targetReader) refused(c *Cache, w *watch, update feed.Update[item]) {
 		c.loseKind(r.search, update.Err)
 		return
 	}
-	targets := r.activeTargets()
-	if len(targets) > 0 && targets[0].Selection == nil {
+	// The watch of Helm's records has no search, and cannot be narrowed.
+	if targets := r.targets; r.search != nil && targets[0].Selection == nil {
 		if queries := feed.Narrow(w.query, namesOf(targets)); len(queries) > 0 {
 			c.closeTargetWatch(w)
 			c.readNamed(r.search, queries, targets)
@@ -207,13 +168,10 @@ func (r *targetReader) refused(c *Cache, w *watch, update feed.Update[item]) {
 		}
 	}
 	c.markTrouble(w, evaluate.Forbidden, update.Err)
-	if !w.isRequested() {
-		c.noticeUnreadChildren(w)
-	}
 }
 
 func (r *targetReader) enqueue(c *Cache, _ *watch) {
-	for _, t := range r.activeTargets() {
+	for _, t := range r.targets {
 		c.Set.EnqueueTarget(t)
 	}
 }
@@ -224,18 +182,16 @@ func (r *targetReader) hasPending(*watch) bool {
 	})
 }
 
-// isRequested tells that the watch reads a target that the user gave.
+// isRequested tells that the watch reads targets that the user gave.
 func (w *watch) isRequested() bool {
-	r, readsTargets := w.reader.(*targetReader)
-	return readsTargets && slices.ContainsFunc(r.targets, func(t *targetset.Target) bool {
-		return t.Role == evaluate.Requested
-	})
+	_, readsTargets := w.reader.(*targetReader)
+	return readsTargets
 }
 
 // isNeeded tells that there can be no verdict without the watch.
 func (c *Cache) isNeeded(w *watch) bool {
 	r, readsTargets := w.reader.(*targetReader)
 	return readsTargets && slices.ContainsFunc(r.targets, func(t *targetset.Target) bool {
-		return t.Role == evaluate.Requested && !c.Policy.MayAssumeExistence(&t.Spec)
+		return !c.Policy.MayAssumeExistence(&t.Spec)
 	})
 }

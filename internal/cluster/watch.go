@@ -27,6 +27,14 @@ const (
 	forbiddenFatalAfter = 3 * time.Second
 )
 
+// ErrForbidden is in the error of every read that the cluster refuses.
+var ErrForbidden = errors.New("forbidden")
+
+// refusalError keeps the words of the error that it holds.
+type refusalError struct{ error }
+
+func (r refusalError) Unwrap() []error { return []error{r.error, ErrForbidden} }
+
 var errMissedChange = errors.New("the watch missed a change; a proxy may be holding back its events")
 
 // watch is the state of one feed.
@@ -49,6 +57,8 @@ type watch struct {
 	// syncAskedAt is zero unless a new read is awaited, by these resources if any.
 	syncAskedAt time.Time
 	waiters     map[*targetset.Resource]struct{}
+	// neededSince is when the parent of a child on this watch last acted. A success takes a read that began since.
+	neededSince time.Time
 	// suspected tells that the new read is for its silence.
 	suspected bool
 }
@@ -70,7 +80,8 @@ type reader interface {
 type item struct {
 	target   *targetset.Target
 	snapshot *evaluate.Snapshot
-	fact     workload.Object
+	// related is set in place of both for an object that is no target.
+	related *relatedObject
 }
 
 type watchUpdate struct {
@@ -136,6 +147,11 @@ func (c *Cache) markSynced(w *watch, began time.Time) {
 	if !began.Before(w.syncAskedAt) {
 		w.syncAskedAt = time.Time{}
 	}
+	w.wake(c)
+}
+
+// wake has the resources evaluated again that were waiting for a new read.
+func (w *watch) wake(c *Cache) {
 	for r := range w.waiters {
 		c.Set.Enqueue(r)
 	}
@@ -145,6 +161,9 @@ func (c *Cache) markSynced(w *watch, began time.Time) {
 // markTrouble puts a watch in the state Failing or Forbidden.
 func (c *Cache) markTrouble(w *watch, state evaluate.ReadState, err error) {
 	before := w.Access
+	if apierrors.IsForbidden(err) {
+		err = refusalError{err}
+	}
 	if w.State == evaluate.Syncing || w.State == evaluate.Synced {
 		w.troubleSince = c.now
 	}
@@ -176,6 +195,7 @@ func (c *Cache) readAgain(w *watch) {
 	w.syncAskedAt = c.now
 	if w.sync == nil {
 		c.discover()
+		c.retryRelatedKinds()
 		return
 	}
 	select {
@@ -211,6 +231,9 @@ func (c *Cache) allWatches() iter.Seq[*watch] {
 			}
 		}
 		for _, kind := range c.related.kinds {
+			if kind.standIn != nil && !yield(kind.standIn) {
+				return
+			}
 			for _, w := range kind.watches {
 				if !yield(w.watch) {
 					return

@@ -3,9 +3,12 @@ package evaluate
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // isReadable lets a watch's data stand through a blip. A poll that fails has missed a whole interval.
@@ -25,11 +28,15 @@ func (e *evaluation) unreadable(source Access) status.Verdict {
 	e.generation.ready.stability = stabilityState{}
 	forbidden := source.State == Forbidden && source.Persistent
 	switch {
-	case source.State == Forbidden && e.Spec.Role != Requested:
-		e.result.Hidden = true // The parent's own word decides.
+	case e.isChild() && e.isRefused(source):
+		e.result.Hidden = true // Its parent's own status decides.
+		if !e.Policy.onlyExists(e.Spec.Kind.GVK) {
+			e.result.refused = source.Subject
+		}
 		return e.unknown(source.Err)
 	case forbidden && e.Policy.MayAssumeExistence(e.Spec):
-		return e.assume(unreadExists, current(reason.Exists, "not checked"), source.Subject)
+		return e.assume(current(reason.Exists, "not checked"), warning.AssumedToExist,
+			"not allowed to read "+source.Subject+", so it is assumed to exist")
 	case forbidden || source.State == Failing:
 		return e.unknown(source.Err)
 	default:
@@ -48,18 +55,23 @@ func (p *Policy) MayAssumeExistence(spec *Spec) bool {
 	if m := spec.Manifest; m != nil && (m.ServiceAccountToken || len(m.Labels)+len(m.Annotations)+len(m.Images) > 0) {
 		return false
 	}
-	if kind := spec.ID.GroupKind; !isCustom(kind) {
-		return kinds.OnlyExists(kind) && !p.Rules.HasUserRule(kind)
+	return p.onlyExists(spec.ID.GroupKind.WithVersion(spec.Kind.GVK.Version))
+}
+
+// onlyExists tells that an object of the kind is ready as soon as it is there.
+func (p *Policy) onlyExists(kind schema.GroupVersionKind) bool {
+	if isCustom(kind.GroupKind()) {
+		return p.isPlainData(kind)
 	}
-	return p.isPlainData(spec.Kind.GVK)
+	return kinds.OnlyExists(kind.GroupKind()) && !p.Rules.HasUserRule(kind.GroupKind())
 }
 
 func (e *evaluation) absent() status.Verdict {
 	verdict := e.findRemovedJob(e.notFound("not found"))
 	switch {
-	case verdict.Status != status.NotFound:
+	case verdict.Status != status.NotFound || e.result.Hidden:
 	case e.Spec.SkipIfAbsent != "":
-		e.result.Hidden = true
+		return e.skip(verdict, e.Spec.SkipIfAbsent)
 	case e.Policy.IgnoreNotFound:
 		verdict.Status, verdict.Message = status.Current, verdict.Message+", which is ignored"
 	}
@@ -73,7 +85,7 @@ func (e *evaluation) notFound(message string) status.Verdict {
 	} else if e.ID.Namespace != "" {
 		message += fmt.Sprintf(" in namespace %q", e.ID.Namespace)
 	}
-	if e.Policy.ContextName != "" {
+	if e.Policy.ContextName != "" && e.ID.Context == "" {
 		message += fmt.Sprintf(" (context %q)", e.Policy.ContextName)
 	}
 	return status.Verdict{Status: status.NotFound, Reason: reason.NotFound, Message: message, Basis: status.BasisRule}

@@ -13,8 +13,8 @@ import (
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
-	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 var autoscalerKind = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
@@ -29,7 +29,7 @@ type autoscalerFacts struct {
 	cannotScale bool
 }
 
-func newAutoscalerFacts(object Object) *autoscalerFacts {
+func newAutoscalerFacts(id target.ID, object Object) *autoscalerFacts {
 	var hpa autoscalingv2.HorizontalPodAutoscaler
 	switch typed := asTyped(object).(type) {
 	case *autoscalingv2.HorizontalPodAutoscaler:
@@ -46,7 +46,7 @@ func newAutoscalerFacts(object Object) *autoscalerFacts {
 	scaled := hpa.Spec.ScaleTargetRef
 	kind := kinds.Successor(schema.FromAPIVersionAndKind(scaled.APIVersion, scaled.Kind).GroupKind())
 	facts := &autoscalerFacts{
-		workload:    target.ID{GroupKind: kind, Namespace: object.GetNamespace(), Name: scaled.Name},
+		workload:    target.ID{GroupKind: kind, Namespace: id.Namespace, Name: scaled.Name, Context: id.Context},
 		minimum:     ptr.Deref(hpa.Spec.MinReplicas, 1),
 		hasReported: len(hpa.Status.Conditions) > 0,
 	}
@@ -59,28 +59,28 @@ func newAutoscalerFacts(object Object) *autoscalerFacts {
 }
 
 // awaitAutoscaler holds a workload that an autoscaler among the targets is about to raise to its minimum.
-func (e *evaluation) awaitAutoscaler(verdict status.Verdict) status.Verdict {
+func (e *evaluation) awaitAutoscaler() hold {
 	template := e.snapshot.links.template
 	// An autoscaler leaves alone a workload at zero.
-	if verdict.Status != status.Current || template == nil || template.replicas <= 0 || e.Peers.directory == nil {
-		return verdict
+	if template == nil || template.replicas <= 0 || e.Peers.directory == nil {
+		return hold{}
 	}
 	autoscaler := e.Peers.directory.autoscalers[e.ID]
 	if autoscaler == nil || template.replicas >= autoscaler.links.autoscaler.minimum {
-		return verdict
+		return hold{}
 	}
 	facts, name := autoscaler.links.autoscaler, PathText(autoscaler.ID)
 	awaited := fmt.Sprintf("waiting for %s to scale it to %d", name, facts.minimum)
-	waiting := pending(verdict, reason.BelowMinimum, awaited)
+	waiting := hold{reason: reason.BelowMinimum, message: awaited}
 	if facts.hasReported && !facts.cannotScale {
 		return waiting
 	}
 
 	// Its controller looks every 15 seconds by default, and may have last looked before the workload was there.
 	changed := workload.Latest(e.snapshot.created, autoscaler.written)
-	if until := changed.Add(e.Policy.Grace); !autoscaler.statusWritten.After(changed) && e.Now.Before(until) {
-		e.requeueAt(until)
+	if !autoscaler.statusWritten.After(changed) && e.isWithin(changed, e.Policy.Grace) {
 		return waiting
 	}
-	return warned(verdict, fmt.Sprintf("it is below the minimum of %s, which is not scaling", name))
+	e.warn(warning.NotScaling, "it is below the minimum of "+name+", which is not scaling")
+	return hold{}
 }

@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 const pathArrow = " → "
@@ -15,7 +17,7 @@ const pathArrow = " → "
 // Cause is the resource beneath a parent that best explains it.
 type Cause struct {
 	// Child is the parent's own, and Path leads from that to the resource.
-	Child   *Child
+	Child   *parent.Child
 	Path    []target.ID
 	message string
 	isFault bool
@@ -25,28 +27,11 @@ type Cause struct {
 func PathText(path ...target.ID) string {
 	names := make([]string, len(path))
 	for i, id := range path {
-		id.Namespace = ""
+		id.Namespace, id.Context = "", ""
 		names[i] = id.String()
 	}
 	return strings.Join(names, pathArrow)
 }
-
-// followChildren looks beneath a parent. Each kind of parent only says which its children are, and leaves the rest
-// to judgeByChildren.
-func (e *evaluation) followChildren(verdict status.Verdict) status.Verdict {
-	switch {
-	case verdict.Status == status.Terminating:
-		return verdict
-	case e.snapshot.gitOps.deploy != nil && e.Policy.Children && e.Spec.Goal.Ready():
-		return e.followInventory(verdict)
-	case e.snapshot.custom != nil && e.Policy.followsOwned(e.Spec):
-		return e.followOwned(verdict)
-	default:
-		return verdict
-	}
-}
-
-func (c *Child) counts() bool { return c.Role != Explaining && !c.Explains }
 
 // concern is how well a child explains a parent. A higher one is the likelier root cause.
 type concern int
@@ -60,8 +45,8 @@ const (
 	childFailed
 )
 
-func concernOf(child *Child, result *Result) concern {
-	counts := child.counts()
+func concernOf(child *parent.Child, result *Result) concern {
+	counts := child.Role.Counts()
 	switch {
 	case result == nil || result.IsUnread():
 		if !counts {
@@ -84,25 +69,25 @@ func concernOf(child *Child, result *Result) concern {
 }
 
 // judgeByChildren lets the children hold, fail and explain their parent. Give it only those of the wanted revision.
-func (e *evaluation) judgeByChildren(verdict status.Verdict, children []Child) status.Verdict {
+func (e *evaluation) judgeByChildren(verdict status.Verdict, children []parent.Child) status.Verdict {
 	if len(children) == 0 {
 		return verdict
 	}
-	e.needs.Children = e.withoutCycles(children)
-	e.leftToChildren = verdict.Status == status.Current
+	e.needs.Children = e.withoutAncestors(children)
+	e.speaksThroughChildren = e.speaksThroughChildren || e.isReady
 
-	var worst *Child
+	var worst *parent.Child
 	var worstResult *Result
 	gravest := noConcern
 	for i := range e.needs.Children {
 		child := &e.needs.Children[i]
-		result := e.Family.ResultOf(child)
-		level := concernOf(child, result)
-		if e.leftToChildren && !child.counts() {
+		if e.isReady && !child.Role.Counts() {
 			continue
 		}
-		// Of those that only explain, the last is the furthest down.
-		if level > gravest || level == gravest && level != noConcern && child.Role == Explaining {
+		result := e.Family.ResultOf(child)
+		level := concernOf(child, result)
+		// Of the owned objects that only explain, the last is the furthest down.
+		if level > gravest || level == gravest && level != noConcern && child.Role > parent.Owned {
 			worst, worstResult, gravest = child, result, level
 		}
 		if level > childUnread {
@@ -110,7 +95,6 @@ func (e *evaluation) judgeByChildren(verdict status.Verdict, children []Child) s
 			e.result.Overdue = e.result.Overdue || result.Overdue
 		}
 	}
-
 	switch {
 	case gravest > childUnread:
 		return e.blame(verdict, worst, worstResult, gravest)
@@ -119,25 +103,22 @@ func (e *evaluation) judgeByChildren(verdict status.Verdict, children []Child) s
 	case gravest == childUnread:
 		return e.reading(verdict, "reading its children")
 	default:
-		return e.inheritWarnings(verdict)
+		e.inheritWarnings()
+		return verdict
 	}
 }
 
-// withoutCycles leaves out the parent itself and its ancestors, as a Flux Kustomization may apply itself.
-func (e *evaluation) withoutCycles(children []Child) []Child {
-	ancestors := append(e.Family.Ancestors(), e.ID)
-	if len(ancestors) > MaxDepth {
-		e.needs.Notices = append(e.needs.Notices, e.ID.String()+" is nested too deep, so its own status decides")
-		return nil
-	}
-	isAncestor := func(child Child) bool { return slices.Contains(ancestors, child.ID) }
+// withoutAncestors keeps the graph free of cycles, as a Flux Kustomization may apply itself.
+func (e *evaluation) withoutAncestors(children []parent.Child) []parent.Child {
+	ancestors := e.Family.Ancestors()
+	isAncestor := func(child parent.Child) bool { return child.ID == e.ID || ancestors[child.ID] }
 	if !slices.ContainsFunc(children, isAncestor) {
 		return children
 	}
 	return slices.DeleteFunc(slices.Clone(children), isAncestor)
 }
 
-func (e *evaluation) blame(verdict status.Verdict, child *Child, result *Result, level concern) status.Verdict {
+func (e *evaluation) blame(verdict status.Verdict, child *parent.Child, result *Result, level concern) status.Verdict {
 	cause := &Cause{
 		Child: child, Path: []target.ID{child.ID}, message: result.Verdict.Message, isFault: level >= childFaulty,
 	}
@@ -148,10 +129,10 @@ func (e *evaluation) blame(verdict status.Verdict, child *Child, result *Result,
 	if !cause.isFault && (verdict.Status == status.Failed || e.object.pods.problem().IsFault()) {
 		return verdict
 	}
-	e.result.Cause = cause
+	e.result.Cause, e.result.Path = cause, cause.Path
 	told := text.Join(PathText(cause.Path...), cause.message)
 
-	if verdict.Status == status.Current {
+	if e.isReady {
 		verdict = pending(verdict, result.Verdict.Reason, "")
 		verdict.Message = ""
 	}
@@ -169,29 +150,40 @@ func (e *evaluation) blame(verdict status.Verdict, child *Child, result *Result,
 }
 
 // inheritWarnings is for a parent whose children are all ready. It is no surer than they are.
-func (e *evaluation) inheritWarnings(verdict status.Verdict) status.Verdict {
-	var warnings []string
-	anyAssumed := false
+func (e *evaluation) inheritWarnings() {
+	var refused []string
+	known := map[Warning]bool{} // Several children may lead to one resource.
 	for i := range e.needs.Children {
 		child := &e.needs.Children[i]
-		if result := e.Family.ResultOf(child); child.counts() && !result.Hidden && result.Verdict.Warning != "" {
-			warnings = append(warnings, text.Join(PathText(child.ID), result.Verdict.Warning))
-			anyAssumed = anyAssumed || result.Verdict.Basis == status.BasisAssumed
+		if !child.Role.Counts() {
+			continue
+		}
+		result := e.Family.ResultOf(child)
+		if result.refused != "" {
+			refused = append(refused, result.refused)
+		}
+		for _, w := range result.Warnings {
+			if !known[w] && !result.Hidden {
+				known[w], e.result.Warnings = true, append(e.result.Warnings, w)
+			}
 		}
 	}
-	if anyAssumed {
-		return e.assume(childWasAssumed, verdict, text.Clip(text.Clauses(warnings...)))
+	e.warnOfUnread(refused)
+}
+
+func (e *evaluation) warnOfUnread(subjects []string) {
+	if len(subjects) > 0 {
+		e.warn(warning.Unread, "not allowed to read "+text.List(subjects)+", so its children there were not checked")
 	}
-	return warned(verdict, text.Clip(text.Clauses(warnings...)))
 }
 
 // Inherit makes a parent's diagnosis of that of its cause, with the path to it.
-func Inherit(parent target.ID, child *Result, cause *Cause, inherited status.Diagnosis) *status.Diagnosis {
+func Inherit(above target.ID, child *Result, cause *Cause, inherited status.Diagnosis) *status.Diagnosis {
 	if child.Cause != nil {
-		inherited.Cause = PathText(parent) + pathArrow + inherited.Cause // It begins with the rest of the path.
+		inherited.Cause = PathText(above) + pathArrow + inherited.Cause // It begins with the rest of the path.
 		return &inherited
 	}
-	path := []target.ID{parent, cause.Child.ID}
+	path := []target.ID{above, cause.Child.ID}
 	if inherited.Pod != "" && cause.Child.ID.GroupKind != podKind {
 		path = append(path, target.ID{GroupKind: podKind, Name: inherited.Pod})
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 func TestJudgeByChildren(t *testing.T) {
@@ -16,13 +18,15 @@ func TestJudgeByChildren(t *testing.T) {
 			child := statefulSet(0, true)
 			child.Name, child.UID = name, types.UID(name)
 			child.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(widget(""), widgets.GVK)}
-			s.related = append(s.related, s.Policy.ReduceRelated(Children, statefulSets, child, 0))
+			s.owners.Add(s.Policy.ReduceRelated(Owned, statefulSets, child, 0).Link)
 			s.children[name] = &Result{Verdict: verdict}
 		}
 	}
 	ready, slow := owns("a", current(reason.Ready, "fine")), owns("b", inProgress(reason.Creating, "slow"))
 	broken := owns("c", failed("CrashLoopBackOff", "crashed"))
-	guessed := owns("d", status.Verdict{Status: status.Current, Basis: status.BasisAssumed, Warning: "a guess"})
+	guessed := all(owns("d", current(reason.Ready, "fine")), func(s *scene) {
+		s.children["d"].Warnings = []Warning{{warning.NoStatus, target.ID{GroupKind: statefulSets.GVK.GroupKind(), Name: "d"}, "a guess"}}
+	})
 	holdsNothing := func(t *testing.T, result Result, _ Needs) {
 		if result.Effect.Holds || result.Effect.Blocks {
 			t.Errorf("a parent that only waits for its children has the effect %+v", result.Effect)

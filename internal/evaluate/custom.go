@@ -12,6 +12,7 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // customFacts is what its rule and its status tell of an operator's resource.
@@ -56,35 +57,33 @@ func (p *Policy) isPlainData(kind schema.GroupVersionKind) bool {
 	return rule != nil && rule.NoStatus
 }
 
-// doubtOldStatus waits for a new status from an operator that reports no generation, if the spec has changed since
-// the last. An operator that has nothing new to say writes nothing, so the doubt has an end.
-func (e *evaluation) doubtOldStatus(verdict status.Verdict) status.Verdict {
+// distrustOldStatus waits for a new status from an operator that reports no generation, if the spec has changed since
+// the last. An operator that has nothing new to say writes nothing, so this wait has an end.
+func (e *evaluation) distrustOldStatus(verdict status.Verdict) status.Verdict {
 	s := e.snapshot
 	if s.custom == nil || s.custom.showsGeneration || s.Generation <= 1 || s.statusWritten.IsZero() {
 		return verdict
 	}
 	ignoresStatus := verdict.Basis == status.BasisExists || verdict.Reason == reason.FailOn
-	isBesideThePoint := verdict.Reason == reason.OtherRevision || verdict.Status == status.Terminating
-	if ignoresStatus || isBesideThePoint || s.statusWritten.After(s.specWritten) {
+	if ignoresStatus || verdict.Status == status.Terminating || s.statusWritten.After(s.specWritten) {
 		return verdict
 	}
 
 	// Within one second it is not known which was written first.
 	isOlder := s.statusWritten.Before(s.specWritten)
-	doubt := min(e.Policy.OperatorDelay, e.Policy.Grace)
+	patience := min(e.Policy.OperatorDelay, e.Policy.Grace)
 	if isOlder {
-		doubt = e.Policy.Grace
+		patience = e.Policy.Grace
 	}
-	// A single look cannot wait out a doubt. It gives way only to a sure sign, and not against the user's own rule.
+	// With --timeout=0, accept the status unless it is provably older than the spec. A user's own rule is always accepted.
 	isTaken := e.Policy.Once && (!isOlder || e.Policy.HasUserJudgement(e.ID.GroupKind))
-	if until := upperBound(s.specWritten, e.generation.firstSeen).Add(doubt); e.Now.Before(until) && !isTaken {
-		e.requeueAt(until)
+	if !isTaken && e.isWithin(upperBound(s.specWritten, e.generation.firstSeen), patience) {
 		waiting := pending(verdict, reason.Stale, "")
 		waiting.Message = "its status may be from before the last change; waiting for its operator to write it"
 		return waiting
 	}
 	if isOlder {
-		return warned(verdict, "its status is older than the last change to its spec, and names no generation")
+		e.warn(warning.OldStatus, "its status is older than the last change to its spec, and names no generation")
 	}
 	return verdict
 }
@@ -98,6 +97,7 @@ func (e *evaluation) awaitCurrentPods(verdict status.Verdict) status.Verdict {
 		return e.reading(verdict, "looking for its pods")
 	}
 	if e.pods.owned == nil {
+		e.warnOfUnread([]string{e.pods.access.Subject})
 		return verdict
 	}
 	counts := e.pods.owned.Counts()

@@ -31,9 +31,7 @@ func (e *evaluation) delayProgressDeadline(verdict status.Verdict) status.Verdic
 	if e.Previous.Verdict.Status == status.Failed {
 		return verdict
 	}
-	if until := state.exceededSince.Add(e.Policy.Grace); e.Now.Before(until) {
-		e.requeueAt(until)
-	} else if e.confirmFailure(nil) {
+	if !e.isWithin(state.exceededSince, e.Policy.Grace) && e.confirmFailure(nil) {
 		return verdict
 	}
 	return pending(verdict, verdict.Reason, "that may be left from an earlier rollout")

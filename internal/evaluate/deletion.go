@@ -55,11 +55,14 @@ func (s *State) observeUnderDelete(spec *Spec, snapshot *Snapshot) *Snapshot {
 	return snapshot
 }
 
-// awaitDeletion is the verdict under the goal delete: first the object must go, and then its pods.
-func (e *evaluation) awaitDeletion() status.Verdict {
+// judgeDeletion is the verdict under the goal delete: first the object must go, and then its pods.
+func (e *evaluation) judgeDeletion(own status.Verdict) status.Verdict {
+	if e.ID.IsHelmRelease() {
+		e.release = e.snapshot.release
+		return e.judgeDeployer(own)
+	}
 	if e.object.last == nil && e.Spec.SkipIfAbsent != "" {
-		e.result.Hidden = true
-		return e.notFound("not found")
+		return e.skip(e.notFound("not found"), e.Spec.SkipIfAbsent)
 	}
 	left, access := e.readRemainingPods()
 	if e.snapshot != nil {
@@ -77,7 +80,7 @@ func (e *evaluation) awaitDeletion() status.Verdict {
 	}
 	switch {
 	case access.State != Synced:
-		return e.awaitUnreadPods(verdict, access, "its pods")
+		return e.held(verdict, e.awaitUnreadPods(access, "its pods"))
 	case left != "":
 		verdict = pending(verdict, reason.PodsLeft, left)
 		verdict.Status = status.Terminating
@@ -122,6 +125,7 @@ func (e *evaluation) readRemainingPods() (string, Access) {
 		return "", access
 	}
 	if pods := state.remaining.Update(e.store(), deleted); pods.Len() > 0 {
+		e.podsLeft = pods.Len()
 		return pods.Describe("pod"), access
 	}
 	return "", access

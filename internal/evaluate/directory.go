@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/serving"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
@@ -21,13 +22,13 @@ type listing struct {
 
 func (e *evaluation) listing() listing {
 	l := listing{consults: e.result.listing.consults}
-	if e.result.Hidden || e.Spec.Role == Explaining {
+	if e.result.Hidden || e.Spec.Role > parent.Owned {
 		return l
 	}
 	l.unread = !e.isRead() && e.Source.State == Syncing && e.ID.Name != ""
 	traits := traitsOf(e.ID.GroupKind)
 	mayStartPods := traits.ControlsPods || traits.IsPod || isCustom(e.ID.GroupKind) && !routesTraffic(e.ID.GroupKind)
-	l.unready = mayStartPods && e.result.Verdict.Status != status.Current && !e.leftToChildren
+	l.unready = mayStartPods && e.result.Verdict.Status != status.Current && !e.speaksThroughChildren
 	if s := e.snapshot; s != nil && s.links != (linkFacts{}) && !s.deleting {
 		l.snapshot = s
 	}

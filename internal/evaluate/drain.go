@@ -2,40 +2,43 @@ package evaluate
 
 import (
 	"github.com/kwait/kwait/pkg/reason"
-	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // awaitDrain waits, under Drain, until the pods of older revisions are gone.
-func (e *evaluation) awaitDrain(verdict status.Verdict) status.Verdict {
-	if !e.pods.matter || verdict.Status != status.Current || !e.needsDrain() {
-		return verdict
+func (e *evaluation) awaitDrain() hold {
+	if !e.pods.matter || !e.needsDrain() {
+		return hold{}
 	}
 	if e.pods.owned == nil {
-		return e.awaitUnreadPods(verdict, e.pods.access, "its old pods")
+		return e.awaitUnreadPods(e.pods.access, "its old pods")
 	}
 	if old := e.pods.owned.Draining(); old.Len() > 0 {
-		return pending(verdict, reason.Draining, old.Describe("old pod"))
+		e.podsLeft = old.Len()
+		return hold{reason: reason.Draining, message: old.Describe("old pod")}
 	}
 	e.generation.ready.drained = true
-	return verdict
+	return hold{}
 }
 
 func (e *evaluation) needsDrain() bool {
-	return e.Policy.Drain && e.Spec.Goal.Ready() && e.snapshot.workload.RollsOut && !e.generation.ready.drained
+	// A DaemonSet that passes without its lost nodes has old pods there that will never go.
+	isRolledOut := e.snapshot.meetsGoal() && e.snapshot.workload.RollsOut
+	return e.Policy.Drain && e.Spec.Goal.Ready() && isRolledOut && !e.generation.ready.drained
 }
 
-// awaitUnreadPods is for a verdict that would be Current if some pods, which have not been read, were gone.
-func (e *evaluation) awaitUnreadPods(verdict status.Verdict, pods Access, which string) status.Verdict {
-	if pods.State != Forbidden {
-		return e.whileReading(pending(verdict, reason.PodsLeft, "looking for "+which))
+// awaitUnreadPods is for a resource that would be ready if some pods, which have not been read, were gone.
+func (e *evaluation) awaitUnreadPods(pods Access, which string) hold {
+	switch {
+	case pods.State != Forbidden:
+		return hold{reason.PodsLeft, "looking for " + which, true}
+	case e.isChild() || e.snapshot != nil && e.snapshot.custom != nil:
+		// No right to children is needed for a pass, so this is no assumption.
+		e.warn(warning.Unread, "not allowed to look for "+which)
+	case !e.Policy.mayAssume():
+		return hold{reason: reason.PodsLeft, message: "not allowed to look for " + which}
+	default:
+		e.warn(warning.AssumedPodsGone, "not allowed to read "+pods.Subject+", so "+which+" are assumed to be gone")
 	}
-	// Children are never needed for a pass: the parent's own word decides.
-	if e.Spec.Role != Requested || e.snapshot != nil && e.snapshot.custom != nil {
-		return warned(verdict, "not allowed to look for "+which)
-	}
-	mayBeABlip := !pods.Persistent && e.Phase == Waiting
-	if mayBeABlip || !e.Policy.mayAssume() {
-		return pending(verdict, reason.PodsLeft, "not allowed to look for "+which)
-	}
-	return e.assume(unreadPodsGone, verdict, pods.Subject, which)
+	return hold{}
 }

@@ -22,17 +22,17 @@ func (e *evaluation) watchEventsToExplain() {
 }
 
 // explainByEvent adds an event to the message of an object that has no pods or children to explain it.
-func (e *evaluation) explainByEvent(verdict status.Verdict) status.Verdict {
+func (e *evaluation) explainByEvent(verdict status.Verdict) string {
 	isBuiltInWorkload := e.snapshot.workload != nil && e.snapshot.custom == nil
-	isExplained := e.object.pods.problem().IsFault() || e.result.Cause != nil
-	if e.snapshot.verdict.Status == status.Current || verdict.Status == status.Current || isBuiltInWorkload || isExplained {
-		return verdict
+	isExplained := e.object.pods.problem().IsFault() || len(e.result.Path) > 0
+	if e.isReady || e.snapshot.verdict.Status == status.Current || isBuiltInWorkload || isExplained || e.ID.IsHelmRelease() {
+		return verdict.Message
 	}
 	e.watchEventsToExplain()
 	if event := diagnose.MostRelevantEvent(e.store(), e.ref(), e.rolloutStart()); event != nil {
-		verdict.Message = diagnose.WithEvent(verdict.Message, event)
+		return diagnose.WithEvent(verdict.Message, event)
 	}
-	return verdict
+	return verdict.Message
 }
 
 // rolloutStart is the time before which events belong to an earlier rollout.

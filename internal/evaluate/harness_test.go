@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
@@ -28,6 +28,7 @@ type scene struct {
 	// states are those of the related watches, by the plural of their facts or by their kind.
 	states   map[string]ReadState
 	related  []*Snapshot
+	owners   parent.Index
 	children map[string]*Result
 	// stale tells that no read has begun since the start.
 	stale bool
@@ -109,11 +110,7 @@ func (s *scene) checkWithinReads(t *testing.T, needs Needs) {
 	t.Helper()
 	var needed []Read
 	for _, w := range needs.Watches {
-		read := Read{Resource: resourceOf(w.Kind), Namespace: w.Namespace}
-		if info := w.Resource.Info(); w.Keep == Facts {
-			read.Resource = schema.GroupResource{Group: info.GVK.Group, Resource: info.Plural}
-		}
-		needed = append(needed, read)
+		needed = append(needed, Read{Resource: resourceOf(w.Kind), Namespace: w.Namespace})
 	}
 	if needs.Scale {
 		resource := schema.GroupResource{Group: s.ID.GroupKind.Group, Resource: s.Spec.Kind.Plural + "/scale"}
@@ -141,7 +138,7 @@ func (s *scene) syncedAt() time.Time {
 func (s *scene) Access(w Watch) Access {
 	name := w.Kind.Kind
 	if w.Keep == Facts {
-		name = w.Resource.Info().Plural
+		name = resourceOf(w.Kind).Resource
 	}
 	if state, set := s.states[name]; set {
 		return Access{State: state, Persistent: true, Subject: name, Err: errors.New("trouble")}
@@ -149,19 +146,14 @@ func (s *scene) Access(w Watch) Access {
 	return Access{State: Synced, SyncedAt: s.syncedAt()}
 }
 
-func (s *scene) Store(string) *workload.Store         { return &s.store }
-func (s *scene) OwnerKinds(string) []schema.GroupKind { return nil }
-func (s *scene) Ancestors() []target.ID               { return nil }
-func (s *scene) ResultOf(child *Child) *Result        { return s.children[child.ID.Name] }
+func (s *scene) Store(string) *workload.Store             { return &s.store }
+func (s *scene) Owners(string) *parent.Index              { return &s.owners }
+func (s *scene) Descends(Ancestry) (descends, known bool) { return false, false }
+func (s *scene) Ancestors() map[target.ID]bool            { return nil }
+func (s *scene) ResultOf(child *parent.Child) *Result     { return s.children[child.ID.Name] }
 
 func (s *scene) Snapshots(w Watch) []*Snapshot {
 	return slices.DeleteFunc(slices.Clone(s.related), func(other *Snapshot) bool { return other.ID.GroupKind != w.Kind })
-}
-
-func (s *scene) OwnedBy(owner types.UID) []*Snapshot {
-	return slices.DeleteFunc(slices.Clone(s.related), func(other *Snapshot) bool {
-		return other.Ownership == nil || other.Ownership.Owners[0].UID != owner
-	})
 }
 
 // put and remove give changes for a moment, or a setup.

@@ -60,11 +60,11 @@ func endOf(object Object) (ended int64) {
 	return max(ended, 0)
 }
 
-// excuseOldHook leaves out an install hook that is left from an earlier revision of its release. Helm writes nothing
+// skipOldHook leaves out an install hook that is left from an earlier revision of its release. Helm writes nothing
 // more once a hook has failed, so a later write to the release was made by an upgrade, which does not run the hook.
-func (e *evaluation) excuseOldHook() (verdict status.Verdict, excused bool) {
+func (e *evaluation) skipOldHook() (status.Verdict, bool) {
 	if !e.Spec.InstallHook || e.snapshot == nil || e.snapshot.links.helm == nil || e.snapshot.meetsGoal() {
-		return status.Verdict{}, false
+		return goOn()
 	}
 	others := e.consult()
 	if others.unread > 0 {
@@ -78,10 +78,8 @@ func (e *evaluation) excuseOldHook() (verdict status.Verdict, excused bool) {
 	// A hook does not name its release, so with several in the input each must have been written since.
 	writes := slices.Collect(maps.Values(others.helmWrites))
 	if len(writes) == 0 || slices.Min(writes) <= end {
-		return status.Verdict{}, false
+		return goOn()
 	}
-	e.result.Hidden = true
-	return status.Verdict{
-		Status: status.NotFound, Reason: reason.NotFound, Message: "left from an earlier release",
-	}, true
+	verdict := status.Verdict{Status: status.NotFound, Reason: reason.NotFound, Message: "left from an earlier release"}
+	return e.skip(verdict, e.Spec.SkipIfAbsent), true
 }

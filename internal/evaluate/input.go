@@ -3,9 +3,7 @@ package evaluate
 import (
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
-
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -44,30 +42,31 @@ type Input struct {
 	// Matches are for the row of a selector, one for each of its kinds.
 	Matches []Matches
 	Family  Family
-	Peers   PeerView
+	// Terms are those of its parents together. Later tells that each starts it only once its siblings are ready.
+	Terms Terms
+	Later bool
+	Peers PeerView
 	// Previous is the result of the evaluation before.
 	Previous *Result
 }
 
-// Related is what has been read besides the targets. Asking starts no read: that takes a Watch among the Needs.
+// Related is what has been read besides the targets. Asking starts no read: that takes an entry in the Needs.
 type Related interface {
 	Access(Watch) Access
 	// Store has the Facts of a namespace, or with "" those of the cluster.
 	Store(namespace string) *workload.Store
-	// Snapshots gives what a watch of All has brought, by name.
+	// Snapshots gives what a watch of All has brought, by name. That may be more than its labels ask for.
 	Snapshots(Watch) []*Snapshot
-	// OwnedBy gives what the watches of Children and Links have brought with that owner, by kind and name.
-	OwnedBy(owner types.UID) []*Snapshot
-	// OwnerKinds gives the custom kinds that own any of those in a namespace.
-	OwnerKinds(namespace string) []schema.GroupKind
+	// Owners has what the watches of Owned and Links have brought from a namespace.
+	Owners(namespace string) *parent.Index
+	Descends(Ancestry) (descends, known bool)
 }
 
 // Family is a resource's place among parents and children.
 type Family interface {
-	// Ancestors gives the parent first.
-	Ancestors() []target.ID
+	Ancestors() map[target.ID]bool
 	// ResultOf gives nil for a child that has yet to be evaluated.
-	ResultOf(child *Child) *Result
+	ResultOf(child *parent.Child) *Result
 }
 
 // ReadState is how far a watch can be relied on.

@@ -4,10 +4,12 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // ObserveDeletion takes the last version of an object whose deletion a watch saw, so that none can have been missed.
@@ -32,6 +34,9 @@ func (e *evaluation) findRemovedJob(absent status.Verdict) status.Verdict {
 		return absent
 	}
 	if events := e.watchEvents(); events.State == Syncing || events.State == Failing {
+		if e.isChild() { // An absent child may be skipped, which its Events must first allow.
+			return e.reading(absent, "looking for its Events")
+		}
 		return e.whileReading(absent)
 	}
 	job, last := e.ref(), e.object.last
@@ -40,28 +45,34 @@ func (e *evaluation) findRemovedJob(absent status.Verdict) status.Verdict {
 		job.UID = ""
 	}
 	end := diagnose.JobEnd(e.store(), job)
+	if end != nil && (sawOtherRevision && end.About.UID == last.UID || end.Last.Before(e.Terms.Began)) {
+		end = nil
+	}
+	hasFailed := end != nil && end.Reason != reason.Completed
+
 	switch {
-	case sawOtherRevision && (end == nil || end.About.UID == last.UID):
-		return absent
-	case end == nil && e.Spec.hasTTL():
-		return e.assumeLast(jobRemovedByTTL, absent, e.absentSince)
+	case e.isChild() && !hasFailed: // Its parent says that it was applied.
+		return e.skip(absent, "it has been removed since it was applied")
+	case end == nil && !sawOtherRevision && e.Spec.hasTTL() && e.mayAssumeLast(e.absentSince):
+		return e.assume(absent, warning.JobRemoved,
+			"no Event tells how the Job ended; it is assumed to have succeeded, and been removed by its TTL")
 	case end == nil:
 		return absent
 	}
-
-	told := current(reason.Completed, "completed, and since removed")
-	if end.Reason != reason.Completed {
-		told = failed(end.Reason, text.Join("failed, and since removed", end.Reason, end.Message))
+	// An Event that may be of an earlier deploy counts only once our Job has had its chance to appear.
+	mayBeEarlier := job.UID == "" && e.mayBeOfEarlierDeploy(end)
+	switch {
+	case hasFailed && (!mayBeEarlier || !e.isWithin(e.absentSince, e.Policy.Grace) && e.confirmFailure(nil)):
+		return failed(end.Reason, text.Join("failed, and since removed", end.Reason, end.Message))
+	case hasFailed:
+		absent.Message = text.Clauses(absent.Message, "the last Job of this name failed")
+	case !mayBeEarlier:
+		return current(reason.Completed, "completed, and since removed")
+	case e.mayAssumeLast(e.absentSince):
+		return e.assume(absent, warning.JobRemoved,
+			"a Job of this name completed before the wait began, and is assumed to be this one")
 	}
-	if job.UID != "" || !e.mayBeOfEarlierDeploy(end) {
-		return told
-	}
-	// It counts only once our Job has had its chance to appear.
-	passed := e.assumeLast(earlierJobIsOurs, absent, e.absentSince)
-	if passed.Status == status.Current && told.Status == status.Failed {
-		return told
-	}
-	return passed
+	return absent
 }
 
 func (e *evaluation) mayHaveRunUnseen() bool {
@@ -72,8 +83,9 @@ func (e *evaluation) mayHaveRunUnseen() bool {
 		return last.workload == nil || !last.workload.Finished
 	}
 	// With no TTL it cannot have come and gone, and an event would be of an earlier deploy.
-	stays := e.Spec.Manifest != nil && !e.Spec.hasTTL()
-	return !stays && e.Spec.SkipIfAbsent == "" && !e.Policy.IgnoreNotFound
+	stays := e.Spec.Manifest != nil && !e.Spec.hasTTL() && !e.isChild()
+	isHook := e.Spec.SkipIfAbsent != "" && (e.Spec.Manifest != nil || e.Spec.Role != parent.Listed)
+	return !stays && !isHook && !e.Policy.IgnoreNotFound
 }
 
 func (e *evaluation) mayBeOfEarlierDeploy(end *workload.Event) bool {
@@ -82,7 +94,7 @@ func (e *evaluation) mayBeOfEarlierDeploy(end *workload.Event) bool {
 	}
 	m := e.Spec.Manifest
 	hasMarks := m != nil && len(m.Labels)+len(m.Annotations) > 0 // An Event cannot show them.
-	return hasMarks || e.Start.Sub(end.Last) > e.Policy.EarlierDeploy
+	return hasMarks || e.Start.Sub(end.Last) > e.Policy.Grace
 }
 
 func (s *Spec) hasTTL() bool { return s.Manifest != nil && s.Manifest.HasTTL }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/serving"
+	"github.com/kwait/kwait/pkg/target"
 )
 
 // linkFacts is what ties an object to others that it does not own. Each is nil for the kinds that it is not about.
@@ -28,7 +29,7 @@ type routingFacts struct {
 	endpoints *serving.Endpoints
 }
 
-func newLinkFacts(spec *Spec, kind schema.GroupKind, object Object) linkFacts {
+func newLinkFacts(spec *Spec, id target.ID, object Object) linkFacts {
 	if !spec.Goal.Ready() {
 		return linkFacts{}
 	}
@@ -48,8 +49,8 @@ func newLinkFacts(spec *Spec, kind schema.GroupKind, object Object) linkFacts {
 			facts.routing = &routingFacts{webhooks: webhooks}
 		}
 	}
-	if kind == autoscalerKind {
-		facts.autoscaler = newAutoscalerFacts(object)
+	if id.GroupKind == autoscalerKind {
+		facts.autoscaler = newAutoscalerFacts(id, object)
 	}
 	return facts
 }
@@ -68,5 +69,5 @@ func asTyped(object Object) Object {
 
 // watchAll describes a watch of whole snapshots.
 func watchAll(kind schema.GroupKind, namespace string, labels map[string]string) Watch {
-	return Watch{Subject: Subject{Keep: All, Kind: kind}, Namespace: namespace, Labels: labels}
+	return Watch{Kind: kind, Namespace: namespace, Labels: labels, Keep: All, Detail: Typed}
 }

@@ -5,31 +5,32 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/pkg/reason"
-	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // awaitMinReady waits until the containers with no readiness probe have stayed up for a while. Kubernetes calls such
 // a container ready as soon as it runs.
-func (e *evaluation) awaitMinReady(verdict status.Verdict) status.Verdict {
-	if !e.pods.matter || verdict.Status != status.Current || !e.needsMinReady() {
-		return verdict
+func (e *evaluation) awaitMinReady() hold {
+	if !e.pods.matter || !e.needsMinReady() {
+		return hold{}
 	}
 	owned := e.pods.owned
-	waiting := pending(verdict, reason.Settling, "making sure that it stays up, as a container has no readiness probe")
+	waiting := hold{reason: reason.Settling, message: "making sure that it stays up, as a container has no readiness probe"}
+	reading := hold{waiting.reason, waiting.message, true}
 	if e.snapshot.custom == nil && e.snapshot.workload.HasLiveness {
 		e.watchEvents() // Beside the pods, not after them.
 	}
-	if e.pods.access.State == Syncing {
-		return e.whileReading(waiting)
+	if pods := e.pods.access; pods.State == Syncing || pods.State == Failing && !pods.Persistent {
+		return reading
 	}
 	// Only its pods tell whether a custom kind has probes.
 	if e.snapshot.custom != nil && (owned == nil || owned.Counts().Current == 0 || !owned.Unprobed()) {
-		return verdict
+		return hold{}
 	}
 	if owned != nil && owned.HasLiveness() {
 		// Only an Event shows that a liveness probe fails.
 		if events := e.watchEvents(); events.State == Syncing || events.State == Failing {
-			return e.whileReading(waiting)
+			return reading
 		}
 	}
 	if owned != nil && e.object.pods.assessment.Unsettled {
@@ -41,13 +42,20 @@ func (e *evaluation) awaitMinReady(verdict status.Verdict) status.Verdict {
 			return waiting
 		}
 	}
+	if owned == nil {
+		e.warn(warning.Unread, "cannot read "+e.pods.access.Subject+", so only its own status shows that it stays up")
+		return hold{}
+	}
 	e.generation.ready.minReadyMet = true
-	return verdict
+	return hold{}
 }
 
 func (e *evaluation) needsMinReady() bool {
 	w := e.snapshot.workload
 	if e.Policy.StableFor != 0 || !w.Unprobed || w.Wanted == 0 || !e.Spec.Goal.Ready() || e.generation.ready.minReadyMet {
+		return false
+	}
+	if !e.snapshot.meetsGoal() { // It passes on an assumption, so not all of its pods are running.
 		return false
 	}
 	since := e.reportedReadySince()

@@ -6,6 +6,7 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // excuseLostNodes names the nodes where a DaemonSet lags, and after the grace gives up on those that are down.
@@ -28,11 +29,9 @@ func (e *evaluation) excuseLostNodes(verdict status.Verdict) status.Verdict {
 		if state.lostSince.IsZero() {
 			state.lostSince = e.Now
 		}
-		until := state.lostSince.Add(e.Policy.Grace)
-		if !e.Now.Before(until) {
-			return e.assume(onlyLostNodes, verdict, lag.Lost)
+		if !e.isWithin(state.lostSince, e.Policy.Grace) {
+			return e.assume(verdict, warning.LostNodes, "its pods are missing only on nodes that are not Ready: "+lag.Lost)
 		}
-		e.requeueAt(until)
 	} else {
 		state.lostSince = time.Time{}
 	}
@@ -44,8 +43,7 @@ func (e *evaluation) excuseLostNodes(verdict status.Verdict) status.Verdict {
 
 // readNodes gives nil until they have been read.
 func (e *evaluation) readNodes() *workload.Store {
-	if from := e.object.firstSeen.Add(e.Policy.ReadNodesAfter); e.Phase == Waiting && e.Now.Before(from) {
-		e.requeueAt(from)
+	if e.Phase == Waiting && e.isWithin(e.object.firstSeen, e.Policy.ReadNodesAfter) {
 		return nil
 	}
 	if e.watch(e.facts(workload.Nodes)).State != Synced {

@@ -1,257 +1,280 @@
 package evaluate
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
-// MaxDepth bounds a chain of owners, and one of parents.
-const MaxDepth = 8
-
-var (
-	podKind = schema.GroupKind{Kind: "Pod"}
-	// holdingSubjects are the owned workloads that must be rolled out before their owner is ready.
-	holdingSubjects = []Subject{
-		{Keep: Children, Kind: schema.GroupKind{Group: "apps", Kind: "Deployment"}},
-		{Keep: Children, Kind: schema.GroupKind{Group: "apps", Kind: "StatefulSet"}},
-		{Keep: Children, Kind: schema.GroupKind{Group: "apps", Kind: "DaemonSet"}},
-	}
-	// explainingSubjects are read only for an owner that is not ready. A Job or a pod may be last night's backup.
-	explainingSubjects = []Subject{
-		{Keep: Children, Kind: schema.GroupKind{Group: "batch", Kind: "Job"}},
-		{Keep: Links, Kind: schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}},
-		{Keep: Links, Kind: podKind},
-	}
-)
-
-// Ownership ties a related object to its owners.
-type Ownership struct {
-	Owners []Owner
-	labels labels.Set
-	// judged is false for a mere link.
-	judged bool
+// Kept is what a watch keeps of one related object. Each part is nil unless a Keep asks for it and the object has it.
+type Kept struct {
+	Fact     workload.Object
+	Snapshot *Snapshot
+	Link     *parent.Object
+	Object   Object
 }
 
-// Owner is an owner reference.
-type Owner struct {
-	Kind schema.GroupKind
-	workload.Ref
-}
-
-// ReduceRelated makes the snapshot of an object from a watch of Children, Links or All. It gives nil for one that
-// cannot be beneath a custom resource. It is safe for concurrent use.
-func (p *Policy) ReduceRelated(keep Keep, kind Kind, object Object, skew workload.Skew) *Snapshot {
-	spec := &Spec{Goal: goal.Default(), Role: Owned}
-	if keep == All {
-		return p.Reduce(spec, kind, object, skew)
+// ReduceRelated makes what is kept of an object that is no target. It is safe for concurrent use.
+func (p *Policy) ReduceRelated(keep Keep, kind Kind, object Object, skew workload.Skew) Kept {
+	var kept Kept
+	if resource, hasFacts := FactsOf(kind.GVK.GroupKind()); hasFacts && keep&Facts != 0 {
+		kept.Fact = resource.Reduce(object, skew)
 	}
-	ownership := &Ownership{judged: keep == Children}
-	for _, reference := range object.GetOwnerReferences() {
-		owner := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
-		// A pod's ReplicaSet may be an operator's. The pods of other built-in kinds are found through these.
-		isPodOfSet := kind.GVK.GroupKind() == podKind && owner == explainingSubjects[1].Kind
-		if isCustom(owner) || isPodOfSet {
-			ref := workload.Ref{Key: workload.Key{Kind: reference.Kind, Name: reference.Name}, UID: reference.UID}
-			ownership.Owners = append(ownership.Owners, Owner{owner, ref})
+	if keep&Objects != 0 {
+		kept.Object = object
+	}
+	if keep&(Links|Owned) != 0 {
+		if owners := parent.OwnersOf(kind.GVK.GroupKind(), object); len(owners) > 0 {
+			kept.Link = &parent.Object{ID: kind.idOf(object), UID: object.GetUID(), Owners: owners}
 		}
 	}
-	if len(ownership.Owners) == 0 {
-		return nil
+	isOwned := keep&Owned != 0 && kept.Link != nil
+	if keep&All == 0 && !isOwned {
+		return kept
 	}
-	var s *Snapshot
-	if ownership.judged {
-		s, ownership.labels = p.Reduce(spec, kind, object, skew), object.GetLabels()
-	} else {
-		s = newSnapshot(kind, object, skew)
+	s := p.Reduce(&Spec{Goal: goal.Default(), Role: parent.Listed}, kind, object, skew)
+	kept.Snapshot = s
+	if keep&Labelled != 0 {
+		s.labels = object.GetLabels()
 	}
-	s.Ownership = ownership
-	return s
+	if link := kept.Link; isOwned {
+		link.Verdict, link.Labels, link.Deleting = &s.verdict, object.GetLabels(), s.deleting
+		link.Created, link.SpecWritten = s.created, s.specWritten
+	}
+	return kept
 }
 
-// HoldsOwner tells that a success can rest on a watch of the subject.
-func (s Subject) HoldsOwner() bool { return slices.Contains(holdingSubjects, s) }
+// FactsOf tells as which resource a workload.Store keeps a kind, if it does.
+func FactsOf(kind schema.GroupKind) (workload.Resource, bool) {
+	resource, found := factResources[kind]
+	return resource, found
+}
+
+var factResources = func() map[schema.GroupKind]workload.Resource {
+	resources := map[schema.GroupKind]workload.Resource{}
+	for resource := range workload.NumResources {
+		resources[resource.Info().GVK.GroupKind()] = resource
+	}
+	return resources
+}()
+
+// ownerState is what is remembered of the objects beneath an operator's resource.
+type ownerState struct {
+	// unready are the workloads that were not ready when they were last seen.
+	unready map[target.ID]unreadyChild
+	// linkFailingSince is zero unless a kind that may lie in between cannot be read.
+	linkFailingSince time.Time
+}
+
+type unreadyChild struct {
+	// siblings are the children that its parent had beside it. None of them is its replacement.
+	siblings  []parent.Child
+	goneSince time.Time
+}
 
 // followsOwned tells whether a target's children are looked for by their owner references. Those of a cluster-scoped
 // one could be anywhere, and those of a child found in this way have been found with it.
 func (p *Policy) followsOwned(spec *Spec) bool {
-	mayOwn := isCustom(spec.ID.GroupKind) && spec.Kind.Namespaced && !p.isPlainData(spec.Kind.GVK)
-	// Flux's objects have an inventory, or only fetch.
-	if gitops.Deploys(spec.ID.GroupKind) || spec.ID.GroupKind.Group == gitops.GitRepository.Group {
-		return false
-	}
+	mayOwn := parent.MayOwn(spec.ID.GroupKind) && spec.Kind.Namespaced && !p.isPlainData(spec.Kind.GVK)
 	return p.Children && mayOwn && spec.Goal.Ready() && !spec.Role.IsFoundByOwner()
 }
 
 // followOwned is for an operator's resource, whose children are what it owns, directly or through other resources.
 func (e *evaluation) followOwned(verdict status.Verdict) status.Verdict {
-	isReady := verdict.Status == status.Current
-	if err := e.snapshot.custom.ruleErr; err != nil {
+	s := e.snapshot
+	if s.custom == nil || !e.Policy.followsOwned(e.Spec) {
+		return verdict
+	}
+	if err := s.custom.ruleErr; err != nil {
 		e.needs.Notices = append(e.needs.Notices, "cannot tell the pods of "+e.ID.GroupKind.String()+": "+err.Error())
 	}
 	e.needs.Keys = append(e.needs.Keys, e.ref().Key)
-	complete := e.watchOwned(isReady)
-	found := e.descendants()
-
-	hasActed := verdict.Reason != reason.Stale
-	var children []Child
-	for _, s := range found.judged {
-		// Until the operator acts, a child that has not changed since is the old release, which this may repair.
-		role, counts := e.roleOf(s, isReady)
-		isReplaced := counts && role == Explaining && e.isReplaced(s, found.judged)
-		if counts && !isReplaced && (hasActed || e.hasChangedSinceSpec(s)) {
-			children = append(children, Child{Target: target.Target{ID: s.ID}, Role: role, Revision: string(s.UID)})
-		}
+	operator := parent.Operator{
+		SpecWritten: s.specWritten, HasActed: verdict.Reason != reason.Stale, IsReady: e.isReady,
+		PodLabels: s.custom.podLabels,
 	}
-	verdict = e.judgeByChildren(verdict, children)
+	stage := parent.Preparing
+	if operator.HasActed {
+		stage = parent.Applied
+	}
+	e.needs.Terms.Since = e.stageSince(stageKey{stage: stage})
 
+	index := e.Related.Owners(e.ID.Namespace)
+	complete := e.watchOwned(index)
+	found := index.Descendants(s.UID)
+	verdict = e.judgeByChildren(verdict, operator.Release(found).Children)
+	deleted := e.deletedChild(found)
+	if !e.isReady || e.troubled { // A workload may crash until the operator's migration has run.
+		e.watchBeneath(parent.JobKind, Owned, true)
+	}
 	switch {
-	case verdict.Status != status.Current && !isReady && hasActed:
-		return e.explainByOwnedPods(verdict, found.podOwners)
+	case !e.isReady:
+		e.watchToExplain()
+		if operator.HasActed {
+			return e.explainByOwnedPods(verdict, found)
+		}
+		return verdict
 	case verdict.Status != status.Current:
 		return verdict
 	case !complete:
 		return e.reading(verdict, "looking for its workloads")
+	case deleted != "":
+		return pending(verdict, reason.Creating, deleted+" was deleted before it was ready; waiting for its replacement")
+	case e.mayChangeBeneath(operator, found):
+		return pending(verdict, reason.Settling, "making sure that the change sets off no rollout")
 	default:
-		return e.awaitChangeBeneath(verdict, found.judged)
+		return verdict
 	}
 }
 
-// watchOwned asks for all that may be beneath the resource. It tells whether the watches that a pass rests on have
-// answered, if only with a refusal.
-func (e *evaluation) watchOwned(isReady bool) bool {
-	complete := true
-	read := func(subject Subject, explainsOnly bool) {
-		access := e.watch(Watch{Subject: subject, Namespace: e.ID.Namespace, ExplainsOnly: explainsOnly})
-		// A link may be of another operator, whose trouble must not hold up this one's resource.
-		isOut := access.State == Syncing || access.State == Failing && (subject.Keep != Links || !access.Persistent)
-		if isOut && !explainsOnly {
+func (e *evaluation) watchBeneath(kind schema.GroupKind, keep Keep, explainsOnly bool) Access {
+	w := Watch{Kind: kind, Namespace: e.ID.Namespace, Keep: keep, ExplainsOnly: explainsOnly}
+	if keep == Owned {
+		w.Detail = Typed
+	}
+	return e.watch(w)
+}
+
+// watchOwned asks for the workloads that may be beneath the resource, and for the kinds that may lie in between. It
+// tells whether all of them have answered, if only with a lasting refusal.
+func (e *evaluation) watchOwned(index *parent.Index) (complete bool) {
+	complete = true
+	var refused, failing []string
+	for _, kind := range parent.WorkloadKinds {
+		access := e.watchBeneath(kind, Owned, false)
+		if access.State == Forbidden {
+			refused = append(refused, access.Subject)
+		}
+		complete = complete && (access.State == Synced || access.State == Forbidden)
+	}
+	state := &e.generation.owner
+	for _, kind := range index.OwnerKinds {
+		if kind == e.ID.GroupKind {
+			continue
+		}
+		switch access := e.watchBeneath(kind, Links, false); {
+		case access.State == Synced:
+		case access.State == Forbidden:
+			if index.Unready > 0 { // Most such kinds are another operator's, and hide nothing.
+				refused = append(refused, access.Subject)
+			}
+		case access.State == Failing || !state.linkFailingSince.IsZero():
+			failing = append(failing, kind.String())
+		default:
 			complete = false
 		}
 	}
-	for _, subject := range holdingSubjects {
-		read(subject, false)
-	}
-	for _, kind := range e.Related.OwnerKinds(e.ID.Namespace) {
-		if kind != e.ID.GroupKind {
-			read(Subject{Keep: Links, Kind: kind}, false)
-		}
-	}
-	if isReady {
+	e.warnOfUnread(refused)
+
+	if len(failing) == 0 {
+		state.linkFailingSince = time.Time{}
 		return complete
 	}
-	for _, subject := range explainingSubjects {
-		// A rule that names the pods has found them already.
-		if subject.Keep == Children || e.snapshot.workload == nil {
-			read(subject, true)
-		}
+	// The kind may be another operator's, whose trouble must not hold up this one's resource for ever.
+	state.linkFailingSince = cmp.Or(state.linkFailingSince, e.Now)
+	if e.Phase == Waiting && e.isWithin(state.linkFailingSince, e.Policy.Grace) {
+		return false
 	}
-	for _, kind := range e.snapshot.custom.explainedBy {
-		read(Subject{Keep: Children, Kind: kind}, true)
+	if index.Unready > 0 {
+		e.warn(warning.OwnerUnread, "cannot read "+text.List(failing)+", so the workloads of those are assumed to be another's")
 	}
 	return complete
 }
 
-type descendants struct {
-	// judged have those further down later.
-	judged []*Snapshot
-	// podOwners control the pods that are beneath no workload.
-	podOwners []workload.Ref
-}
-
-func (e *evaluation) descendants() descendants {
-	var found descendants
-	level := []workload.Ref{e.snapshot.ref()}
-	var visited map[types.UID]bool
-	for range MaxDepth {
-		var next []workload.Ref
-		for _, owner := range level {
-			hasPods := false
-			for _, s := range e.Related.OwnedBy(owner.UID) {
-				if s.ID.GroupKind == podKind {
-					hasPods = true
-					continue
-				}
-				if s.Ownership.judged && !slices.Contains(found.judged, s) {
-					found.judged = append(found.judged, s)
-				}
-				if visited == nil {
-					visited = map[types.UID]bool{e.snapshot.UID: true}
-				}
-				if !visited[s.UID] {
-					visited[s.UID], next = true, append(next, s.ref())
-				}
-			}
-			if hasPods {
-				found.podOwners = append(found.podOwners, owner)
-			}
+// watchToExplain asks for what may tell why an operator's resource is not ready.
+func (e *evaluation) watchToExplain() {
+	if e.snapshot.workload == nil { // Otherwise its rule names the pods, and has found them already.
+		for _, kind := range parent.PodKinds {
+			e.watchBeneath(kind, Links, true)
 		}
-		level = next
 	}
-	return found
-}
-
-// roleOf also tells whether the object is a child at all.
-func (e *evaluation) roleOf(s *Snapshot, parentIsReady bool) (Role, bool) {
-	podLabels := e.snapshot.custom.podLabels
-	runsNamedPods := len(podLabels) > 0 && labels.SelectorFromValidatedSet(podLabels).Matches(s.Ownership.labels)
-	holds := Subject{Keep: Children, Kind: s.ID.GroupKind}.HoldsOwner()
-	switch {
-	case s.deleting:
-		return Explaining, false
-	case holds && runsNamedPods:
-		return Explaining, false // It may be of an old revision. The rule tells which of its pods count.
-	case holds && s.verdict.Reason != reason.Paused:
-		return Owned, true
-	case parentIsReady || s.verdict.Status == status.Current:
-		return Explaining, false
-	default:
-		endedEarlier := s.verdict.Status == status.Failed && s.created.Before(e.snapshot.specWritten)
-		return Explaining, !endedEarlier
+	for _, kind := range e.snapshot.custom.explainedBy {
+		e.watchBeneath(kind, Owned, true)
 	}
 }
 
-// isReplaced tells that an object is from before the last change of the spec, and that a newer one of its kind has come,
-// as with Knative's Revisions.
-func (e *evaluation) isReplaced(s *Snapshot, others []*Snapshot) bool {
-	return s.created.Before(e.snapshot.specWritten) && slices.ContainsFunc(others, func(other *Snapshot) bool {
-		return other.ID.GroupKind == s.ID.GroupKind && other.created.After(s.created)
-	})
+// deletedChild names an unready workload that has gone and has not been replaced, or gives "". Some operators delete a
+// workload to make it anew, and say that they are ready all the while.
+func (e *evaluation) deletedChild(found []*parent.Object) (name string) {
+	state := &e.generation.owner
+	present := map[target.ID]bool{}
+	for i := range e.needs.Children {
+		child := &e.needs.Children[i]
+		result := e.Family.ResultOf(child)
+		switch {
+		case child.Role != parent.Owned:
+			continue
+		case result != nil && (result.IsCurrent() || result.Skipped != ""):
+			delete(state.unready, child.ID)
+		case state.unready == nil:
+			state.unready = map[target.ID]unreadyChild{}
+			fallthrough
+		default:
+			state.unready[child.ID] = unreadyChild{siblings: e.needs.Children}
+		}
+		present[child.ID] = true
+	}
+	for id, child := range state.unready {
+		if present[id] {
+			continue
+		}
+		isReplaced := slices.ContainsFunc(found, func(other *parent.Object) bool {
+			isNew := other.ID == id || !slices.ContainsFunc(child.siblings, func(sibling parent.Child) bool {
+				return sibling.ID == other.ID
+			}) && other.Verdict != nil
+			return other.ID.GroupKind == id.GroupKind && !other.Deleting && isNew
+		})
+		child.goneSince = cmp.Or(child.goneSince, e.Now)
+		switch state.unready[id] = child; {
+		case isReplaced:
+			delete(state.unready, id)
+		case e.isWithin(child.goneSince, e.Policy.Grace):
+			name = max(name, PathText(id))
+		default:
+			e.warn(warning.ChildDeleted, PathText(id)+" was deleted before it was ready, and nothing has replaced it")
+		}
+	}
+	return name
 }
 
-func (e *evaluation) hasChangedSinceSpec(child *Snapshot) bool {
-	return !child.specWritten.IsZero() && !child.specWritten.Before(e.snapshot.specWritten)
-}
-
-// awaitChangeBeneath gives an operator a moment to change a workload. Some stamp the new generation on their status
+// mayChangeBeneath gives an operator a moment to change a workload. Some stamp the new generation on their status
 // first, and many changes touch no workload at all.
-func (e *evaluation) awaitChangeBeneath(verdict status.Verdict, found []*Snapshot) status.Verdict {
+func (e *evaluation) mayChangeBeneath(operator parent.Operator, found []*parent.Object) bool {
 	s := e.snapshot
 	if s.Generation <= 1 || s.specWritten.IsZero() || len(e.needs.Children) == 0 || e.Policy.Once {
-		return verdict
+		return false
 	}
-	until := upperBound(s.specWritten, e.generation.firstSeen).Add(min(e.Policy.OperatorDelay, e.Policy.Grace))
-	if !e.Now.Before(until) || slices.ContainsFunc(found, e.hasChangedSinceSpec) {
-		return verdict
-	}
-	e.requeueAt(until)
-	return pending(verdict, reason.Settling, "making sure that the change sets off no rollout")
+	return !slices.ContainsFunc(found, operator.HasChanged) &&
+		e.isWithin(upperBound(s.specWritten, e.generation.firstSeen), min(e.Policy.OperatorDelay, e.Policy.Grace))
 }
 
 // explainByOwnedPods adds the problem of pods whose revision is not known, so it never fails the wait.
-func (e *evaluation) explainByOwnedPods(verdict status.Verdict, owners []workload.Ref) status.Verdict {
+func (e *evaluation) explainByOwnedPods(verdict status.Verdict, found []*parent.Object) status.Verdict {
 	isExplained := e.object.pods.problem().IsFault() || e.result.Cause != nil && e.result.Cause.isFault
-	if len(owners) == 0 || e.snapshot.workload != nil || isExplained {
+	if e.snapshot.workload != nil || isExplained {
+		return verdict
+	}
+	var owners []workload.Ref
+	for _, object := range found {
+		for _, owner := range object.Owners {
+			ref := workload.Ref{Key: workload.Key{Kind: owner.Kind.Kind, Name: owner.Name}, UID: owner.UID}
+			if object.ID.GroupKind == podKind && !slices.Contains(owners, ref) {
+				owners = append(owners, ref)
+			}
+		}
+	}
+	if len(owners) == 0 {
 		return verdict
 	}
 	w := workload.OwnedBy(e.ref(), owners)
@@ -265,7 +288,7 @@ func (e *evaluation) explainByOwnedPods(verdict status.Verdict, owners []workloa
 	e.assess(w, false)
 	if problem := e.object.pods.problem(); problem.IsFault() {
 		e.troubled = e.troubled || e.object.pods.assessment.Troubled
-		e.result.Cause = nil
+		e.result.Cause, e.result.Path = nil, nil
 		verdict.Message = text.Clauses(verdict.Message, problem.String())
 	}
 	return verdict

@@ -2,12 +2,14 @@ package evaluate
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -41,10 +43,10 @@ func (e *evaluation) peerEffect() PeerEffect {
 	open := !isDecided(verdict) && !e.result.Overdue
 	effect := PeerEffect{Troubled: open && e.troubled, Assumable: e.assumable != notAssumable}
 	// Children speak for themselves. A parent that held or blocked for them would wait for itself.
-	if !open || e.leftToChildren || e.Spec.Role == Explaining {
+	if !open || e.speaksThroughChildren || e.Spec.Role == parent.Explaining || e.Later {
 		return effect
 	}
-	effect.Blocks = e.assumable == notAssumable
+	effect.Blocks = e.assumable == notAssumable && e.Spec.Role != parent.Migration
 	if verdict.Status == status.Unknown {
 		// What cannot be read for now is as it was.
 		effect.Holds = e.Previous.Effect.Holds
@@ -58,8 +60,11 @@ func (e *evaluation) peerEffect() PeerEffect {
 // mayBeDependency holds for workloads and custom resources, but not for what only routes traffic to them.
 func (e *evaluation) mayBeDependency() bool {
 	kind := e.ID.GroupKind
-	if e.snapshot == nil || e.Spec.Goal.Delete() {
+	if e.snapshot == nil || e.Spec.Goal.Delete() || e.isOtherRevision {
 		return false
+	}
+	if release := e.snapshot.release; release != nil {
+		return !release.Idle
 	}
 	if !isCustom(kind) {
 		traits := traitsOf(kind)
@@ -68,13 +73,11 @@ func (e *evaluation) mayBeDependency() bool {
 	return !routesTraffic(kind)
 }
 
+// routingKind matches HTTPRoute and IngressRouteTCP, but not StorageGateway or RouteTable.
+var routingKind = regexp.MustCompile(`^Gateway(Class)?$|(Route|Ingress)(TCP|UDP)?$`)
+
 func routesTraffic(kind schema.GroupKind) bool {
-	for _, word := range []string{"Gateway", "Route", "Ingress"} {
-		if strings.Contains(kind.Kind, word) {
-			return true
-		}
-	}
-	return strings.HasPrefix(kind.Group, "gateway.")
+	return routingKind.MatchString(kind.Kind) || strings.HasPrefix(kind.Group, "gateway.")
 }
 
 // isLongStuck tells that it was unready and unchanged long before the wait. A Job gets on without showing it.

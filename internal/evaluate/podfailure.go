@@ -8,13 +8,19 @@ import (
 
 // failOnPods shows the pods' problem in place of the counters, and fails on one that will not heal.
 func (e *evaluation) failOnPods(verdict status.Verdict) status.Verdict {
+	earlier, problem := e.generation.podFailure, e.object.pods.problem()
 	if verdict.Status == status.Current {
-		e.generation.podFailure = nil
+		// A container with no readiness probe makes its workload look ready between two crashes.
+		isUnsettled := e.pods.owned != nil && e.object.pods.assessment.Unsettled && e.needsMinReady()
+		if !isUnsettled || earlier == nil && !problem.IsFault() {
+			e.generation.podFailure = nil
+			return verdict
+		}
+		verdict = pending(verdict, reason.Settling, "")
 	}
 	if !e.pods.matter || verdict.Status != status.InProgress {
 		return verdict
 	}
-	earlier, problem := e.generation.podFailure, e.object.pods.problem()
 	if !problem.IsFault() {
 		if earlier != nil {
 			return *earlier
@@ -39,7 +45,7 @@ func (e *evaluation) failOnPods(verdict status.Verdict) status.Verdict {
 
 // nameDependency says which other target keeps the grace from running.
 func (e *evaluation) nameDependency(verdict status.Verdict) status.Verdict {
-	if e.troubled && e.Peers.HeldBy != "" && !e.Policy.saved {
+	if e.troubled && e.Peers.HeldBy != "" && !e.Policy.Saved {
 		verdict.Message = text.Clauses(verdict.Message, "not a failure while "+e.Peers.HeldBy+" is on its way")
 	}
 	return verdict

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
@@ -52,6 +53,11 @@ func (p *podState) forgetAssessment() {
 	}
 }
 
+func (e *evaluation) forgetPods() {
+	e.generation.podFailure = nil
+	e.object.pods.forgetAssessment()
+}
+
 // podView is a workload's pods in one evaluation. The zero value is for pods that do not matter.
 type podView struct {
 	matter bool
@@ -66,8 +72,7 @@ type podView struct {
 func (e *evaluation) readPods(verdict status.Verdict) status.Verdict {
 	w := e.snapshot.workload
 	if w == nil || verdict.Status == status.Current && !e.needsPodsWhenReady(verdict) {
-		e.generation.podFailure = nil
-		e.object.pods.forgetAssessment()
+		e.forgetPods()
 		return verdict
 	}
 	access, watches := e.watchPods(w.Reads, w.Labels, false)
@@ -169,7 +174,7 @@ func (e *evaluation) saveLog(job *workload.Workload) {
 		return
 	}
 	// Helm and Argo CD delete their hooks.
-	if job.HasTTL || !problem.Pod.Ended() || e.Spec.Role == Listed {
+	if job.HasTTL || !problem.Pod.Ended() || e.Spec.Role == parent.Listed || e.Spec.Role == parent.Hook {
 		e.needs.Log, state.lastSaved = problem, RunOf(problem)
 		state.savedLogs++
 	}

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
 )
@@ -21,8 +22,12 @@ type Policy struct {
 	StatusFunc  status.Func
 	StatusFuncs map[schema.GroupKind]status.Func
 	ContextName string
-	// saved is set by ForSaved.
-	saved bool
+	// OrLater accepts a descendant of the wanted commit.
+	OrLater bool
+	// DestinationContext, which may be nil, gives the context of a cluster that a parent deploys to.
+	DestinationContext func(parent.Destination) (context string, found bool)
+	// Saved tells that the objects were saved earlier, and have no cluster behind them.
+	Saved bool
 }
 
 // HasUserJudgement tells that the user judges a kind, by a rule or a function, and so may look at any of its fields.
@@ -43,6 +48,8 @@ type Timing struct {
 	EarlierDeploy time.Duration
 	// OperatorDelay is how long an operator is given to pass a change on, where nothing shows whether it has.
 	OperatorDelay time.Duration
+	// DeployerInterval is the longest that a nested deployer's next run is waited for, if it may have nothing to do.
+	DeployerInterval time.Duration
 	// RetryGap is the longest that a retried failure may be out of the status and still be the same failure.
 	RetryGap time.Duration
 	// ReadNodesAfter spares a DaemonSet that is soon done the read of all nodes.
@@ -61,16 +68,17 @@ type Timing struct {
 // DefaultTiming gives the durations of a wait with no options.
 func DefaultTiming() Timing {
 	return Timing{
-		Grace:          30 * time.Second,
-		EarlierDeploy:  5 * time.Minute,
-		OperatorDelay:  2 * time.Second,
-		RetryGap:       5 * time.Second,
-		ReadNodesAfter: 2 * time.Second,
-		QuietRead:      time.Second,
-		WarningRead:    2 * time.Second,
-		HookTimeout:    5 * time.Minute,
-		ScaleInterval:  500 * time.Millisecond,
-		ScaleBackoff:   30 * time.Second,
-		Pods:           diagnose.DefaultTiming(),
+		Grace:            30 * time.Second,
+		EarlierDeploy:    5 * time.Minute,
+		OperatorDelay:    2 * time.Second,
+		DeployerInterval: 2 * time.Minute,
+		RetryGap:         5 * time.Second,
+		ReadNodesAfter:   2 * time.Second,
+		QuietRead:        time.Second,
+		WarningRead:      2 * time.Second,
+		HookTimeout:      5 * time.Minute,
+		ScaleInterval:    500 * time.Millisecond,
+		ScaleBackoff:     30 * time.Second,
+		Pods:             diagnose.DefaultTiming(),
 	}
 }

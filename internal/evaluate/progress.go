@@ -1,15 +1,21 @@
 package evaluate
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
 
 // An operator's message that is new each time is not progress for ever.
-const maxMilestones = 100
+const maxNewMilestones = 100
 
 // Progress tells a slow resource from one that has stalled. It is only kept if Timing.StallTimeout is set.
 type Progress struct {
@@ -19,38 +25,93 @@ type Progress struct {
 	Busy bool
 }
 
+// milestones are the things that an object has reached, each with a count that is higher the further it has got.
+type milestones map[string]int64
+
 // progressState is the high-water marks of one resource.
 type progressState struct {
 	mark, podMark int
-	// milestones has each thing that has been said of it, less the numbers, with the best count that came with it.
-	milestones map[string]int
+	best          milestones
+	// room is how many more milestones count.
+	room int
 }
 
 var (
-	// Only these two forms of a number say which way is forward. Others count restarts, tries or seconds.
-	risingCount  = regexp.MustCompile(`(\d+) of \d+`)
-	fallingCount = regexp.MustCompile(`(\d+) [a-z ]*left`)
-	varying      = regexp.MustCompile(`\S*\d\S*|s\b`)
+	// Other numbers in a status count restarts, tries or seconds.
+	risingField = regexp.MustCompile(`(?i)ready|available|updated|succeeded|completed|step`)
+	// In an operator's own words, only this form of a number says which way is forward.
+	risingCount = regexp.MustCompile(`(\d+) ?(?:of|/) ?\d+`)
+	varyingWord = regexp.MustCompile(`\S*\d\S*`)
 )
+
+// milestonesOf reads an object's status: its counters, its phases and its conditions.
+func milestonesOf(object Object) milestones {
+	found := milestones{"finalizers": -int64(len(object.GetFinalizers()))}
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(object) // What was decoded can be encoded.
+	fields, _ := content["status"].(map[string]any)
+	if _, isPod := asTyped(object).(*corev1.Pod); !isPod { // A pod's progress is its assessment's.
+		found.add("", fields)
+	}
+	if total, counts := fields["replicas"].(int64); counts {
+		updated, _ := fields["updatedReplicas"].(int64)
+		found["more pods"], found["fewer pods"], found["fewer old pods"] = total, -total, updated-total
+	}
+	return found
+}
+
+func (m milestones) add(path string, fields map[string]any) {
+	if conditionType, isCondition := fields["type"].(string); isCondition {
+		path += conditionType
+	}
+	for key, value := range fields {
+		switch value := value.(type) {
+		case map[string]any:
+			m.add(path+key, value)
+		case []any:
+			for _, item := range value {
+				inner, _ := item.(map[string]any)
+				m.add(path+key, inner)
+			}
+		case int64:
+			if risingField.MatchString(key) && !strings.HasPrefix(strings.ToLower(key), "un") {
+				m[path+key] += value
+			}
+		case string:
+			if slices.Contains([]string{"status", "phase", "state", "reason", "message"}, key) {
+				var count int64
+				for _, match := range risingCount.FindAllStringSubmatch(value, -1) {
+					done, _ := strconv.ParseInt(match[1], 10, 32) // It gives the largest number for too many digits.
+					count += done
+				}
+				m[path+key+"="+varyingWord.ReplaceAllString(value, "")] = count
+			}
+		}
+	}
+}
 
 func (e *evaluation) measureProgress() Progress {
 	if e.Policy.StallTimeout <= 0 {
 		return Progress{}
 	}
 	if e.progress == nil {
-		e.progress = &progressState{milestones: map[string]int{}}
+		e.progress = &progressState{best: milestones{}, room: maxNewMilestones}
 	}
 	state, verdict := e.progress, e.result.Verdict
-	// The wait's own message also tells of the pods' troubles, which come and go.
-	message := verdict.Message
-	if e.snapshot != nil && !e.Spec.Goal.Delete() && verdict.Reason != reason.Draining {
-		message = e.snapshot.verdict.Message
-	}
 	if verdict.Status != status.Unknown {
-		state.reach(string(verdict.Status), 0)
-		state.reach(varying.ReplaceAllString(message, ""), countIn(message))
+		isFirst := len(state.best) == 0
+		reached := milestones{string(verdict.Status): 0}
+		if s := e.snapshot; s != nil {
+			maps.Copy(reached, s.milestones)
+			reached["revision "+s.verdict.Reason] = s.Generation
+		}
+		if e.podsLeft > 0 {
+			reached["pods left"] = -int64(e.podsLeft)
+		}
+		for _, matches := range e.Matches {
+			reached["matches"] += int64(matches.Count)
+		}
+		state.reach(reached, isFirst)
 	}
-
 	busy := verdict.Reason == reason.Settling || e.assumable == assumableLater
 	if pods := e.object.pods; pods != nil {
 		busy = busy || pods.assessment.Progress.Pulling
@@ -62,24 +123,16 @@ func (e *evaluation) measureProgress() Progress {
 	return Progress{Mark: state.mark, Busy: busy && !isDecided(verdict)}
 }
 
-func (p *progressState) reach(milestone string, count int) {
-	best, reached := p.milestones[milestone]
-	if reached && count > best || !reached && len(p.milestones) < maxMilestones {
-		p.milestones[milestone] = count
+func (p *progressState) reach(reached milestones, isFirst bool) {
+	for milestone, count := range reached {
+		best, known := p.best[milestone]
+		if known && count <= best || !known && p.room == 0 {
+			continue
+		}
+		if !known && !isFirst {
+			p.room--
+		}
+		p.best[milestone] = count
 		p.mark++
 	}
-}
-
-// countIn gives a number that is higher the further a message says that things have got.
-func countIn(message string) int {
-	count := 0
-	for _, match := range risingCount.FindAllStringSubmatch(message, -1) {
-		done, _ := strconv.Atoi(match[1]) // It gives the largest int for too many digits.
-		count += done
-	}
-	for _, match := range fallingCount.FindAllStringSubmatch(message, -1) {
-		left, _ := strconv.Atoi(match[1])
-		count -= left
-	}
-	return count
 }

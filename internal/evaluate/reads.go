@@ -1,10 +1,13 @@
 package evaluate
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 )
 
@@ -32,7 +35,7 @@ func (p *Policy) Reads(spec *Spec) []Read {
 	case !spec.Goal.CreateOnly():
 		plan.addEvidence()
 		plan.addEvents()
-		plan.addGitOpsSource()
+		plan.addDeployer()
 	}
 	return plan.reads
 }
@@ -86,6 +89,9 @@ func (p *readPlan) addEvidence() {
 	kind := p.spec.ID.GroupKind
 	if descriptor := workload.Describe(kind); descriptor != nil {
 		p.addWorkload(descriptor, false)
+		if history, has := historyKind(kind); has && descriptor.RollsOut && p.spec.Goal.Ready() {
+			p.add(resourceOf(history), true, "whether a workload was rolled back")
+		}
 	}
 	p.addRouting()
 	if kind == claimKind {
@@ -140,12 +146,12 @@ func (p *readPlan) addWorkload(descriptor *workload.Descriptor, isChild bool) {
 }
 
 func (p *readPlan) addOwned() {
-	for _, subject := range holdingSubjects {
-		p.add(resourceOf(subject.Kind), false, "the workloads that an operator makes of its resource")
-		p.addWorkload(workload.Describe(subject.Kind), true)
+	for _, kind := range parent.WorkloadKinds {
+		p.add(resourceOf(kind), false, "the workloads that an operator makes of its resource")
+		p.addWorkload(workload.Describe(kind), true)
 	}
-	for _, subject := range explainingSubjects {
-		p.add(resourceOf(subject.Kind), true, "what else an operator makes of its resource")
+	for _, kind := range append(slices.Clone(parent.PodKinds), parent.JobKind) {
+		p.add(resourceOf(kind), true, "what else an operator makes of its resource")
 	}
 	if rule := p.ruleFor(p.spec.ID.GroupKind); rule != nil {
 		for _, kind := range rule.ExplainedBy {
@@ -165,10 +171,18 @@ func (p *readPlan) addEvents() {
 	if kinds.OnlyExists(kind) && !spec.mayBeToken() && !spec.Goal.NeedsFields() && !p.Rules.HasUserRule(kind) {
 		return // It is ready as soon as it is there.
 	}
-	mayBeRemoved := isJob(kind) && spec.Selector == nil && (spec.Manifest == nil || spec.hasTTL())
+	mayBeRemoved := isJob(kind) && spec.Selector == nil && (spec.Manifest == nil || spec.hasTTL() || spec.ID.Name == "")
 	if mayBeRemoved && spec.wantsOnlyReady() {
 		p.addFacts(workload.Events, false, "how a Job ended that its TTL has removed")
 	} else {
 		p.addFacts(workload.Events, true, "what controllers and kubelets report")
+	}
+}
+
+// addDeployer is for a parent whose source is not known, as with no cluster. Most often it is a GitRepository nearby.
+func (p *readPlan) addDeployer() {
+	kind := p.spec.ID.GroupKind
+	if len(p.spec.Revisions) > 0 && (kind == parent.Kustomization || kind == parent.HelmRelease) {
+		p.add(resourceOf(parent.GitRepository), true, "why a commit has not been applied")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
@@ -19,35 +20,41 @@ type Result struct {
 	Err error
 	// Hidden tells that the resource does not count at the moment.
 	Hidden bool
+	// Skipped, unless empty, is why the summary lists a hidden resource as skipped.
+	Skipped string
+	// Warnings are its own and those beneath it. Verdict.Warning is made of them.
+	Warnings []Warning
 	// Overdue tells that it has outlasted a timeout of its own.
 	Overdue bool
 	// Problem is the root cause among its own pods, and Cause that among its children.
 	Problem *diagnose.Problem
 	Cause   *Cause
+	// Path leads to the resource that is the cause. Unlike Cause, it may lead to one that is gone.
+	Path []target.ID
 	// Details go into the diagnosis.
 	Details  []string
 	Effect   PeerEffect
 	Progress Progress
-	// decidedBy is nil if no step changed the verdict.
-	decidedBy step
+	// Step names the last step that changed the status or the reason. It is "status" if none did.
+	Step string
 	// Timeline is that of its slowest new pod.
 	Timeline diagnose.Timeline
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
 	listing   listing
-	// written is that of the last snapshot seen, or zero.
-	written time.Time
+	// refused, unless empty, is what a child that has more to do than exist could not be read from.
+	refused string
 }
 
 // Unread is the result before the first evaluation.
 func Unread() Result { return Result{Verdict: notRead(), Hidden: true} }
 
 // Dropped is the result of a resource that no longer counts, or that is skipped.
-func Dropped(last status.Verdict) Result {
+func Dropped(last status.Verdict, skipped string) Result {
 	if last.Reason == reason.NotRead {
 		last = status.Verdict{Status: status.Unknown}
 	}
-	return Result{Verdict: last, Hidden: true}
+	return Result{Verdict: last, Hidden: true, Skipped: skipped}
 }
 
 // IsCurrent tells that the goal is met.
@@ -70,7 +77,9 @@ type Needs struct {
 	Follow  []Log
 	Content *Content
 	// Children are all that it has at the moment.
-	Children []Child
+	Children []parent.Child
+	Terms    Terms
+	Ancestry []Ancestry
 	Notices  []string
 	// Abort, when set, ends the wait with no verdict.
 	Abort error
@@ -78,46 +87,33 @@ type Needs struct {
 
 // Watch asks for objects other than the targets.
 type Watch struct {
-	Subject
-	// Namespace is empty for a cluster-scoped kind.
-	Namespace string
-	// Labels are carried by all that is wanted. Others may come too.
-	Labels map[string]string
+	Kind schema.GroupKind
+	// Namespace is empty for a cluster-scoped kind. With no Name, all objects that carry the Labels are wanted, and
+	// others may come too.
+	Namespace, Name string
+	Labels          map[string]string
+	Keep            Keep
+	Detail          Detail
 	// ExplainsOnly tells that no verdict depends on it, so that a last look need not wait for it.
 	ExplainsOnly bool
 	// SyncSince, unless zero, asks for a new read if there has been none since then.
 	SyncSince time.Time
 }
 
-// Subject is a kind, and what is kept of its objects.
-type Subject struct {
-	Keep Keep
-	// Resource is for Facts, and Kind for the rest.
-	Resource workload.Resource
-	Kind     schema.GroupKind
-}
-
-// Keep is what is kept of related objects.
+// Keep is a set of ways in which the objects of a watch are kept. One watch serves all that are asked for.
 type Keep int
 
 // The ways to keep related objects.
 const (
 	// Facts go into a workload.Store.
-	Facts Keep = iota
-	// Children are snapshots of the objects that a custom resource owns.
-	Children
-	// Links are the same from metadata alone, with no verdict.
+	Facts Keep = 1 << iota
+	// Links are the owner references of the objects that may be beneath a custom resource. They go into a parent.Index.
 	Links
-	// All are snapshots of every object.
+	// Owned are the same objects with their snapshots.
+	Owned
+	// All are the snapshots of every object, and Labelled adds their labels.
 	All
+	Labelled
+	// Objects are kept whole, to be compared with the manifest of a child that is listed later.
+	Objects
 )
-
-// Child is a target beneath a parent.
-type Child struct {
-	target.Target
-	Role Role
-	// Explains makes a Listed child, for now, only explain its parent.
-	Explains bool
-	// Revision tells apart the children of the same name in different revisions of the parent.
-	Revision string
-}

@@ -12,13 +12,16 @@ type retryState struct {
 	since time.Time
 	// pausedAt is when the failure left the status, as it may for the length of each new try.
 	pausedAt time.Time
+	// hookReran tells that a retry of this sync was seen to run a hook.
+	hookReran bool
 }
 
 // failOnRetries fails on what an operator keeps retrying, once that has lasted for the grace.
 func (e *evaluation) failOnRetries(verdict status.Verdict) status.Verdict {
 	state := &e.generation.retry
-	isStale := verdict.Reason == reason.Stale || verdict.Reason == reason.OtherRevision
-	isRetrying := e.retrying || e.snapshot.verdict.Reason == reason.Retrying && !isStale
+	// A problem of its pods may have taken the place of the object's own reason.
+	isRetrying := verdict.Reason == reason.Retrying ||
+		e.snapshot.verdict.Reason == reason.Retrying && verdict.Reason != reason.Stale
 	if !isRetrying || verdict.Status != status.InProgress {
 		if state.pausedAt.IsZero() {
 			state.pausedAt = e.Now
@@ -32,15 +35,14 @@ func (e *evaluation) failOnRetries(verdict status.Verdict) status.Verdict {
 	state.pausedAt, e.troubled = time.Time{}, true
 
 	start := state.since
-	if e.Phase != LastLook {
+	// Nothing that another target provides can mend manifests that do not render or apply.
+	if e.Phase != LastLook && e.release == nil {
 		if e.Peers.HeldBy != "" {
 			return e.nameDependency(verdict)
 		}
 		start = workload.Latest(start, e.Peers.Released)
 	}
-	if until := start.Add(e.Policy.Grace); e.Now.Before(until) {
-		e.requeueAt(until)
-	} else if e.confirmFailure(nil) {
+	if !e.isWithin(start, e.Policy.Grace) && e.confirmFailure(nil) {
 		verdict.Status = status.Failed
 	}
 	return verdict

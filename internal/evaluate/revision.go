@@ -1,6 +1,8 @@
 package evaluate
 
 import (
+	"time"
+
 	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
@@ -35,12 +37,35 @@ func (p *Policy) compareRevision(spec *Spec, object Object) revisionFacts {
 
 type revisionState struct {
 	matched bool
+	// spec stands for the pod template, or else the whole spec. specWritten is when the present one was written, and
+	// specChangedAt when it was seen to take the place of another.
+	spec                       uint64
+	specWritten, specChangedAt time.Time
+	// wasReady tells that the object was ready when it was last known to be the wanted commit's.
+	wasReady bool
 	rollbackState
 }
 
-func (r *revisionState) observe(snapshot *Snapshot) {
+func (r *revisionState) observe(snapshot *Snapshot, isFirst bool, now time.Time) {
+	spec := snapshot.specVersion
+	if template := snapshot.links.template; template != nil && template.hash != 0 {
+		spec = template.hash
+	}
+	if isFirst || spec != r.spec {
+		r.spec, r.specWritten = spec, snapshot.applied
+		if !isFirst {
+			r.specChangedAt = now
+		}
+	}
 	r.matched = r.matched || snapshot.revision.carriesManifest()
 	r.observeTemplate(snapshot)
+}
+
+func (e *evaluation) requireManifest() (status.Verdict, bool) {
+	if e.snapshot.revision.isWanted() || e.snapshot.verdict.Status == status.Terminating {
+		return goOn()
+	}
+	return e.explainByApplier(e.otherRevision()), true
 }
 
 // otherRevision is the verdict on an object that is not what the manifest says. Its status and pods are not ours.
@@ -58,17 +83,4 @@ func (e *evaluation) otherRevision() status.Verdict {
 	default:
 		return inProgress(reason.OtherRevision, "not this revision yet: "+found.Message)
 	}
-}
-
-// qualifyRevision says so when the object is only taken to be the manifest's, or differs in what decides nothing.
-func (e *evaluation) qualifyRevision(verdict status.Verdict) status.Verdict {
-	if verdict.Status != status.Current {
-		return verdict
-	}
-	found := e.snapshot.revision
-	verdict = warned(verdict, found.describeDrift())
-	if found.Assumption != "" {
-		return e.assume(sameRevision, verdict, found.Assumption)
-	}
-	return verdict
 }

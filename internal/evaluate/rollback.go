@@ -13,6 +13,7 @@ import (
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // historyFacts places a ReplicaSet or a ControllerRevision among the revisions of its owner.
@@ -92,7 +93,8 @@ func (r *rollbackState) observeTemplate(snapshot *Snapshot) {
 // before, the release that was waited for is gone, even where its manifest cannot show it.
 func (e *evaluation) checkRollback(verdict status.Verdict) status.Verdict {
 	change := e.object.revision.change
-	if change == nil || verdict.Status != status.Current || e.Spec.Role.IsFoundByOwner() || !e.Spec.Goal.Ready() {
+	isWanted := !e.isOtherRevision && !e.Spec.Role.IsFoundByOwner() && e.Spec.Goal.Ready()
+	if change == nil || verdict.Status != status.Current || !isWanted {
 		return verdict
 	}
 	direction := e.directionOf(change)
@@ -109,7 +111,8 @@ func (e *evaluation) checkRollback(verdict status.Verdict) status.Verdict {
 		drift := e.snapshot.revision.describeDrift()
 		return failed(reason.Superseded, text.Join("rolled back to an earlier revision", drift))
 	default:
-		return e.assume(rollbackIsWanted, verdict)
+		return e.assume(verdict, warning.RolledBack,
+			"it was rolled back during the wait, and the earlier revision is assumed to be the one wanted")
 	}
 }
 
@@ -143,8 +146,7 @@ func (e *evaluation) isRollback(change *templateChange) (rolledBack, known bool)
 	revisions.SyncSince, revisions.ExplainsOnly = e.generation.ready.since, true
 	access := e.watch(revisions)
 	if !access.SyncedSince(revisions.SyncSince) {
-		givenUp := access.State == Forbidden || access.Persistent || e.Phase != Waiting
-		return false, givenUp
+		return false, access.Persistent || e.Phase != Waiting
 	}
 
 	var current historyFacts

@@ -16,6 +16,7 @@ import (
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 var (
@@ -85,6 +86,7 @@ func (e *evaluation) endpointProblem(service types.NamespacedName) (problem stri
 		e.needs.Notices = append(e.needs.Notices,
 			"not allowed to read endpointslices, so the endpoints of webhooks are not checked; "+
 				"`kwait rbac` prints the rights needed")
+		e.warn(warning.Unread, "not allowed to read endpointslices, so the endpoints of service/"+service.Name+" were not checked")
 		return "", true
 	case access.State != Synced || access.KindMissing:
 		return "", access.KindMissing
@@ -130,22 +132,22 @@ type routingState struct {
 
 // warnOfDeadEnds warns of a Service that selects no pod, and of an Ingress whose backend is missing. It looks among the
 // targets first, and reads more only if those do not settle it.
-func (e *evaluation) warnOfDeadEnds(verdict status.Verdict) status.Verdict {
+func (e *evaluation) warnOfDeadEnds() hold {
 	routing := e.snapshot.links.routing
-	if routing == nil || verdict.Status != status.Current {
-		return verdict
+	if routing == nil {
+		return hold{}
 	}
 	selects := routing.service != nil && len(routing.service.Selector) > 0
 	if !selects && len(routing.routes) == 0 {
-		return verdict
+		return hold{}
 	}
 	others, state := e.consult(), &e.object.routing
 	isDue := !state.checkedSince.IsZero() || others.unready == 0
 	switch {
 	case state.checkedSince.IsZero() && others.unread > 0:
-		return e.whileReading(verdict)
+		return hold{isReading: true}
 	case !isDue && state.hasReads:
-		return verdict
+		return hold{}
 	}
 
 	var problem string
@@ -157,17 +159,17 @@ func (e *evaluation) warnOfDeadEnds(verdict status.Verdict) status.Verdict {
 	}
 	if !isDue {
 		state.hasReads = known
-		return verdict
+		return hold{}
 	}
 	if state.checkedSince.IsZero() {
 		state.checkedSince = e.Now
 	}
 	// A read that is slow or refused must not change the outcome.
-	if until := state.checkedSince.Add(e.Policy.WarningRead); !known && e.Phase == Waiting && e.Now.Before(until) {
-		e.requeueAt(until)
-		return e.reading(verdict, "looking for what it leads to")
+	if !known && e.Phase == Waiting && e.isWithin(state.checkedSince, e.Policy.WarningRead) {
+		return hold{reason.Reading, "looking for what it leads to", true}
 	}
-	return warned(verdict, text.Clip(problem))
+	e.warn(warning.LeadsNowhere, text.Clip(problem))
+	return hold{}
 }
 
 // watchToWarn gives a watch that no success waits for. A single look has no other way to get its answer.

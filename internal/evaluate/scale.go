@@ -10,6 +10,7 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // After this many errors in a row, a wait no longer depends on /scale, though it goes on trying.
@@ -78,14 +79,11 @@ func (e *evaluation) checkScale(verdict status.Verdict) status.Verdict {
 
 	scale := e.readScale()
 	if scale == nil || scale.Of.Generation != e.snapshot.Generation {
-		switch {
-		case e.Scale.Errors < scaleTries && !e.Scale.Forbidden:
+		if e.Scale.Errors < scaleTries && !e.Scale.Forbidden {
 			return e.reading(verdict, "reading its scale")
-		case isCurrent:
-			return e.assume(unreadScale, verdict)
-		default:
-			return warned(verdict, string(unreadScale))
 		}
+		e.warn(warning.ScaleUnread, "its /scale cannot be read, so its pods are not counted")
+		return verdict
 	}
 	if scale.Unset {
 		return verdict
@@ -114,10 +112,11 @@ func (e *evaluation) checkScaledPods(verdict status.Verdict, scale *Scale, silen
 	e.needs.Keys = append(e.needs.Keys, w.Keys()...)
 	pods := e.facts(workload.Pods)
 	pods.Labels = scale.PodLabels
-	switch e.watch(pods).State {
+	switch access := e.watch(pods); access.State {
 	case Syncing, Failing:
 		return e.reading(verdict, "looking for its pods"), true
 	case Forbidden:
+		e.warnOfUnread([]string{access.Subject})
 		return verdict, false
 	case Synced:
 	}

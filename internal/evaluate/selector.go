@@ -17,12 +17,15 @@ type Matches struct {
 }
 
 // countMatches is the verdict on a selector's own row, which is hidden while the selector has enough members.
-func (e *evaluation) countMatches() status.Verdict {
+func (e *evaluation) countMatches() (status.Verdict, bool) {
+	if e.ID.Name != "" {
+		return goOn()
+	}
 	count := 0
 	var kinds []string
 	for _, matches := range e.Matches {
 		if !isReadable(matches.Source, matches.Read) {
-			return e.unreadable(matches.Source)
+			return e.unreadable(matches.Source), true
 		}
 		count += matches.Count
 		kinds = append(kinds, strings.ToLower(matches.Kind))
@@ -32,12 +35,12 @@ func (e *evaluation) countMatches() status.Verdict {
 	switch {
 	case count >= least || count > 0 && e.Spec.Goal.Delete():
 		e.result.Hidden = true
-		return current(reason.GoalMet, "enough objects match")
+		return current(reason.GoalMet, "enough objects match"), true
 	case e.Spec.Goal.Delete():
-		return current(reason.Deleted, none)
+		return current(reason.Deleted, none), true
 	case count > 0:
-		return inProgress(reason.TooFew, fmt.Sprintf("only %d of the %d wanted match", count, least))
+		return inProgress(reason.TooFew, fmt.Sprintf("only %d of the %d wanted match", count, least)), true
 	default:
-		return e.notFound(none)
+		return e.notFound(none), true
 	}
 }

@@ -2,15 +2,19 @@ package evaluate
 
 import (
 	"cmp"
+	"encoding/json"
+	"hash/fnv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kwait/kwait/internal/marker"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
@@ -33,8 +37,6 @@ type Snapshot struct {
 	Ended bool
 	// Discarded is a dead pod that its controller replaces.
 	Discarded bool
-	// Ownership is set for the objects of a watch of Children or Links.
-	Ownership *Ownership
 
 	deleting bool
 	// skipped is a child with no manifest whose own annotations say not to wait for it.
@@ -42,6 +44,14 @@ type Snapshot struct {
 	// The times are by our clock, and zero if the object does not tell. written is the last change to anything but
 	// the status, and specWritten the last by a manager of the spec.
 	created, written, specWritten, statusWritten time.Time
+	// applied is specWritten, less the writes through /scale.
+	applied time.Time
+	skew    workload.Skew
+	// specVersion changes with the spec. It is the generation, unless that changes with the status too.
+	specVersion uint64
+	// milestones are kept under a stall timeout, and labels by a watch of Labelled.
+	milestones milestones
+	labels     labels.Set
 
 	// verdict is on the object alone, for the goal.
 	verdict  status.Verdict
@@ -58,9 +68,14 @@ type Snapshot struct {
 	content *Content
 	// custom is set for a custom kind that is to be ready.
 	custom *customFacts
-	gitOps gitOpsFacts
-	// release is set for a Helm release.
-	release *releaseFacts
+
+	// release is set for a parent that lists its children.
+	release *parent.Release
+	// artifact is set for a source of Flux, and syncWindows for an AppProject.
+	artifact    *parent.Artifact
+	syncWindows string
+	// applier is set for an object that is not yet its manifest's, and that Flux or Argo CD applies.
+	applier *target.ID
 }
 
 // Reduce makes the snapshot of a target's object. It is safe for concurrent use: of the Spec it reads only the goal,
@@ -76,9 +91,12 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 		s.verdict, s.err = spec.Goal.Judge(object, ready), nil
 	}
 	s.revision = p.compareRevision(spec, object)
-	s.links = newLinkFacts(spec, s.ID.GroupKind, object)
-	s.addGitOps(object, skew)
-	s.skipped = spec.Role != Requested && spec.Manifest == nil && marker.IsSkipped(object)
+	s.links = newLinkFacts(spec, s.ID, object)
+	p.addRelease(s, object)
+	if p.StallTimeout > 0 {
+		s.milestones = milestonesOf(object)
+	}
+	s.skipped = spec.Role != parent.Requested && spec.Manifest == nil && marker.IsSkipped(object)
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
 	}
@@ -105,11 +123,11 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 
 func newSnapshot(kind Kind, object Object, skew workload.Skew) *Snapshot {
 	s := &Snapshot{
-		ID:  target.ID{GroupKind: kind.GVK.GroupKind(), Namespace: object.GetNamespace(), Name: object.GetName()},
+		ID: kind.idOf(object), skew: skew, specVersion: specVersionOf(kind, object),
 		UID: object.GetUID(), Generation: object.GetGeneration(), ResourceVersion: object.GetResourceVersion(),
 		deleting: object.GetDeletionTimestamp() != nil, created: skew.Local(object.GetCreationTimestamp()),
 	}
-	s.written, s.specWritten = s.created, s.created
+	s.written, s.specWritten, s.applied = s.created, s.created, s.created
 	for _, write := range writesOf(object) {
 		at := skew.Local(write.at)
 		if write.subresource == "status" {
@@ -120,21 +138,40 @@ func newSnapshot(kind Kind, object Object, skew workload.Skew) *Snapshot {
 		if write.ownsSpec {
 			s.specWritten = workload.Latest(s.specWritten, at)
 		}
+		if write.ownsSpec && write.subresource == "" {
+			s.applied = workload.Latest(s.applied, at)
+		}
 	}
 	return s
 }
 
+// specVersionOf hashes the spec of a kind with no status subresource, whose generation rises with each status.
+func specVersionOf(kind Kind, object Object) uint64 {
+	loose, isLoose := object.(*unstructured.Unstructured)
+	if !isLoose || kind.HasStatus && kind.GVK.GroupKind() != parent.Application || loose.Object["status"] == nil {
+		return uint64(object.GetGeneration()) //nolint:gosec // A generation is not negative.
+	}
+	hash := fnv.New64a()
+	_ = json.NewEncoder(hash).Encode(loose.Object["spec"]) // What was decoded can be encoded.
+	return hash.Sum64()
+}
+
 func (p *Policy) compute(spec *Spec, kind Kind, object Object) (status.Verdict, error) {
-	own := p.StatusFuncs[kind.GVK.GroupKind()]
-	if own == nil {
-		own = p.StatusFunc
-	}
-	if loose, isLoose := object.(*unstructured.Unstructured); isLoose && own != nil {
-		return own(loose)
-	}
-	return status.Compute(object, status.Options{
+	options := status.Options{
 		Strict: p.Strict, Manifest: spec.Manifest, Rules: p.Rules, NoStatusSubresource: !kind.HasStatus,
-	})
+	}
+	if spec.Manifest == nil && spec.Role != parent.Requested && isJob(kind.GVK.GroupKind()) {
+		options.Manifest = &target.Manifest{Suspended: true} // What has suspended it is taken to be its parent's manifest.
+	}
+	loose, isLoose := object.(*unstructured.Unstructured)
+	switch own := p.StatusFuncs[kind.GVK.GroupKind()]; {
+	case isLoose && own != nil:
+		return own.Compute(loose, options)
+	case isLoose && p.StatusFunc != nil:
+		return p.StatusFunc(loose)
+	default:
+		return status.Compute(object, options)
+	}
 }
 
 func (s *Snapshot) addWorkload(spec *Spec, object Object, ready status.Verdict, skew workload.Skew) {

@@ -3,9 +3,9 @@ package evaluate
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/kwait/kwait/internal/gitops"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/revision"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/target"
@@ -15,6 +15,7 @@ var (
 	claimKind     = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	namespaceKind = schema.GroupKind{Kind: "Namespace"}
 	nodeKind      = schema.GroupKind{Kind: "Node"}
+	podKind       = schema.GroupKind{Kind: "Pod"}
 	secretKind    = schema.GroupKind{Kind: "Secret"}
 )
 
@@ -27,7 +28,7 @@ type Spec struct {
 	Invalid error
 	// Kind is zero until the cluster has been seen to serve it.
 	Kind Kind
-	Role Role
+	Role parent.Role
 }
 
 // Kind is how the cluster serves a kind.
@@ -35,25 +36,15 @@ type Kind struct {
 	GVK                             schema.GroupVersionKind
 	Plural                          string
 	Namespaced, HasStatus, HasScale bool
+	// Context names the cluster.
+	Context string
 }
 
-// Role is how a target came to be in the wait, and so how much it counts.
-type Role int
-
-// The roles.
-const (
-	// Requested is a target that the user gave.
-	Requested Role = iota
-	// Listed is a child that its parent names. It holds the parent and can fail it.
-	Listed
-	// Owned is a child found by its owner references. It holds the parent and can fail it.
-	Owned
-	// Explaining is a child found in the same way that only says why its parent is not ready.
-	Explaining
-)
-
-// IsFoundByOwner tells that the child comes from a watch of owned objects, and needs no read of its own.
-func (r Role) IsFoundByOwner() bool { return r == Owned || r == Explaining }
+func (k Kind) idOf(object Object) target.ID {
+	return target.ID{
+		GroupKind: k.GVK.GroupKind(), Namespace: object.GetNamespace(), Name: object.GetName(), Context: k.Context,
+	}
+}
 
 // Detail is how much of an object is read.
 type Detail int
@@ -69,7 +60,7 @@ const (
 func (p *Policy) DetailFor(spec *Spec) Detail {
 	kind := spec.ID.GroupKind
 	switch {
-	case p.saved, spec.Goal.NeedsFields() || len(spec.Revisions) > 0 && gitops.Deploys(kind):
+	case p.Saved, spec.Goal.NeedsFields() || len(spec.Revisions) > 0 && parent.ListsChildren(kind):
 		return Unstructured
 	case spec.Goal.Delete() && (traitsOf(kind).ControlsPods || kind == namespaceKind):
 		return Typed

@@ -1,11 +1,11 @@
 package evaluate
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
-	"github.com/kwait/kwait/pkg/status"
 )
 
 type stabilityState struct {
@@ -19,20 +19,16 @@ type stabilityState struct {
 func (s *State) ObserveGap() { s.generation.ready.stability = stabilityState{} }
 
 // awaitStability applies StableFor. Only time for which the object was seen to be ready counts.
-func (e *evaluation) awaitStability(verdict status.Verdict) status.Verdict {
-	state := &e.generation.ready.stability
-	if verdict.Status != status.Current || e.Policy.StableFor <= 0 || e.snapshot.Ended {
-		state.since = time.Time{}
-		return verdict
+func (e *evaluation) awaitStability() hold {
+	if e.Policy.StableFor <= 0 || e.snapshot.Ended {
+		return hold{}
 	}
-	waiting := pending(verdict, reason.Settling, "making sure that it stays so for "+text.Duration(e.Policy.StableFor))
+	waiting := hold{reason: reason.Settling, message: "making sure that it stays so for " + text.Duration(e.Policy.StableFor)}
 	if e.Source.State != Synced {
-		state.since = time.Time{}
 		return waiting
 	}
-	if state.since.IsZero() {
-		state.since = e.Now
-	}
+	state := &e.generation.ready.stability
+	state.since = cmp.Or(e.stableSince, e.Now)
 	if e.pods.owned != nil {
 		restarts := e.object.pods.assessment.Restarts
 		if state.counted && restarts > state.restarts {
@@ -40,9 +36,8 @@ func (e *evaluation) awaitStability(verdict status.Verdict) status.Verdict {
 		}
 		state.restarts, state.counted = restarts, true
 	}
-	if until := state.since.Add(e.Policy.StableFor); e.Now.Before(until) {
-		e.requeueAt(until)
+	if e.isWithin(state.since, e.Policy.StableFor) {
 		return waiting
 	}
-	return verdict
+	return hold{}
 }

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kwait/kwait/pkg/status"
@@ -36,6 +37,8 @@ type objectState struct {
 	pods     *podState
 	follow   *followState
 	deletion *deletionState
+	// commit is set for a parent that lists its children.
+	commit *commitState
 }
 
 // generationState starts afresh with each change of the spec.
@@ -52,10 +55,13 @@ type generationState struct {
 
 	deadline  deadlineState
 	retry     retryState
-	gitOps    gitOpsState
+	stage     stageState
+	owner     ownerState
 	lostSince time.Time
 
-	releaseFault *releaseFault
+	keptFault *keptFault
+	// appliedRevision is the last whose objects were seen to be written.
+	appliedRevision string
 }
 
 // readyPeriod is one unbroken time for which the object's own status met the goal.
@@ -97,20 +103,26 @@ func (s *State) Observe(spec *Spec, snapshot *Snapshot, now time.Time) {
 		return
 	}
 
-	switch last := s.object.last; {
-	case last == nil || last.UID != snapshot.UID:
+	last := s.object.last
+	isFirst := last == nil || last.UID != snapshot.UID
+	switch {
+	case isFirst:
 		s.object = objectState{firstSeen: now, seenPending: wasRead}
 		s.generation = generationState{firstSeen: now}
-	case last.Generation != snapshot.Generation:
+	case last.specVersion != snapshot.specVersion:
 		s.generation = generationState{firstSeen: now}
 	}
 	s.snapshot, s.object.last = snapshot, snapshot
+	s.object.revision.observe(snapshot, isFirst, now)
 	s.remember(snapshot, now)
 }
 
 // remember runs for every version, also one that is overtaken before it is evaluated.
 func (s *State) remember(snapshot *Snapshot, now time.Time) {
-	s.object.revision.observe(snapshot)
+	if snapshot.release != nil {
+		s.object.commit = cmp.Or(s.object.commit, &commitState{firstProblem: &snapshot.release.Problem})
+		s.object.commit.observe(snapshot)
+	}
 	s.generation.deadline.observe(snapshot)
 	if !snapshot.deleting {
 		s.object.seenStanding = true

@@ -29,11 +29,6 @@ func pending(verdict status.Verdict, why, more string) status.Verdict {
 	return verdict
 }
 
-func warned(verdict status.Verdict, warning string) status.Verdict {
-	verdict.Warning = text.Clauses(verdict.Warning, warning)
-	return verdict
-}
-
 // isDecided tells that there is nothing more to wait for.
 func isDecided(verdict status.Verdict) bool {
 	return verdict.Status == status.Current || verdict.Status == status.Failed

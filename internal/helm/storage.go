@@ -33,19 +33,23 @@ func Drivers() []Driver {
 	}
 }
 
-// Selector selects the records of a release, or with no name those of all. It leaves out the superseded ones, which
-// are most of them: that a later revision exists tells as much.
-func Selector(name string) labels.Selector {
-	set := labels.Set{"owner": "helm"}
-	if name != "" {
-		set[NameLabel] = name
-	}
+// More names than this would make a long address and save little.
+const maxSelectedNames = 50
+
+// Selector selects the records of some releases, or with no names those of all. It leaves out the superseded ones,
+// which are most of them: that a later revision exists tells as much.
+func Selector(names ...string) labels.Selector {
 	current, _ := labels.NewRequirement("status", selection.NotEquals, []string{string(Superseded)}) // It is valid.
-	return labels.SelectorFromValidatedSet(set).Add(*current)
+	selector := labels.SelectorFromValidatedSet(labels.Set{"owner": "helm"}).Add(*current)
+	if named, err := labels.NewRequirement(NameLabel, selection.In, names); err == nil && len(names) <= maxSelectedNames {
+		return selector.Add(*named)
+	}
+	return selector
 }
 
 // Stored is a record that has not been unpacked.
 type Stored struct {
+	Release  types.NamespacedName
 	Revision int
 	Created  metav1.Time
 
@@ -61,6 +65,7 @@ func StoredIn(object metav1.Object) (*Stored, bool) {
 	labels := object.GetLabels()
 	revision, err := strconv.Atoi(labels["version"])
 	stored := &Stored{
+		Release:  types.NamespacedName{Namespace: object.GetNamespace(), Name: labels[NameLabel]},
 		Revision: revision, Created: object.GetCreationTimestamp(), status: Status(labels["status"]),
 		uid: object.GetUID(), resourceVersion: object.GetResourceVersion(),
 	}
@@ -85,4 +90,15 @@ func (h History) Newest() *Stored {
 		}
 	}
 	return newest
+}
+
+// Histories is the records in one driver, by release.
+type Histories map[types.NamespacedName]History
+
+// Put adds or updates a record.
+func (h Histories) Put(stored *Stored) {
+	if h[stored.Release] == nil {
+		h[stored.Release] = History{}
+	}
+	h[stored.Release][stored.Revision] = stored
 }

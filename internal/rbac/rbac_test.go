@@ -55,7 +55,7 @@ func outline(t *testing.T, options resolver.Options, targets ...Target) string {
 		text += "; " + role.Namespace + ":"
 		for _, rule := range role.Rules {
 			part := rule.Resource.Resource + strings.TrimSuffix(fmt.Sprint(rule.Names), "[]")
-			if rule.Diagnosis {
+			if rule.need != needed {
 				part = "(" + part + ")"
 			}
 			text += " " + part

@@ -21,6 +21,34 @@ type Target struct {
 	target.Target
 	Kind    kube.Kind
 	Content *unstructured.Unstructured
+	// IsChild tells that the wait comes to the object through a parent, and can pass without it.
+	IsChild bool
+	// input, unless empty, is why an object is read that is not waited for.
+	input        string
+	explainsOnly bool
+}
+
+var secretKind = schema.GroupKind{Kind: "Secret"}
+
+// need is what a wait loses without a right.
+type need int
+
+const (
+	// needed is a right that a verdict rests on.
+	needed need = iota
+	// optional is a right to the data of Secrets that a wait reads only because a parent lists them.
+	optional
+	// diagnosisOnly is a right without which a wait that succeeds with it succeeds too.
+	diagnosisOnly
+)
+
+func (n need) String() string { return [...]string{"needed", "optional", "diagnosis only"}[n] }
+
+func needOf(explainsOnly bool) need {
+	if explainsOnly {
+		return diagnosisOnly
+	}
+	return needed
 }
 
 // right is leave to read one object, or with no name all of a resource.
@@ -29,8 +57,7 @@ type right struct {
 	namespace string
 	resource  schema.GroupResource
 	name      string
-	// diagnosis tells that a wait which succeeds with the right succeeds without it.
-	diagnosis bool
+	need      need
 	purpose   string
 }
 
@@ -42,6 +69,16 @@ func rightsFor(wanted Target, options resolver.Options) ([]right, error) {
 	if wanted.ID.IsHelmRelease() {
 		records := schema.GroupResource{Resource: wanted.Kind.Plural}
 		return []right{{namespace: wanted.ID.Namespace, resource: records, purpose: "Helm's records of a release"}}, nil
+	}
+	own := right{
+		wanted.ID.Namespace, schema.GroupResource{Group: wanted.Kind.GVK.Group, Resource: wanted.Kind.Plural},
+		wanted.ID.Name, needOf(wanted.explainsOnly), wanted.input,
+	}
+	if wanted.IsChild && wanted.ID.GroupKind == secretKind {
+		own.need, own.purpose = optional, "whether a parent's Secrets exist; this is also a right to their data"
+	}
+	if own.purpose != "" {
+		return []right{own}, nil
 	}
 	spec := &evaluate.Spec{Target: wanted.Target, Goal: compiled, Kind: cluster.KindOf(wanted.Kind)}
 	spec.ID.GroupKind = spec.Kind.GVK.GroupKind()
@@ -58,7 +95,7 @@ func rightsFor(wanted Target, options resolver.Options) ([]right, error) {
 		isUnusedLog := read.Resource == evaluate.PodLogs && options.LogLines == resolver.Off && !options.FollowLogs
 		isUnusedClaim := read.Resource.Resource == workload.Claims.Info().Plural && read.ExplainsOnly && wanted.hasNoClaims()
 		if !isUnusedLog && !isUnusedClaim {
-			rights = append(rights, right{read.Namespace, read.Resource, read.Name, read.ExplainsOnly, read.Purpose})
+			rights = append(rights, right{read.Namespace, read.Resource, read.Name, needOf(read.ExplainsOnly), read.Purpose})
 		}
 	}
 	return rights, nil

@@ -25,9 +25,8 @@ type Role struct {
 type Rule struct {
 	Resource     schema.GroupResource
 	Names, Verbs []string
-	// Diagnosis tells that a wait which succeeds with the rule succeeds without it.
-	Diagnosis bool
-	Purpose   string
+	need         need
+	Purpose      string
 }
 
 // Roles gives the least roles for a wait, ordered by namespace.
@@ -38,8 +37,8 @@ func Roles(targets []Target, options resolver.Options) ([]Role, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, needed := range rights {
-			rules.add(needed)
+		for _, one := range rights {
+			rules.add(one)
 		}
 	}
 	for key, rule := range rules {
@@ -80,40 +79,39 @@ func verbsFor(resource schema.GroupResource, options resolver.Options) []string 
 type ruleKey struct {
 	namespace string
 	resource  schema.GroupResource
-	diagnosis bool
+	need      need
 }
 
 func compareKeys(a, b ruleKey) int {
-	rank := map[bool]int{true: 1}
 	return cmp.Or(
-		cmp.Compare(a.namespace, b.namespace), cmp.Compare(rank[a.diagnosis], rank[b.diagnosis]),
+		cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.need, b.need),
 		cmp.Compare(a.resource.Group, b.resource.Group), cmp.Compare(a.resource.Resource, b.resource.Resource),
 	)
 }
 
 type ruleSet map[ruleKey]*Rule
 
-func (s ruleSet) add(needed right) {
-	key := ruleKey{namespace: needed.namespace, resource: needed.resource, diagnosis: needed.diagnosis}
+func (s ruleSet) add(one right) {
+	key := ruleKey{namespace: one.namespace, resource: one.resource, need: one.need}
 	rule := s[key]
 	if rule != nil && rule.Names == nil {
 		return
 	}
-	if rule == nil || needed.name == "" {
-		rule = &Rule{Resource: needed.resource, Diagnosis: needed.diagnosis, Purpose: needed.purpose}
+	if rule == nil || one.name == "" {
+		rule = &Rule{Resource: one.resource, need: one.need, Purpose: one.purpose}
 		s[key] = rule
 	}
-	if needed.name != "" {
-		rule.Names = append(rule.Names, needed.name)
+	if one.name != "" {
+		rule.Names = append(rule.Names, one.name)
 	}
 }
 
-// covered tells whether another rule grants as much. One for the diagnosis may
+// covered tells whether another rule grants as much. One that is not needed may
 // be taken out, so it does not stand in for one that a verdict needs.
 func (s ruleSet) covered(key ruleKey) bool {
 	for _, namespace := range []string{key.namespace, ""} {
-		for _, diagnosis := range []bool{key.diagnosis, false} {
-			wider := ruleKey{namespace: namespace, resource: key.resource, diagnosis: diagnosis}
+		for _, n := range []need{key.need, needed} {
+			wider := ruleKey{namespace: namespace, resource: key.resource, need: n}
 			if rule := s[wider]; wider != key && rule != nil && rule.Names == nil {
 				return true
 			}

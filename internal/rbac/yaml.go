@@ -93,8 +93,8 @@ func toNode(object runtime.Object, rules []Rule) (*yamlv3.Node, error) {
 
 func addPurposes(nodes []*yamlv3.Node, rules []Rule) {
 	for i, rule := range rules {
-		if rule.Diagnosis {
-			nodes[i].HeadComment = "diagnosis only: " + rule.Purpose
+		if rule.need != needed {
+			nodes[i].HeadComment = rule.need.String() + ": " + rule.Purpose
 		} else if i == 0 || rule.Purpose != rules[i-1].Purpose {
 			nodes[i].HeadComment = "needed: " + rule.Purpose
 		}

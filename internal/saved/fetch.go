@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/text"
@@ -28,6 +27,8 @@ import (
 const (
 	maxFetched = 100
 	maxPods    = 200
+	// maxDepth bounds a chain of owners.
+	maxDepth = 8
 )
 
 // ownedKinds are looked through for what a custom resource owns.
@@ -136,7 +137,7 @@ func (f *fetcher) readBeneath(ctx context.Context) []*unstructured.Unstructured 
 	}
 
 	all := f.readNew(ctx, queries)
-	for level, depth := slices.Concat(f.objects, all), 0; len(level) > 0 && depth < evaluate.MaxDepth; depth++ {
+	for level, depth := slices.Concat(f.objects, all), 0; len(level) > 0 && depth < maxDepth; depth++ {
 		queries = nil
 		for _, object := range level {
 			for _, owner := range object.GetOwnerReferences() {
@@ -173,7 +174,7 @@ func (f *fetcher) takeDescendants(candidates []*unstructured.Unstructured) {
 		return slices.ContainsFunc(object.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return f.taken[o.UID] })
 	}
 	var ready, unready []*unstructured.Unstructured
-	for range evaluate.MaxDepth {
+	for range maxDepth {
 		candidates = slices.DeleteFunc(candidates, func(object *unstructured.Unstructured) bool {
 			return f.taken[object.GetUID()]
 		})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -14,8 +15,8 @@ import (
 type Resource struct {
 	ID     target.ID
 	Target *Target
-	// Parent is nil unless this is a child.
-	Parent   *Resource
+	// Origin is the context of the requested target that the resource is, or was first found beneath.
+	Origin   string
 	Children []*Resource
 
 	State  evaluate.State
@@ -25,8 +26,18 @@ type Resource struct {
 	// Dropped tells that it no longer counts.
 	Dropped bool
 
-	queued   bool
+	queued bool
+	// links lead to its parents. depth is the number of resources above it when it was first listed.
+	links []link
+	depth int
+	// family is nil until it has had children.
+	family *family
+}
+
+type family struct {
+	listed   []parent.Child
 	children map[childKey]*Resource
+	terms    evaluate.Terms
 }
 
 // Name gives the form "deployment/web".
@@ -46,7 +57,7 @@ func Compare(a, b *Resource) int {
 }
 
 func (s *Set) newResource(t *Target, id target.ID) *Resource {
-	r := &Resource{ID: id, Target: t, Result: evaluate.Unread()}
+	r := &Resource{ID: id, Target: t, Origin: id.Context, Result: evaluate.Unread()}
 	s.Enqueue(r)
 	return r
 }
@@ -108,7 +119,7 @@ func (s *Set) ProcessQueue(process func(*Resource)) {
 		batch := s.queue
 		s.queue = nil
 		slices.SortFunc(batch, func(a, b *Resource) int {
-			return cmp.Or(cmp.Compare(b.depth(), a.depth()), Compare(a, b))
+			return cmp.Or(cmp.Compare(b.depth, a.depth), Compare(a, b))
 		})
 		for _, r := range batch {
 			r.queued = false

@@ -32,19 +32,26 @@ type member struct {
 // selectorGroup is the targets that share a selector, and so its minimum count.
 type selectorGroup struct{ targets []*Target }
 
+// groupKey keeps the clusters apart, since each must have the minimum count.
+type groupKey struct {
+	selector *target.Selector
+	context  string
+}
+
 // row stands for the selector while it has too few members.
 func (g *selectorGroup) row() *Resource { return g.targets[0].Resource }
 
-func (s *Set) addSelector(t *Target, groups map[*target.Selector]*selectorGroup) error {
+func (s *Set) addSelector(t *Target, groups map[groupKey]*selectorGroup) error {
 	selection, err := parseSelection(t.Selector)
 	if err != nil {
 		return err
 	}
 	t.ID.Name = ""
-	if groups[t.Selector] == nil {
-		groups[t.Selector] = &selectorGroup{}
+	key := groupKey{t.Selector, t.ID.Context}
+	if groups[key] == nil {
+		groups[key] = &selectorGroup{}
 	}
-	group := groups[t.Selector]
+	group := groups[key]
 	if i := slices.IndexFunc(group.targets, func(other *Target) bool { return other.ID == t.ID }); i >= 0 {
 		t.duplicateOf = group.targets[i]
 		return nil
@@ -106,7 +113,7 @@ func (s *Set) replaceMembers(t *Target, found []*evaluate.Snapshot, now time.Tim
 
 func (s *Set) join(t *Target, snapshot *evaluate.Snapshot, now time.Time) {
 	id, selection := snapshot.ID, t.Selection
-	if s.isSkipped(id) {
+	if s.skipOf(id) != "" {
 		return
 	}
 	if snapshot.Discarded {

@@ -16,6 +16,7 @@ import (
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -34,7 +35,7 @@ type Target struct {
 
 // IsActive tells that the target is to be read.
 func (t *Target) IsActive() bool {
-	isDropped := t.Role != evaluate.Requested && t.Resource.Dropped
+	isDropped := t.Role != parent.Requested && t.Resource.Dropped
 	return t.Skip == "" && t.duplicateOf == nil && t.Invalid == nil && !isDropped
 }
 
@@ -61,23 +62,29 @@ type Set struct {
 	named     map[target.ID]*Target
 	// resources holds no children and no selector's own row.
 	resources map[target.ID]*Resource
+	children  map[childKey]*Resource
 	queue     []*Resource
 	goals     map[[2]string]*goal.Goal
 	// made counts the targets, children too.
 	made int
 }
 
-// New keeps nothing of the slice. All of the set's resources start in its queue.
-func New(targets []target.Target) *Set {
+var errNoNamespace = errors.New("its kind is namespaced, so a namespace is needed")
+
+// New keeps nothing of the slice. All of the set's resources start in its queue. contexts are those that a target may
+// name.
+func New(targets []target.Target, contexts []string) *Set {
 	s := &Set{
-		Targets: make([]*Target, len(targets)), goals: map[[2]string]*goal.Goal{},
+		Targets: make([]*Target, len(targets)), goals: map[[2]string]*goal.Goal{}, children: map[childKey]*Resource{},
 		named: make(map[target.ID]*Target, len(targets)), resources: make(map[target.ID]*Resource, len(targets)),
 	}
-	groups := map[*target.Selector]*selectorGroup{}
+	groups := map[groupKey]*selectorGroup{}
 	for i := range targets {
 		t, err := s.newTarget(targets[i])
 		s.Targets[i] = t
 		switch {
+		case !slices.Contains(contexts, t.ID.Context):
+			err = fmt.Errorf("its context must be one of %q", contexts)
 		case t.Skip != "":
 			s.claimName(t)
 			continue
@@ -123,16 +130,22 @@ func (s *Set) claimName(t *Target) {
 	}
 }
 
-// isSkipped takes a skip with no namespace to hold in all of them.
-func (s *Set) isSkipped(id target.ID) bool {
-	named := cmp.Or(s.named[id], s.named[target.ID{GroupKind: id.GroupKind, Name: id.Name}])
-	return named != nil && named.Skip != ""
+// skipOf gives the reason for which the user has skipped an object. A skip with no namespace holds in all of them, and
+// one with no context in all clusters.
+func (s *Set) skipOf(id target.ID) string {
+	anywhere := target.ID{GroupKind: id.GroupKind, Name: id.Name}
+	inContext, inNamespace := anywhere, anywhere
+	inContext.Context, inNamespace.Namespace = id.Context, id.Namespace
+	if named := cmp.Or(s.named[id], s.named[inContext], s.named[inNamespace], s.named[anywhere]); named != nil {
+		return named.Skip
+	}
+	return ""
 }
 
 func (s *Set) reject(t *Target, err error) {
 	// The command has checked its flags already, so this is for a Go program.
 	t.Invalid = fmt.Errorf("%s: %w", t.ID, usage.InGo(err))
-	if s.Invalid == nil && t.Role == evaluate.Requested {
+	if s.Invalid == nil && t.Role == parent.Requested {
 		s.Invalid = t.Invalid
 	}
 	if t.Resource == nil {
@@ -157,13 +170,9 @@ func (s *Set) Canonicalize(targets []*Target) {
 		if !t.Kind.Namespaced {
 			t.ID.Namespace = ""
 		}
-		if t.Role == evaluate.Requested {
-			s.rename(t)
-		} else {
-			t.Resource.ID = t.ID
-		}
+		s.rename(t)
 		if t.Selection == nil && t.Resource != nil && t.Kind.Namespaced && t.ID.Namespace == "" {
-			s.reject(t, errors.New("its kind is namespaced, so a namespace is needed"))
+			s.reject(t, errNoNamespace)
 		}
 	}
 }
@@ -206,12 +215,13 @@ func (s *Set) ResourcesOf(t *Target) iter.Seq[*Resource] {
 	}
 }
 
-// All gives every resource, each parent before its children.
+// All gives every resource once.
 func (s *Set) All() iter.Seq[*Resource] {
 	return func(yield func(*Resource) bool) {
+		visited := map[*Resource]bool{}
 		for _, t := range s.Targets {
 			for r := range s.ResourcesOf(t) {
-				if !r.walk(yield) {
+				if !r.walk(visited, yield) {
 					return
 				}
 			}

@@ -18,6 +18,7 @@ import (
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 var linkKind = schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Shard"}
@@ -128,22 +129,24 @@ func TestOwnedWorkloads(t *testing.T) {
 		summary := w.waitFor(t, resolver.Options{IgnoreChildren: true}, parent).ends(resolver.OutcomeMet, 0)
 		expect(t, "the requests and notices", w.asked("Deployment")+len(summary.Notices), 0)
 	})
-	scenario(t, "with no right to them the parent's word decides at once, also when strict", func(t *testing.T) {
+	scenario(t, "with no right to them the parent's own status decides once the refusal has lasted, also when strict", func(t *testing.T) {
 		w, parent := withParent("True")
 		w.fail(errRefused, "Deployment", "StatefulSet", "DaemonSet", "Pod")
-		summary := w.waitFor(t, resolver.Options{Strict: true}, parent).ends(resolver.OutcomeMet, 0)
+		summary := w.waitFor(t, resolver.Options{Strict: true}, parent).ends(resolver.OutcomeMet, 1.5)
 		expect(t, "the number of notices", len(summary.Notices), 1)
+		expect(t, "the warning", summary.Resources[0].Warnings.All()[0].Code, warning.Unread)
 	})
 	scenario(t, "an outage of theirs is no verdict", func(t *testing.T) {
 		w, parent := withParent("True")
 		w.fail(errDown, "StatefulSet").waitFor(t, defaults, parent).ends(resolver.OutcomeError, timeout.Seconds())
 	})
-	scenario(t, "but that of another operator's kind holds up nothing", func(t *testing.T) {
+	scenario(t, "but that of another operator's kind holds it for the grace period only", func(t *testing.T) {
 		w, parent := withParent("True")
 		other := widget("other", "")
 		other.SetGroupVersionKind(linkKind)
 		w.fail(errDown, "Shard").put(edited(deployment("theirs"), ownedBy[deploy](other)))
-		w.waitFor(t, defaults, parent).ends(resolver.OutcomeMet, 1.5)
+		summary := w.waitFor(t, defaults, parent).ends(resolver.OutcomeMet, 30)
+		expect(t, "the warning", summary.Resources[0].Warnings.All()[0].Code, warning.OwnerUnread)
 	})
 	scenario(t, "a thousand parents cost three watches more", func(t *testing.T) {
 		w, _ := withParent("True")

@@ -72,6 +72,10 @@ type ResourceResult struct {
 	Children *Children
 	// Timeline is set for a workload whose pods were waited for.
 	Timeline *Timeline
+	// Cause is set if a resource beneath this one is why it is not Current.
+	Cause *Cause
+	// Warnings are those that the text of Warning is made of, each with its code. It is nil if there are none.
+	Warnings *Warnings
 }
 
 // Children holds the results of a resource's children. It is a type of its own so that results can be compared.
@@ -127,7 +131,7 @@ type Summary struct {
 	Start time.Time
 }
 
-// Skipped is a target that was not waited for.
+// Skipped is a target or a child that was not waited for.
 type Skipped struct {
 	ResourceIdentifier ResourceIdentifier
 	Source             target.Source

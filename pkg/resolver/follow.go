@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/kwait/kwait/internal/cluster"
 	"github.com/kwait/kwait/internal/evaluate"
 )
 
@@ -27,9 +28,11 @@ type LogLine struct {
 }
 
 func (l *loop) passOnLogs() {
-	for _, line := range l.cache.TakeLogLines() {
-		l.events.log(LogLine(line))
-	}
+	l.clusters.Each(func(cache *cluster.Cache) {
+		for _, line := range cache.TakeLogLines() {
+			l.events.log(LogLine(line))
+		}
+	})
 }
 
 // finishLogs reads the last lines once the verdict is in. Nothing that comes meanwhile changes that, or is reported.
@@ -40,10 +43,12 @@ func (l *loop) finishLogs(ctx context.Context, summary *Summary) {
 	}
 	l.phase, l.events.frozen = evaluate.Ending, true
 	if summary.Outcome != OutcomeError && summary.Outcome != OutcomeInterrupted {
-		l.runFor(ctx, limit, func() bool { return l.cache.HasAnswersToExplain() && l.cache.HasFollowedLogs() })
+		l.runFor(ctx, limit, func() bool {
+			return l.clusters.All((*cluster.Cache).HasAnswersToExplain) && l.clusters.All((*cluster.Cache).HasFollowedLogs)
+		})
 	}
-	l.cache.StopFollowing()
+	l.clusters.Each((*cluster.Cache).StopFollowing)
 	l.passOnLogs()
 	l.passOnNotices()
-	summary.Notices = l.cache.Notices()
+	summary.Notices = l.clusters.Notices()
 }

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
@@ -115,7 +114,7 @@ func checkVerdicts(t *testing.T, apiVersion, kind string, cases []verdictCase) {
 			r := w.wait(t, defaults, wanted)
 			summary := r.ends(c.want, c.after)
 			expectText(t, summary.Resources[0].Message+strings.Join(summary.Notices, " "), c.says)
-			expect(t, "being bad input", errors.Is(summary.Error, evaluate.ErrNoCommits), c.want == resolver.OutcomeError)
+			expect(t, "being bad input", errors.Is(summary.Error, resolver.ErrNoCommits), c.want == resolver.OutcomeError)
 		})
 	}
 }
@@ -155,9 +154,9 @@ func TestKustomization(t *testing.T) {
 			newCommit, met, 0, "",
 		},
 	})
-	scenario(t, "the commit does not pass down to a nested one, whose children count", func(t *testing.T) {
+	scenario(t, "a nested one with another source is judged as it stands, and its children count", func(t *testing.T) {
 		w := withBrokenWeb()
-		inner := w.putYAML("kustomize.toolkit.fluxcd.io/v1", "Kustomization", applied("OLD", webInventory))
+		inner := w.putYAML("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "spec: {sourceRef: {kind: GitRepository, name: other}}, "+applied("OLD", webInventory))
 		inner.SetName("inner")
 		w.put(inner)
 		outer := w.putYAML("kustomize.toolkit.fluxcd.io/v1", "Kustomization",
@@ -168,7 +167,7 @@ func TestKustomization(t *testing.T) {
 	scenario(t, "with no right to its children its own word decides", func(t *testing.T) {
 		w := withBrokenWeb().fail(errRefused, "Deployment")
 		app := w.putYAML("kustomize.toolkit.fluxcd.io/v1", "Kustomization", applied("NEW", webInventory))
-		summary := w.wait(t, resolver.Options{Strict: true}, atCommit(app, newCommit)).ends(met, 0)
+		summary := w.wait(t, resolver.Options{Strict: true}, atCommit(app, newCommit)).ends(met, 1.5)
 		expect(t, "the number of notices", len(summary.Notices), 1)
 	})
 }

@@ -263,7 +263,7 @@ func TestUnboundClaim(t *testing.T) {
 	})
 	scenario(t, "or else its event", func(t *testing.T) {
 		w := newWorld(claim, eventOn(claim, "Normal", "WaitForFirstConsumer", "")).fail(errRefused, "StorageClass")
-		w.waitFor(t, defaults, claim).ends(resolver.OutcomeMet, 0)
+		w.waitFor(t, defaults, claim).ends(resolver.OutcomeMet, 1.5)
 	})
 	scenario(t, "otherwise a Normal event explains the wait", func(t *testing.T) {
 		w := newWorld(claim, class(storagev1.VolumeBindingImmediate), eventOn(claim, "Normal", "ExternalProvisioning", "waiting for the provisioner"))

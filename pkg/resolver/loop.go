@@ -2,6 +2,8 @@ package resolver
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/kwait/kwait/internal/cluster"
@@ -16,12 +18,13 @@ const tickEvery = 500 * time.Millisecond
 
 // loop is one wait. Only its own goroutine touches it.
 type loop struct {
-	options Options
-	client  kube.Interface
-	policy  *evaluate.Policy
-	set     *targetset.Set
-	cache   *cluster.Cache
-	peers   evaluate.Peers[*targetset.Resource]
+	options  Options
+	clients  map[string]kube.Interface
+	policy   *evaluate.Policy
+	set      *targetset.Set
+	clusters *cluster.Clusters
+	// peers are by origin: what is on its way in one cluster is no reason to wait in another.
+	peers   map[string]*evaluate.Peers[*targetset.Resource]
 	requeue requeueHeap
 	events  *eventQueue
 	stall   stall
@@ -41,12 +44,17 @@ type clock struct {
 func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	now := time.Now()
 	l := &loop{
-		options: r.options, client: r.client, policy: r.options.policy(), set: targetset.New(targets),
+		options: r.options, clients: r.clients, policy: r.options.policy(),
+		set: targetset.New(targets, slices.Sorted(maps.Keys(r.clients))), peers: map[string]*evaluate.Peers[*targetset.Resource]{},
+		tally:  tally{pendingIn: map[string]int{}},
 		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
 	}
 	l.set.SkipChild = r.options.SkipChild
-	if _, isSaved := r.client.(*kube.Saved); isSaved {
-		l.policy.ForSaved()
+	l.policy.DestinationContext = r.destinationContext
+	for _, client := range r.clients {
+		if _, isSaved := client.(*kube.Saved); isSaved {
+			l.policy.Saved, l.policy.StableFor, l.policy.OperatorDelay = true, Off, 0
+		}
 	}
 	events.sendsPhases = r.options.PhaseEvents
 	l.policy.FollowLogs = r.options.FollowLogs && events.events != nil
@@ -61,13 +69,13 @@ func (l *loop) run(ctx context.Context) *Summary {
 	reading, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	config := cluster.Config{
-		Client: l.client, Policy: l.policy, Set: l.set, Start: l.start,
+		Clients: l.clients, IsAncestor: l.options.IsAncestor, Policy: l.policy, Set: l.set, Start: l.start,
 		PollInterval: l.options.pollInterval(), LogLines: l.options.LogLines,
 	}
 	if deadline, limited := ctx.Deadline(); limited {
 		config.DiscoverBy = workload.Latest(deadline, l.start).Add(lastDiscoveryWithin)
 	}
-	l.cache = cluster.New(reading, config)
+	l.clusters = cluster.New(reading, config)
 	summary := l.wait(ctx)
 	if l.policy.FollowLogs {
 		l.finishLogs(ctx, summary)
@@ -89,44 +97,48 @@ func (l *loop) runUntil(ctx context.Context, done func() bool) {
 		if next := l.requeue.next(); !next.IsZero() {
 			timer.Reset(time.Until(next))
 		}
-		receiver, event := l.events.offer(l.now, l.cache.TargetsSynced())
+		receiver, event := l.events.offer(l.now, l.clusters.All((*cluster.Cache).TargetsSynced))
 		select {
-		case update := <-l.cache.Updates():
-			l.now = time.Now()
-			l.cache.Apply(update, l.now)
+		case update := <-l.clusters.Updates():
+			l.readClock()
+			l.clusters.Apply(update)
 		case receiver <- event:
 			l.events.accepted()
 		case <-timer.C:
-			l.now = time.Now()
+			l.readClock()
 		case <-ticker.C:
-			l.now = time.Now()
-			l.cache.Tick(l.now)
+			l.readClock()
+			l.clusters.Each((*cluster.Cache).Tick)
 		case <-ctx.Done():
-			l.now = time.Now()
+			l.readClock()
 			return
 		}
 	}
 }
 
+func (l *loop) readClock() {
+	l.now = time.Now()
+	l.clusters.SetTime(l.now)
+}
+
 // processQueue evaluates all that has changed or is due, and starts the reads that this calls for.
 func (l *loop) processQueue() {
-	l.cache.SetTime(l.now)
 	for r := range l.requeue.popDue(l.now) {
 		l.set.Enqueue(r)
 	}
 	for again := true; again; again = l.set.HasQueued() {
 		l.set.ProcessQueue(l.process)
-		l.cache.Flush()
+		l.clusters.Flush()
 	}
 	l.passOnNotices()
 	l.passOnLogs()
 }
 
 func (l *loop) process(r *targetset.Resource) {
-	before := r.Result
+	before, cache := r.Result, l.clusters.Of(r.ID)
 	var needs evaluate.Needs
-	if r.Dropped || l.set.IsSkipped(r) {
-		r.Result = evaluate.Dropped(before.Verdict)
+	if skipped := l.set.SkipReason(r); r.Dropped || skipped != "" {
+		r.Result = evaluate.Dropped(before.Verdict, skipped)
 	} else {
 		r.Result, needs = r.State.Evaluate(l.input(r))
 	}
@@ -136,34 +148,43 @@ func (l *loop) process(r *targetset.Resource) {
 
 	l.log(r, &before)
 	l.stall.update(before.Progress, r.Result.Progress, l.now)
-	l.cache.Ensure(r, &needs)
-	l.cache.Add(l.set.SetChildren(r, needs.Children))
+	cache.Ensure(r, &needs)
+	l.clusters.Add(l.set.SetChildren(r, needs.Children, needs.Terms, l.now))
 	if !r.Result.RequeueAt.Equal(before.RequeueAt) {
 		l.requeue.push(r)
 	}
-	for _, affected := range l.peers.Update(r, &before, &r.Result, l.now) {
+	for _, affected := range l.peersOf(r).Update(r, &before, &r.Result, l.now) {
 		l.set.Enqueue(affected)
 	}
 
-	if r.Parent != nil {
-		l.set.Enqueue(r.Parent)
+	if r.IsChild() {
+		l.set.EnqueueParents(r)
 	} else {
 		l.count(r, &before)
 		l.publish(r)
 	}
 	if r.Dropped {
-		l.cache.Release(r)
+		cache.Release(r)
 		l.set.Forget(r)
 	}
 	l.set.DropIfPassedThrough(r, l.now)
 }
 
+func (l *loop) peersOf(r *targetset.Resource) *evaluate.Peers[*targetset.Resource] {
+	if l.peers[r.Origin] == nil {
+		l.peers[r.Origin] = &evaluate.Peers[*targetset.Resource]{}
+	}
+	return l.peers[r.Origin]
+}
+
 func (l *loop) input(r *targetset.Resource) evaluate.Input {
+	cache := l.clusters.Of(r.ID)
+	terms, later := r.TermsOfParents()
 	return evaluate.Input{
 		Policy: l.policy, Spec: &r.Target.Spec, ID: r.ID,
 		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lookBegan,
-		Source: l.cache.Source(r.Target), Related: l.cache, Scale: l.cache.Scale(r), Matches: r.Matches(l.cache.Source),
-		Family: r, Peers: l.peers.View(r), Previous: &r.Result, Holders: l.cache.Holders(r),
+		Source: cache.Source(r.Target), Related: cache, Scale: cache.Scale(r), Matches: r.Matches(cache.Source),
+		Family: r, Terms: terms, Later: later, Peers: l.peersOf(r).View(r), Previous: &r.Result, Holders: cache.Holders(r),
 	}
 }
 
@@ -171,18 +192,18 @@ func (l *loop) log(r *targetset.Resource, before *evaluate.Result) {
 	from, to := before.Verdict, r.Result.Verdict
 	if logger := l.options.Logger; logger.Enabled() && (from.Status != to.Status || from.Reason != to.Reason) {
 		logger.Info("verdict changed", "resource", r.ID.String(), "from", string(from.Status), "to", string(to.Status),
-			"reason", to.Reason, "step", r.Result.Step(), "basis", string(to.Basis), "rule", to.Rule, "message", to.Message)
+			"reason", to.Reason, "step", r.Result.Step, "basis", string(to.Basis), "rule", to.Rule, "message", to.Message)
 	}
 }
 
 func (l *loop) publish(r *targetset.Resource) {
 	if l.events.events != nil {
-		l.events.publish(new(l.resultOf(r)))
+		l.events.publish(new(l.treeOf(r, l.resultOf)))
 	}
 }
 
 func (l *loop) passOnNotices() {
-	notices := l.cache.Notices()
+	notices := l.clusters.Notices()
 	for _, notice := range notices[l.noticesSent:] {
 		if l.options.NoticeEvents {
 			l.events.notify(notice)

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"context"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -67,6 +68,14 @@ type Options struct {
 	// FollowLogs sends a LogEvent for each line of the pods that run to an end, and of one crashing container of
 	// each other workload. The last lines may keep the summary for a second, but change nothing in it.
 	FollowLogs bool
+	// IsAncestor, when set, lets a descendant stand for a commit that the deployer never fetched. The hashes may be cut
+	// short. For a commit that it does not know, such as another repository's, it must answer false. It is called from
+	// several goroutines at once, and again a few seconds after an error.
+	IsAncestor func(ctx context.Context, ancestor, descendant string) (bool, error)
+	// Destinations gives, for a Resolver made by NewForConfigs, the context of each cluster that a parent deploys to. A
+	// key is the name or the server of an Application's destination, or the name of the Secret or ConfigMap in a Flux
+	// object's kubeConfig. A destination that has the name or the server of a context needs no entry.
+	Destinations map[string]string
 	// ContextName names the cluster in messages about missing objects.
 	ContextName string
 }
@@ -75,6 +84,9 @@ type Options struct {
 func (o Options) withDefaults() Options {
 	o.Grace = orDefault(o.Grace, evaluate.DefaultTiming().Grace)
 	o.LogLines = orDefault(o.LogLines, defaultLogLines)
+	if o.StatusFunc != nil {
+		o.StatusFunc = withOriginalText(o.StatusFunc)
+	}
 	if o.Rules == nil {
 		o.Rules = rules.Catalogue()
 	}
@@ -87,7 +99,7 @@ func (o Options) policy() *evaluate.Policy {
 	return &evaluate.Policy{
 		Timing: timing, Once: o.Once, Drain: o.Drain, IgnoreNotFound: o.IgnoreNotFound, Strict: o.Strict,
 		Children: !o.IgnoreChildren, Rules: o.Rules, StatusFunc: o.StatusFunc, StatusFuncs: o.StatusFuncs,
-		ContextName: o.ContextName,
+		ContextName: o.ContextName, OrLater: o.IsAncestor != nil,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/pkg/aggregate"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
 )
 
 const (
@@ -27,6 +28,8 @@ const (
 // tally is how the requested resources stand together.
 type tally struct {
 	counts aggregate.Counts
+	// pendingIn counts, by context, those that are neither Current nor Failed.
+	pendingIn map[string]int
 	// overdue counts those that have outlasted a timeout of their own.
 	overdue int
 	// lastReady is the last to have turned Current. sawPending tells that any was seen short of that.
@@ -44,6 +47,12 @@ func (p *tally) count(r *targetset.Resource, before *evaluate.Result) {
 	if !r.Result.Hidden {
 		p.counts.Add(r.Result.Verdict.Status)
 	}
+	if isOpen(before) {
+		p.pendingIn[r.Origin]--
+	}
+	if isOpen(&r.Result) {
+		p.pendingIn[r.Origin]++
+	}
 	if before.Overdue {
 		p.overdue--
 	}
@@ -56,6 +65,10 @@ func (p *tally) count(r *targetset.Resource, before *evaluate.Result) {
 	} else if !before.Hidden && before.Verdict.Status != status.Current {
 		p.lastReady = r
 	}
+}
+
+func isOpen(result *evaluate.Result) bool {
+	return !result.Hidden && !result.IsCurrent() && result.Verdict.Status != status.Failed
 }
 
 // wait runs the phases of a wait: until an outcome or the end of its time, the last look, the diagnosis.
@@ -94,14 +107,14 @@ func (l *loop) lookLast(ctx context.Context) *Summary {
 		timeout = StallError{For: l.options.StallTimeout}
 	}
 	l.lookBegan = l.now
-	l.cache.SyncPending(l.now)
+	l.clusters.Each((*cluster.Cache).SyncPending)
 	l.readLogs(OutcomeTimeout)
 
 	var outcome Outcome
 	var cause error
 	l.runFor(extra, lastReadWithin, func() bool {
 		outcome, cause = l.decide()
-		return outcome != "" || l.cache.HasAnswersToDecide()
+		return outcome != "" || l.clusters.All((*cluster.Cache).HasAnswersToDecide)
 	})
 	if outcome == "" {
 		if !errors.Is(ctx.Err(), context.DeadlineExceeded) && !l.hasStalled() {
@@ -118,9 +131,9 @@ func (l *loop) end(ctx context.Context, outcome Outcome, cause error, explainFor
 		return l.summarize(outcome, cause, nil)
 	}
 	l.phase, l.set.KeepFailures = evaluate.Ending, true
-	l.runFor(ctx, explainFor, l.cache.HasAnswersToExplain)
+	l.runFor(ctx, explainFor, func() bool { return l.clusters.All((*cluster.Cache).HasAnswersToExplain) })
 	problems := l.readLogs(outcome)
-	l.runUntil(ctx, l.cache.HasLogs)
+	l.runUntil(ctx, func() bool { return l.clusters.All((*cluster.Cache).HasLogs) })
 	return l.summarize(outcome, cause, problems)
 }
 
@@ -133,12 +146,13 @@ func (l *loop) runFor(ctx context.Context, limit time.Duration, done func() bool
 // decide gives no outcome while the wait is to go on.
 func (l *loop) decide() (Outcome, error) {
 	if l.options.Once {
-		if !l.cache.HasAnswersToDecide() || l.cache.HasBlip() {
+		l.clusters.Each(func(cache *cluster.Cache) { cache.SyncSince(time.Time{}) }) // Children, after their parents.
+		if !l.clusters.All((*cluster.Cache).HasAnswersToDecide) || !l.clusters.All((*cluster.Cache).IsSteady) {
 			return "", nil
 		}
 		return l.decideLast(nil)
 	}
-	fatal := cmp.Or(l.set.Invalid, l.cache.Fatal())
+	fatal := cmp.Or(l.set.Invalid, l.fatal())
 	left := l.counts.Total - l.counts.Current
 	stops := !l.options.KeepGoing || fatal != nil || left == l.counts.Failed+l.overdue
 	switch {
@@ -155,6 +169,21 @@ func (l *loop) decide() (Outcome, error) {
 	}
 }
 
+// fatal gives the trouble of a cluster that cannot be read, once no other cluster has anything pending. One of those may
+// yet fail, which matters more.
+func (l *loop) fatal() error {
+	err := l.clusters.FirstError((*cluster.Cache).Fatal)
+	if err == nil || errors.Is(err, ErrNoCommits) {
+		return err
+	}
+	for name, pending := range l.pendingIn {
+		if pending > 0 && l.clusters.Of(target.ID{Context: name}).Fatal() == nil {
+			return nil
+		}
+	}
+	return err
+}
+
 // confirmSuccess is for a wait whose resources are all Current. It asks for new reads of all but the watch that
 // brought the last good news, and tells whether they have come.
 func (l *loop) confirmSuccess() bool {
@@ -164,17 +193,19 @@ func (l *loop) confirmSuccess() bool {
 			l.confirmSince = l.now.Add(-oneLook)
 		}
 		if l.lastReady != nil {
-			l.cache.AcceptLastChange(l.lastReady.Target)
+			l.clusters.Of(l.lastReady.ID).AcceptLastChange(l.lastReady.Target)
 		}
 	}
-	l.cache.SyncSince(l.confirmSince)
-	return l.cache.SyncedSince(l.confirmSince)
+	l.clusters.Each(func(cache *cluster.Cache) { cache.SyncSince(l.confirmSince) })
+	return l.clusters.All(func(cache *cluster.Cache) bool { return cache.SyncedSince(l.confirmSince) })
 }
 
 // decideLast gives the outcome when there is no more time.
 func (l *loop) decideLast(timeout error) (Outcome, error) {
 	l.phase = evaluate.LastLook
-	unreadable := cmp.Or(l.set.Invalid, l.cache.GiveUp(lastReadWithin/3))
+	unreadable := cmp.Or(l.set.Invalid, l.clusters.FirstError(func(cache *cluster.Cache) error {
+		return cache.GiveUp(lastReadWithin / 3)
+	}))
 	for r := range l.set.All() {
 		if r.IsPending() {
 			l.set.Enqueue(r)

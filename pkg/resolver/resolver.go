@@ -15,19 +15,18 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// Resolver reads one cluster. It is safe for concurrent use, and each call is independent.
+// Resolver reads one cluster, or several. It is safe for concurrent use, and each call is independent.
 type Resolver struct {
-	client  kube.Interface
+	// clients are by context, and servers has the context of each address that is known.
+	clients map[string]kube.Interface
+	servers map[string]string
 	options Options
 }
 
 // New makes a Resolver that watches if the reader is a [client.WithWatch], and
 // polls otherwise. The reader should not be a cache, which may be behind an apply.
 func New(reader client.Reader, mapper meta.RESTMapper, options Options) *Resolver {
-	if options.StatusFunc != nil {
-		options.StatusFunc = withOriginalText(options.StatusFunc)
-	}
-	return &Resolver{client: kube.Adapt(reader, mapper), options: options.withDefaults()}
+	return &Resolver{clients: map[string]kube.Interface{"": kube.Adapt(reader, mapper)}, options: options.withDefaults()}
 }
 
 // withOriginalText gives the caller's function the object as the cluster has it, and redacts what it says instead.

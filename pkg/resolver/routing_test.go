@@ -112,7 +112,7 @@ func TestWebhookEndpoints(t *testing.T) {
 	})
 	scenario(t, "with no right to look, it passes with a notice", func(t *testing.T) {
 		r := newWorld(blocking).fail(errRefused, "EndpointSlice").waitFor(t, resolver.Options{Strict: true}, blocking)
-		expectText(t, r.ends(resolver.OutcomeMet, 0).Notices[0], "not allowed to read endpointslices")
+		expectText(t, r.ends(resolver.OutcomeMet, 1.5).Notices[0], "not allowed to read endpointslices")
 	})
 	scenario(t, "a CA that is asked for is never assumed away", func(t *testing.T) {
 		asking := edited(blocking, func(c *configuration) {

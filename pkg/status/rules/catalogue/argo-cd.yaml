@@ -50,9 +50,10 @@
       status.operationState.?operation.?sync.?dryRun.orValue(false) ||
       timestamp(status.reconciledAt) >= timestamp(status.operationState.finishedAt))
   message: |-
-    (['%s and %s for the spec that Argo CD last compared%s'.format([
+    (['%s and %s%s'.format([
       status.?sync.?status.orValue('Unknown'), status.?health.?status.orValue('Unknown'),
-      status.?sync.?comparedTo.?source.?targetRevision.optMap(revision, ' (' + revision + ')').orValue('')])] +
+      [[status.?sync.?revision.orValue('')] + status.?sync.?revisions.orValue([])].map(all,
+        all.filter(revision, revision != '')).map(known, size(known) > 0 ? ' at ' + known.join(', ') : '')[0]])] +
     status.?conditions.orValue([]).filter(c, c.type.endsWith('Error')).map(c, c.message) +
     (status.?operationState.?phase.orValue('Succeeded') == 'Succeeded' ? [] :
       ['last sync ' + status.operationState.phase + ': ' + status.operationState.?message.orValue('')])

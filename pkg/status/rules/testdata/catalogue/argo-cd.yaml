@@ -8,7 +8,7 @@ argoproj.io/v1alpha1 Application:
   - {want: InProgress, spec: &one {destination: &to {server: local, namespace: shop}, source: &v2 {repoURL: git, path: web, targetRevision: v2}}}
   - {want: Current, spec: *one, status: {health: &well {status: Healthy}, sync: &synced {status: Synced, revision: b, comparedTo: *one}}}
   - {want: Current, spec: {destination: *to, source: {<<: *v2, directory: {recurse: false}, helm: {values: ""}}}, status: {health: *well, sync: *synced}}
-  - {want: InProgress, says: "last compared (v2)", spec: {destination: *to, source: {<<: *v2, targetRevision: v3}}, status: {health: *well, sync: *synced}}
+  - {want: InProgress, says: "Synced and Healthy", spec: {destination: *to, source: {<<: *v2, targetRevision: v3}}, status: {health: *well, sync: *synced}}
   - {want: InProgress, spec: {destination: *to, source: {<<: *v2, helm: {parameters: [{name: tag, value: x}]}}}, status: {health: *well, sync: *synced}}
   - {want: InProgress, spec: {destination: {server: local, namespace: other}, source: *v2}, status: {health: *well, sync: *synced}}
   - {want: Current, spec: &many {destination: *to, sources: [*v2, {repoURL: charts, chart: db}]}, status: {health: *well, sync: {status: Synced, comparedTo: *many}}}

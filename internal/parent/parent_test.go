@@ -1,4 +1,4 @@
-package gitops
+package parent
 
 import (
 	"testing"
@@ -18,7 +18,7 @@ func TestInventoryEntries(t *testing.T) {
 			"status": map[string]any{"inventory": map[string]any{"entries": []any{map[string]any{"id": entry}}}},
 		}}
 		object.SetGroupVersionKind(Kustomization.WithVersion("v1"))
-		id := Read(object).Objects[0].ID
+		id := Read(object).Children[0].ID
 		if got := id.GroupKind.String() + "|" + id.Namespace + "|" + id.Name; got != want {
 			t.Errorf("%s is %s; want %s", entry, got, want)
 		}
@@ -40,7 +40,7 @@ func TestHasCommit(t *testing.T) {
 		{commit, "1234567", false},
 		{"0123456@sha1:fedcba9876543210fedcba9876543210fedcba98", "0123456", false},
 	} {
-		if got := HasCommit(commitsOf(test.revision), []string{test.wanted}); got != test.want {
+		if got := (Wanted{AnyOf: []string{test.wanted}}).Match(Commits{"repo": hashesOf(test.revision)}, SameCommit) != nil; got != test.want {
 			t.Errorf("%s has %q: %t; want %t", test.revision, test.wanted, got, test.want)
 		}
 	}

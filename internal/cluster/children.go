@@ -1,0 +1,119 @@
+package cluster
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/targetset"
+	"github.com/kwait/kwait/internal/workload"
+)
+
+// watchForChild describes the read that serves a child. One with a manifest or a goal of its own is judged from the
+// whole object, and all others share one snapshot.
+func (c *Cache) watchForChild(t *targetset.Target) evaluate.Watch {
+	w := evaluate.Watch{Kind: t.ID.GroupKind, Namespace: t.ID.Namespace, Keep: evaluate.Owned}
+	if t.Role.IsFoundByOwner() {
+		return w
+	}
+	w.Name, w.Keep, w.Detail = t.ID.Name, evaluate.All, c.Policy.DetailFor(&t.Spec)
+	if hasOwnSpec(t) {
+		w.Keep = evaluate.Objects
+	}
+	return w
+}
+
+func hasOwnSpec(t *targetset.Target) bool {
+	return t.Manifest != nil || len(t.Target.Goal.For)+len(t.Target.Goal.FailOn) > 0 || t.InstallHook
+}
+
+// attach has a child served by the watch of its kind and namespace, which may be open already.
+func (c *Cache) attach(t *targetset.Target) {
+	kind := c.relatedKind(relatedKeyOf(c.watchForChild(t)), t.Version)
+	if kind.standIn != nil {
+		kind.unplaced, kind.decisive, kind.carriesVerdict = append(kind.unplaced, t), true, true
+		if kind.standIn.State == evaluate.Synced {
+			c.Set.Observe(t, nil, c.now)
+		}
+		return
+	}
+	t.Kind = kind.kind
+	if !c.Set.Place(t) {
+		return
+	}
+	kind.children[keyOf(t)] = append(kind.children[keyOf(t)], t)
+	wanted := c.watchForChild(t)
+	if kind.byName {
+		c.ensureWatch(t.Resource, wanted)
+	}
+	if w := c.watchOf(wanted); w != nil && !w.SyncedAt.IsZero() {
+		c.observeChild(kind, t, nil)
+	}
+}
+
+// detach is for a child that has been dropped.
+func (c *Cache) detach(t *targetset.Target) {
+	kind := c.related.kinds[relatedKeyOf(c.watchForChild(t))]
+	if kind == nil {
+		return
+	}
+	isChild, key := func(other *targetset.Target) bool { return other == t }, keyOf(t)
+	kind.unplaced = slices.DeleteFunc(kind.unplaced, isChild)
+	if kind.children[key] = slices.DeleteFunc(kind.children[key], isChild); len(kind.children[key]) == 0 {
+		delete(kind.children, key)
+	}
+}
+
+// renewChild keeps a child's read going, and has it read again before an outcome if its parent has acted since.
+func (c *Cache) renewChild(r *targetset.Resource) {
+	t := r.Target
+	if !t.IsActive() || t.Kind.GVK.Empty() {
+		return
+	}
+	wanted := c.watchForChild(t)
+	if wanted.Name != "" {
+		c.ensureWatch(r, wanted)
+	}
+	if w := c.watchOf(wanted); w != nil && t.Role.Counts() {
+		terms, _ := r.TermsOfParents()
+		w.neededSince = workload.Latest(w.neededSince, terms.Since)
+	}
+}
+
+func (k *relatedKind) childrenIn(s scope) iter.Seq[*targetset.Target] {
+	return func(yield func(*targetset.Target) bool) {
+		for targets := range within(k.children, s) {
+			for _, t := range targets {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// observeChild gives a child the version that is stored. reread is the watch that has just read it, if any.
+func (c *Cache) observeChild(k *relatedKind, t *targetset.Target, reread *watch) {
+	object, known := k.objects[t.ID.Namespace][t.ID.Name], t.Resource.State.Snapshot()
+	switch {
+	case object != nil && hasOwnSpec(t) && object.Object == nil: // A watch that keeps more is about to be opened.
+	case object != nil && known != nil && known.ResourceVersion == object.resourceVersion && known.ResourceVersion != "":
+	default:
+		snapshot := c.snapshotOf(t, object)
+		if reread != nil && snapshot != nil {
+			c.checkForGap(reread, t.Resource, snapshot)
+		}
+		c.Set.Observe(t, snapshot, c.now)
+	}
+}
+
+func (c *Cache) snapshotOf(t *targetset.Target, object *relatedObject) *evaluate.Snapshot {
+	switch {
+	case object == nil:
+		return nil
+	case object.Object != nil && (hasOwnSpec(t) || object.Snapshot == nil):
+		return c.Policy.Reduce(&t.Spec, t.Kind, object.Object, c.skew())
+	default:
+		return object.Snapshot
+	}
+}

@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/parent"
+	"github.com/kwait/kwait/internal/workload"
+)
+
+// relatedObject is one version of a related object.
+type relatedObject struct {
+	evaluate.Kept
+	key             scope
+	resourceVersion string
+	keep            evaluate.Keep
+}
+
+// isOnlyFact tells that a workload.Store has all that is kept of the object.
+func (o *relatedObject) isOnlyFact() bool {
+	return o.Snapshot == nil && o.Link == nil && o.Object == nil
+}
+
+// Snapshots gives what a watch has brought, by name. That may be more than its labels ask for.
+func (c *Cache) Snapshots(wanted evaluate.Watch) []*evaluate.Snapshot {
+	kind := c.related.kinds[relatedKeyOf(wanted)]
+	if kind == nil {
+		return nil
+	}
+	objects, names := kind.objects[wanted.Namespace], []string{wanted.Name}
+	if wanted.Name == "" {
+		names = slices.Sorted(maps.Keys(objects))
+	}
+	var found []*evaluate.Snapshot
+	for _, name := range names {
+		if object := objects[name]; object != nil && object.Snapshot != nil {
+			found = append(found, object.Snapshot)
+		}
+	}
+	return found
+}
+
+func (k *relatedKind) replace(c *Cache, w *watch, items []item) {
+	if k.watches[w.scope()].keep&evaluate.Facts != 0 {
+		c.replaceFacts(k, w, items)
+	}
+	k.replaceObjects(c, w, items)
+	for t := range k.childrenIn(w.scope()) {
+		c.observeChild(k, t, w)
+	}
+}
+
+func (k *relatedKind) replaceObjects(c *Cache, w *watch, items []item) {
+	present := map[scope]bool{}
+	for _, item := range items {
+		if found := item.related; !found.isOnlyFact() {
+			present[found.key] = true
+			known := k.objects[found.key.Namespace][found.key.Name]
+			if known == nil || known.resourceVersion != found.resourceVersion || known.keep != found.keep ||
+				found.resourceVersion == "" {
+				k.put(c, found.key, found)
+			}
+		}
+	}
+	for namespace, objects := range k.objects {
+		if w.query.Namespace != "" && w.query.Namespace != namespace {
+			continue
+		}
+		for _, known := range objects {
+			if covers(w.scope(), known.key) && !present[known.key] {
+				k.put(c, known.key, nil)
+			}
+		}
+	}
+}
+
+func (k *relatedKind) change(c *Cache, w *watch, changed item, deleted bool) {
+	found := changed.related
+	if found.Fact != nil {
+		c.changeFact(k, w, found.Fact, deleted)
+	}
+	if deleted || found.isOnlyFact() {
+		k.put(c, found.key, nil)
+	} else {
+		k.put(c, found.key, found)
+	}
+	for _, t := range k.children[found.key] {
+		if snapshot := c.snapshotOf(t, found); deleted && snapshot != nil && !t.Role.IsFoundByOwner() {
+			c.Set.ObserveDeletion(t, snapshot, c.now)
+		} else if deleted {
+			c.Set.Observe(t, nil, c.now)
+		} else {
+			c.Set.Observe(t, snapshot, c.now)
+		}
+	}
+}
+
+// put stores a version of an object, or with nil its absence, and has those evaluated again whom that concerns.
+func (k *relatedKind) put(c *Cache, key scope, after *relatedObject) {
+	objects := k.objects[key.Namespace]
+	before := objects[key.Name]
+	switch {
+	case before == nil && after == nil:
+		return
+	case after == nil:
+		delete(objects, key.Name)
+	case objects == nil:
+		k.objects[key.Namespace] = map[string]*relatedObject{key.Name: after}
+	default:
+		objects[key.Name] = after
+	}
+
+	if cmp.Or(after, before).keep&evaluate.All != 0 {
+		if !k.byName {
+			key.Name = ""
+		}
+		for r := range k.users[key] {
+			c.Set.Enqueue(r)
+		}
+	}
+	if !k.byName {
+		c.reindex(c.related.namespace(key.Namespace), before, after)
+	}
+}
+
+// Owners gives the objects of a namespace that may be beneath a custom resource.
+func (c *Cache) Owners(namespace string) *parent.Index { return &c.related.namespace(namespace).owners }
+
+// reindex takes a change of one object. Either version may be nil.
+func (c *Cache) reindex(n *namespace, before, after *relatedObject) {
+	kindsBefore, hadUnready := len(n.owners.OwnerKinds), n.owners.Unready > 0
+	enqueueOwners := func(link *parent.Object) {
+		for _, owner := range n.owners.Ancestors(link) {
+			// A built-in owner is only a link. As a target it finds its pods itself.
+			if !kinds.IsBuiltInGroup(owner.Kind.Group) {
+				c.enqueueDependents(n, workload.Key{Kind: owner.Kind.Kind, Name: owner.Name})
+			}
+		}
+	}
+	if before != nil && before.Link != nil {
+		enqueueOwners(before.Link)
+		n.owners.Remove(before.Link)
+	}
+	if after != nil && after.Link != nil {
+		n.owners.Add(after.Link)
+		enqueueOwners(after.Link)
+	}
+	// Any operator's resource in the namespace may own an object of a new kind, or of one that cannot be read.
+	if len(n.owners.OwnerKinds) > kindsBefore || c.related.hasRefusedLink && hadUnready != (n.owners.Unready > 0) {
+		if workloads := c.related.kinds[relatedKey{groupKind: parent.WorkloadKinds[0]}]; workloads != nil {
+			for r := range workloads.users[scope{Namespace: cmp.Or(after, before).key.Namespace}] {
+				c.Set.Enqueue(r)
+			}
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/feed"
+	"github.com/kwait/kwait/internal/parent"
+	"github.com/kwait/kwait/internal/workload"
+)
+
+const (
+	// Related watches wait this long for the targets' first reads, so that one watch can serve them all.
+	gatherFor = 500 * time.Millisecond
+	// A watch is opened again for more labels this often, and then for all objects.
+	maxWidenings = 2
+	// One watch of the whole cluster may bring this many objects for each resource that asks for it. Past that, each
+	// namespace gets its own.
+	objectsPerUser = 40
+	// The other objects near some nested deployers are often their children, so this many times more are worth reading.
+	nestingAllowance = 5
+)
+
+// planRelated opens watches for the requests, and closes those by name that have lost their users.
+func (c *Cache) planRelated() {
+	isGathering := c.now.Sub(c.Start) < gatherFor
+	for _, kind := range c.related.kinds {
+		if !kind.needsPlan || kind.standIn != nil {
+			continue
+		}
+		if isGathering && c.isReadingTargets() {
+			return
+		}
+		if kind.byName {
+			c.planByName(kind)
+		} else {
+			c.planByLabels(kind)
+		}
+		kind.requests, kind.needsPlan = nil, false
+	}
+}
+
+func (c *Cache) isReadingTargets() bool {
+	for w := range c.targets.watches {
+		if w.State == evaluate.Syncing {
+			return true
+		}
+	}
+	return false
+}
+
+// planByLabels gives each namespace one watch whose selector covers all that is wanted there, or many namespaces one.
+func (c *Cache) planByLabels(k *relatedKind) {
+	requests := map[scope][]evaluate.Watch{}
+	namespaces := len(k.watches)
+	for _, wanted := range k.requests {
+		s := scopeOf(wanted)
+		if k.watches[s] == nil && requests[s] == nil {
+			namespaces++
+		}
+		requests[s] = append(requests[s], wanted)
+	}
+	isWide := k.watches[scope{}] != nil || !k.kind.Namespaced
+	if len(requests) > 0 && (isWide || namespaces > feed.FewNamespaces && k.ruledOut[scope{}] == 0) {
+		requests = map[scope][]evaluate.Watch{{}: k.requests}
+	}
+	for s, wanted := range requests {
+		query := feed.Query{Namespace: s.Namespace}
+		if s.Namespace == "" && k.kind.Namespaced {
+			for range k.usersIn(s) {
+				query.MaxObjects += objectsPerUser
+			}
+		}
+		c.openRelated(k, query, wanted)
+	}
+}
+
+// planByName plans for all the names that are wanted, and opens what the requests still lack of that plan.
+func (c *Cache) planByName(k *relatedKind) {
+	names := feed.Names{}
+	for s := range k.users {
+		names[s.Namespace] = append(names[s.Namespace], s.Name)
+	}
+	for s, w := range k.watches {
+		if isUsed := s == (scope{}) && len(names) > 0 || s.Name == "" && names[s.Namespace] != nil || k.users[s] != nil; !isUsed {
+			w.close()
+			delete(k.watches, s)
+			k.replaceObjects(c, w.watch, nil)
+		}
+	}
+	requests := slices.DeleteFunc(k.requests, func(wanted evaluate.Watch) bool { return k.users[scopeOf(wanted)] == nil })
+	if len(requests) == 0 {
+		return
+	}
+
+	var open func(queries []feed.Query, requests []evaluate.Watch)
+	open = func(queries []feed.Query, requests []evaluate.Watch) {
+		for _, query := range queries {
+			s, count := scope{Namespace: query.Namespace, Name: query.Name}, len(k.users)
+			if s.Namespace != "" {
+				count = len(names[s.Namespace])
+			}
+			wanted := slices.DeleteFunc(slices.Clone(requests), func(one evaluate.Watch) bool {
+				return !covers(s, scopeOf(one)) || c.watchOf(one) != nil
+			})
+			switch wider := k.watchOver(s); {
+			case len(wanted) == 0:
+			case wider != nil: // It keeps too little of its objects.
+				c.openRelated(k, feed.Query{Namespace: wider.query.Namespace, Name: wider.query.Name}, wanted)
+			case count < k.ruledOut[s]:
+				open(feed.Narrow(query, names), wanted)
+			default:
+				if parent.ListsChildren(k.groupKind) {
+					query.MaxObjects *= nestingAllowance
+				}
+				c.openRelated(k, query, wanted)
+			}
+		}
+	}
+	open(feed.Plan(feed.Query{Kind: k.kind.GVK}, names), requests)
+}
+
+// openRelated opens a watch in place of those within its scope, for all that they and the requests want.
+func (c *Cache) openRelated(k *relatedKind, query feed.Query, requests []evaluate.Watch) {
+	w, s := &relatedWatch{}, scope{Namespace: query.Namespace, Name: query.Name}
+	for _, narrower := range slices.Collect(within(k.watches, s)) {
+		if narrower == nil {
+			continue
+		}
+		w.keep, w.detail = w.keep|narrower.keep, max(w.detail, narrower.detail)
+		w.labelSets = append(w.labelSets, narrower.labelSets...)
+		if narrower.scope() == s {
+			w.widenings = narrower.widenings + 1
+		}
+		narrower.close()
+		delete(k.watches, narrower.scope())
+		narrower.wake(c)
+	}
+	for _, wanted := range requests {
+		w.keep, w.detail = w.keep|wanted.Keep, max(w.detail, wanted.Detail)
+		if !k.byName {
+			w.labelSets = append(w.labelSets, wanted.Labels)
+		}
+	}
+	if selector := workload.Covering(w.labelSets); !selector.Empty() && w.widenings <= maxWidenings {
+		query.Labels = selector
+	}
+	if w.detail == evaluate.Typed && w.keep&(evaluate.Owned|evaluate.All) != 0 && c.Policy.HasUserJudgement(k.groupKind) {
+		w.detail = evaluate.Unstructured
+	}
+	query.Kind, query.Resource, query.Form = k.kind.GVK, k.kind.Plural, forms[w.detail]
+	keep, served := w.keep, k.kind
+	w.watch = c.open(query, k, func(object client.Object) (item, bool) {
+		kept := c.Policy.ReduceRelated(keep, served, object, c.skew())
+		found := &relatedObject{kept, client.ObjectKeyFromObject(object), object.GetResourceVersion(), keep}
+		return item{related: found}, kept.Fact != nil || !found.isOnlyFact()
+	})
+	k.watches[s] = w
+}
+
+// refused falls back on narrower watches if there are any, and otherwise does without.
+func (k *relatedKind) refused(c *Cache, w *watch, update feed.Update[item]) {
+	s := w.scope()
+	switch {
+	case update.Type == feed.KindGone:
+		c.loseRelatedKind(k, update.Err)
+	case k.byName && s.Name == "", s == scope{} && k.kind.Namespaced:
+		k.ruledOut[s] = math.MaxInt
+		if update.Type == feed.Crowded {
+			k.ruledOut[s] = 2 * len(k.users)
+		}
+		w.close()
+		delete(k.watches, s)
+		k.enqueue(c, w) // They will ask again.
+	default:
+		c.markTrouble(w, evaluate.Forbidden, update.Err)
+		switch keep := k.watches[s].keep; {
+		case keep == evaluate.Links:
+			c.related.hasRefusedLink = true
+		case !w.Persistent:
+		case k.carriesVerdict && (k.byName || keep&evaluate.Owned != 0):
+			c.noticeUnreadChildren(w)
+		default:
+			c.noticeForbiddenRelated()
+		}
+	}
+}

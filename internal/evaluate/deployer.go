@@ -1,0 +1,254 @@
+package evaluate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kwait/kwait/internal/helm"
+	"github.com/kwait/kwait/internal/parent"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
+)
+
+// addRelease reads what an object has to do with Flux or Argo CD.
+func (p *Policy) addRelease(s *Snapshot, object Object) {
+	if !s.revision.isWanted() {
+		if applier := parent.ApplierOf(object); applier.Name != "" {
+			s.applier = &applier
+		}
+	}
+	loose, isLoose := object.(*unstructured.Unstructured)
+	if !isLoose {
+		return
+	}
+	s.release, s.artifact, s.syncWindows = parent.Read(loose), parent.ReadArtifact(loose), parent.ReadSyncWindows(loose)
+	if s.release == nil {
+		return
+	}
+	// An Application says with Stale that it has not compared its new spec. Flux says so of any failure.
+	isOldSpec := s.ID.GroupKind == parent.Application && s.verdict.Reason == reason.Stale
+	if isOldSpec || s.verdict.Status == status.Unknown {
+		s.release.Stage, s.release.LastSync, s.release.Obstacle = parent.Preparing, nil, ""
+	}
+	s.release.Locate(s.ID.Context, p.DestinationContext)
+}
+
+// ReduceRelease makes the snapshot of a Helm release, also of an absent one. Its generation is the wanted revision.
+func ReduceRelease(spec *Spec, id target.ID, records *helm.Release, similar string, skew workload.Skew) *Snapshot {
+	release := parent.OfHelm(id, records, spec.Goal, similar)
+	release.Locate(id.Context, nil)
+	began := skew.Local(release.Began)
+	return &Snapshot{
+		ID: id, Generation: int64(records.Wanted), specVersion: uint64(records.Wanted), ResourceVersion: records.Version, //nolint:gosec // Revisions count from 1.
+		Discarded: !spec.Goal.Delete() && (records.Ours == nil || records.Removed || records.Ours.Status.IsRemoval()),
+		release:   release, verdict: *release.Verdict, skew: skew, created: began, written: began,
+	}
+}
+
+// judgeDeployer puts what a parent says of its release in place of what its status alone suggests.
+func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
+	release := e.release
+	if release == nil || verdict.Status == status.Terminating {
+		return verdict
+	}
+	e.needs.Notices = append(e.needs.Notices, release.Notices...)
+	for _, w := range release.Warnings {
+		if w.Code != warning.MoreMayCome || len(e.object.commit.reached) > 0 {
+			e.warn(w.Code, w.Message)
+		}
+	}
+	if e.ID.IsHelmRelease() {
+		return verdict
+	}
+
+	isOvertaken := release != e.snapshot.release
+	switch {
+	case isOvertaken:
+		verdict = e.judgeOvertaken()
+	case release.Verdict != nil && (e.Spec.wantsOnlyReady() || release.Verdict.Reason == reason.Stale):
+		verdict = *release.Verdict
+	case release.Unsettled != "" && verdict.Status == status.Current:
+		verdict = inProgress(reason.NotReady, text.Join(release.Unsettled, release.Problem.Message))
+	case release.Suspended && release.WasReady && e.isChild():
+		e.warn(warning.Suspended, "it is suspended, so it is judged as it stands")
+		verdict = current(reason.Ready, "suspended, and ready when it last ran")
+	case verdict.Reason == reason.Stale && e.ID.GroupKind == parent.Application:
+		verdict.Message = text.Clauses("Argo CD has not compared its new spec yet", verdict.Message)
+	case verdict.Reason == reason.Stale && !strings.Contains(verdict.Message, release.Problem.Message):
+		// Flux's status counts as stale until it succeeds, which would hide why it does not.
+		verdict.Message = text.Clauses(verdict.Message, release.Problem.Message)
+	}
+
+	state := &e.generation.retry
+	state.hookReran = (state.hookReran || release.Problem.HookRerunning) && release.Partial
+	isLasting := release.Problem.Lasting && release.Problem.Since.IsZero() || release.Problem.HookFailed && state.hookReran
+	switch {
+	case verdict.Status != status.InProgress:
+	case isLasting && len(e.object.commit.reached) > 0: // With no commit named, this one may be about to be replaced.
+		verdict = e.retrying(release.Problem)
+	case !isOvertaken:
+		verdict.Message = text.Clauses(verdict.Message, release.Obstacle, e.syncWindows())
+	}
+	verdict.Message = text.Brief(parent.Short(text.Clauses(verdict.Message, e.namedDescendant())))
+	return verdict
+}
+
+// retrying is the verdict on an error that the deployer will meet again on every retry.
+func (e *evaluation) retrying(problem parent.Problem) status.Verdict {
+	return inProgress(reason.Retrying, text.Brief(parent.Short(problem.Message)))
+}
+
+// judgeOvertaken gives a deployer's own verdict on the wanted commit, once its status is about a later one.
+func (e *evaluation) judgeOvertaken() status.Verdict {
+	state, ours, later := e.object.commit, e.release, e.snapshot
+	moved := "it has since moved on to " + cmp.Or(later.release.Revision.Name, "another commit")
+	verdict := state.applied.verdict
+	isLeftToChildren := e.Policy.Children && !ours.IsElsewhere() && len(ours.Children) > 0
+	switch {
+	case ours == later.release.LastSync && (ours.Partial || !state.wasReady), verdict.Status == status.Failed:
+	case state.wasReady, isLeftToChildren && ours.Stage == parent.Applied && !ours.Partial:
+		verdict = current(reason.Ready, ours.Revision.Name+" was applied")
+	case later.verdict.Status == status.Current:
+		e.warn(warning.Overtaken, "a later commit replaced the wanted one before that was seen ready, "+
+			"so the wanted commit is assumed to be as good")
+		verdict = current(reason.Ready, ours.Revision.Name+" was applied")
+	default:
+		verdict = inProgress(reason.NotReady, later.verdict.Message)
+	}
+	verdict.Message = text.Clauses(verdict.Message, moved)
+	return verdict
+}
+
+// namedDescendant names the commit that --or-later took for the wanted one, if it took any.
+func (e *evaluation) namedDescendant() string {
+	ours, wanted := e.object.commit.ours, parent.Wanted{AnyOf: e.Spec.Revisions}
+	if ours == nil || wanted.IsZero() || wanted.Match(ours, parent.SameCommit) != nil {
+		return ""
+	}
+	return "commit " + ours.String() + " is a descendant of " + wanted.String()
+}
+
+// syncWindows is for an Application that should have begun to sync. Its status does not tell of a window that is shut.
+func (e *evaluation) syncWindows() string {
+	if !e.release.AwaitsSync {
+		return ""
+	}
+	project, _ := e.lookUp(e.release.Project, Unstructured, true)
+	if project == nil || project.syncWindows == "" {
+		return ""
+	}
+	return "a sync window of " + PathText(project.ID) + " may be holding it: " + project.syncWindows
+}
+
+// followListed is for a parent that names its children: a Helm release, or an object of Flux or Argo CD.
+func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
+	release := cmp.Or(e.release, e.snapshot.release)
+	if release == nil || !e.Policy.Children || !e.Spec.Goal.Ready() && !e.ID.IsHelmRelease() {
+		return verdict
+	}
+	if verdict.Status == status.InProgress && release.Advice != "" {
+		e.result.Details = append(e.result.Details, release.Advice)
+	}
+	if release.IsElsewhere() {
+		return e.judgeElsewhere(verdict, release)
+	}
+	// Each retry of a Kustomization begins by taking back all that the last one said.
+	state, stage := &e.generation, release.Stage
+	if stage == parent.Applied {
+		state.appliedRevision = release.Revision.Name
+	} else if e.ID.GroupKind == parent.Kustomization && state.appliedRevision != "" &&
+		state.appliedRevision == release.Revision.Name {
+		stage = parent.Applied
+	}
+	if stage == parent.Preparing {
+		return verdict
+	}
+
+	children, commits := release.Children, e.object.commit
+	e.needs.Terms = Terms{
+		Since: e.stageSince(stageKey{release.Revision.Name, stage}),
+		Began: e.snapshot.skew.Local(release.Began), Applying: stage == parent.Applying,
+		Commits: commits.reached.With(e.Terms.Commits),
+	}
+	if later := e.snapshot.release; release != later {
+		applied := commits.applied
+		e.needs.Terms.OvertakenAt = commits.overtakenAt
+		e.needs.Terms.AppliedBy = workload.Latest(applied.statusWritten, applied.written)
+		if release.Partial && release != later.LastSync && later.Stage == parent.Applied {
+			children = later.Children
+		}
+	} else if e.isOtherRevision || release.Suspended {
+		e.needs.Terms.Commits = nil // What is beneath it has no more reason to act than it has.
+	}
+	e.speaksThroughChildren = stage == parent.Applied && !release.Partial && len(children) > 0
+	return e.judgeByChildren(verdict, e.withUnlisted(children, release))
+}
+
+// judgeElsewhere is for a parent whose children are in a cluster that the wait was not given.
+func (e *evaluation) judgeElsewhere(verdict status.Verdict, release *parent.Release) status.Verdict {
+	const how = "; name a context for it with --destination-context"
+	e.needs.Notices = append(e.needs.Notices, e.ID.String()+" deploys to another cluster, so its own status decides"+how)
+	e.warn(warning.OtherCluster, "its objects are in the cluster "+release.Destination.String()+", and were not checked")
+
+	// An autoscaler that has no metrics yet is Degraded too, so this is no reason to fail before the time is up.
+	isOurs := !release.Degraded.IsZero() && len(e.object.commit.reached) > 0 && verdict.Status == status.InProgress
+	if isOurs && e.Phase == LastLook && e.Now.Sub(e.snapshot.skew.Local(release.Degraded)) >= e.Policy.Grace {
+		return failed(reason.Failed, text.Clauses(verdict.Message, "it has stayed Degraded since the sync"))
+	}
+	return verdict
+}
+
+// withUnlisted adds the workloads that a parent has written, and lists only once it is done.
+func (e *evaluation) withUnlisted(children []parent.Child, release *parent.Release) []parent.Child {
+	if release.Unlisted == nil || release.Destination != nil {
+		return children
+	}
+	wanted := labels.SelectorFromValidatedSet(release.Unlisted.Labels)
+	for _, kind := range append(slices.Clone(parent.WorkloadKinds), parent.JobKind) {
+		w := watchAll(kind, release.Unlisted.Namespace, release.Unlisted.Labels)
+		w.Keep, w.ExplainsOnly = All|Labelled, true
+		e.watch(w)
+		for _, s := range e.Related.Snapshots(w) {
+			isListed := slices.ContainsFunc(children, func(child parent.Child) bool { return child.ID == s.ID })
+			if !isListed && !s.deleting && wanted.Matches(s.labels) {
+				child := parent.Child{Target: target.Target{ID: s.ID}, Role: parent.Listed}
+				if kind == parent.JobKind { // It may be a hook, which Helm judges and deletes.
+					child.Role, child.SkipIfAbsent = parent.Hook, "it may have run and been removed"
+				}
+				children = append(slices.Clip(children), child)
+			}
+		}
+	}
+	return children
+}
+
+// explainByApplier adds, for an object that is not yet its manifest's, the error of what should have applied that.
+func (e *evaluation) explainByApplier(verdict status.Verdict) status.Verdict {
+	if e.snapshot.applier == nil || verdict.Status != status.InProgress {
+		return verdict
+	}
+	applier, _ := e.lookUp(*e.snapshot.applier, Unstructured, true)
+	if applier == nil || applier.release == nil {
+		return verdict
+	}
+	trouble := applier.release.Problem.Message
+	if applier.verdict.Status == status.Failed {
+		trouble = applier.verdict.Message
+	}
+	if applier.release.Suspended {
+		trouble = "it is suspended"
+	}
+	if trouble != "" {
+		told := text.Join(PathText(applier.ID)+" applies it", parent.Short(trouble))
+		verdict.Message = text.Brief(text.Clauses(verdict.Message, told))
+	}
+	return verdict
+}

@@ -1,0 +1,123 @@
+package evaluate
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kwait/kwait/internal/parent"
+	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
+	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
+)
+
+// Terms are what a parent asks of all its children.
+type Terms struct {
+	// Since is when the parent was seen to reach its present stage. A child's watch may lag behind its parent's, so no
+	// outcome rests on a child that has not been read since.
+	Since time.Time
+	// Began is when the parent began this revision, if it tells. While Applying, only what was written since counts.
+	Began    time.Time
+	Applying bool
+	// Commits are those that a nested deployer must have reached, for each source that it has too.
+	Commits parent.Commits
+	// OvertakenAt, unless zero, is when the parent was seen to move on to a later commit. AppliedBy is then the last
+	// moment at which it may have written the wanted one.
+	OvertakenAt, AppliedBy time.Time
+}
+
+// Equal tells that a child has no need to be evaluated again.
+func (t *Terms) Equal(other *Terms) bool {
+	return t.Since.Equal(other.Since) && t.Began.Equal(other.Began) && t.Applying == other.Applying &&
+		t.OvertakenAt.Equal(other.OvertakenAt) && t.AppliedBy.Equal(other.AppliedBy) &&
+		maps.EqualFunc(t.Commits, other.Commits, slices.Equal)
+}
+
+// And gives the terms of a child that two parents list. It must satisfy both.
+func (t Terms) And(other Terms) Terms {
+	both := t
+	both.Since, both.Commits = workload.Latest(t.Since, other.Since), t.Commits.With(other.Commits)
+	if t.Applying {
+		both.Began, both.Applying = other.Began, other.Applying
+	}
+	if !t.OvertakenAt.IsZero() {
+		both.OvertakenAt, both.AppliedBy = other.OvertakenAt, other.AppliedBy
+	}
+	return both
+}
+
+// stageState remembers since when a parent has been at its present stage.
+type stageState struct {
+	key   stageKey
+	since time.Time
+}
+
+type stageKey struct {
+	revision string
+	stage    parent.Stage
+}
+
+func (e *evaluation) stageSince(key stageKey) time.Time {
+	state := &e.generation.stage
+	if state.since.IsZero() || state.key != key {
+		*state = stageState{key, e.Now}
+	}
+	return state.since
+}
+
+func (e *evaluation) isChild() bool { return e.Spec.Role != parent.Requested }
+
+// skipUnwritten leaves out a child that its parent has yet to write. It is still the old release, which this one may
+// be about to repair.
+func (e *evaluation) skipUnwritten() (status.Verdict, bool) {
+	if last := e.object.last; !e.Terms.Applying || last != nil && !last.written.Before(e.Terms.Began) {
+		return goOn()
+	}
+	e.forgetPods()
+	e.result.Hidden = true
+	return inProgress(reason.OtherRevision, "its parent has not written it yet"), true
+}
+
+// excuseReplaced is for a child that a later commit has changed or pruned. What it shows is no longer about the wanted
+// commit, so it cannot fail the wait, and can only be assumed to speak for it. A nested deployer knows its own commit.
+func (e *evaluation) excuseReplaced() (status.Verdict, bool) {
+	terms, s, state := &e.Terms, e.snapshot, &e.object.revision
+	if terms.OvertakenAt.IsZero() || parent.ListsChildren(e.ID.GroupKind) {
+		return goOn()
+	}
+	isGone := s == nil || s.deleting
+	// The server's times are whole seconds, so a change within the same second is known only by when it was seen.
+	if !isGone && !state.specWritten.After(terms.AppliedBy) && !state.specChangedAt.After(terms.OvertakenAt) {
+		return goOn()
+	}
+	e.isOtherRevision = true
+	switch {
+	case state.wasReady:
+		return current(reason.Ready, "it was ready before a later commit replaced it"), true
+	case isGone && (e.Spec.SkipIfAbsent != "" || isJob(e.ID.GroupKind)):
+		return goOn()
+	case isGone:
+		e.warn(warning.Overtaken, "a later commit has removed it, so it is assumed to have been ready")
+		return current(reason.Deleted, "removed"), true
+	default:
+		e.warn(warning.Overtaken, "a later commit replaced it before it was seen ready, "+
+			"so the wanted commit is assumed to be as good")
+		return goOn()
+	}
+}
+
+// limitFailure takes back a failure that may be another revision's.
+func (e *evaluation) limitFailure(verdict status.Verdict) status.Verdict {
+	switch {
+	case e.isOtherRevision && verdict.Status != status.Current && verdict.Status != status.Unknown:
+		e.troubled = false
+		if verdict.Status == status.Failed || e.object.pods.problem().IsFault() {
+			return pending(verdict, reason.OtherRevision, "that is not the wanted commit's doing")
+		}
+	case verdict.Status == status.Failed && e.isChild() && e.Phase != Ending && !e.Source.SyncedSince(e.Terms.Since):
+		e.needs.SyncSince = workload.Latest(e.needs.SyncSince, e.Terms.Since)
+		return pending(verdict, verdict.Reason, "")
+	}
+	return verdict
+}

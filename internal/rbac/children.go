@@ -1,0 +1,166 @@
+package rbac
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/cluster"
+	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/parent"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// Finder finds what a wait reads beneath the parents that list their children.
+type Finder struct {
+	// Reader is nil if there is no cluster.
+	Reader client.Reader
+	Kinds  argument.Catalog
+	// Children is false if the wait goes by each parent's own status.
+	Children  bool
+	IsSkipped func(target.ID) bool
+
+	// Found has no names, which the next revision may change. Only a Secret keeps its name, or all would be open.
+	Found   []Target
+	Notices []string
+	visited map[target.ID]bool
+}
+
+// Add looks beneath a target, if it is such a parent.
+func (f *Finder) Add(ctx context.Context, wanted target.Target) {
+	compiled, err := goal.Compile(wanted.Goal) // An error is reported with the target's own rights.
+	switch {
+	case err != nil || wanted.Skip != "":
+	case wanted.ID.IsHelmRelease():
+		f.addRelease(ctx, wanted, compiled)
+	case compiled.Ready():
+		f.addDeployers(ctx, wanted.ID, wanted.Selector, len(wanted.Revisions) > 0)
+	}
+}
+
+func (f *Finder) addRelease(ctx context.Context, wanted target.Target, compiled *goal.Goal) {
+	driver, releases := cluster.FindReleases(ctx, f.Reader, wanted)
+	f.Found = append(f.Found, Target{Target: wanted, Kind: kube.Kind{GVK: driver.Kind, Plural: driver.Resource}})
+	if !f.Children {
+		return
+	}
+	if len(releases) == 0 {
+		f.Notices = append(f.Notices, fmt.Sprintf("%s was not found, so the role covers only the usual workloads; "+
+			"for the rest, add the output of helm template with -f", wanted.ID))
+		f.addWorkloads(wanted.ID.Namespace, wanted.Goal)
+	}
+	for id, records := range releases {
+		// A hook may have yet to run, and a revision that is not deployed lists only some of its objects.
+		f.addChild(target.Target{ID: target.ID{GroupKind: parent.JobKind, Namespace: id.Namespace}, Goal: wanted.Goal})
+		objects := slices.Clone(records.Ours.Objects)
+		for _, child := range parent.OfHelm(id, records, compiled, "").Children {
+			objects = append(objects, child.Target)
+		}
+		for _, object := range objects {
+			if f.addChild(object) && compiled.Ready() {
+				f.addDeployers(ctx, object.ID, nil, false)
+			}
+		}
+	}
+}
+
+func (f *Finder) addWorkloads(namespace string, wanted target.Goal) {
+	for _, kind := range append(slices.Clone(parent.WorkloadKinds), parent.JobKind) {
+		f.addChild(target.Target{ID: target.ID{GroupKind: kind, Namespace: namespace}, Goal: wanted})
+	}
+}
+
+// addDeployers adds what the objects of Flux or Argo CD with that name or selector have applied, and so on downwards.
+func (f *Finder) addDeployers(ctx context.Context, id target.ID, selector *target.Selector, hasCommit bool) {
+	if !f.Children || !parent.ListsChildren(id.GroupKind) || f.visited[id] && selector == nil {
+		return
+	}
+	if f.visited == nil {
+		f.visited = map[target.ID]bool{}
+	}
+	f.visited[id] = true
+	objects := f.read(ctx, id, selector)
+	if len(objects) == 0 {
+		f.Notices = append(f.Notices, fmt.Sprintf("%s could not be read, so the roles do not cover what it applies; "+
+			"add its manifests with -f or -k", id))
+	}
+	for i := range objects {
+		release := parent.Read(&objects[i])
+		f.addInput(release.Source, true, "why a commit has not been applied")
+		if id.GroupKind == parent.Application {
+			f.addInput(release.Project, true, "whether a sync window holds an Application")
+		}
+		if in := release.Inputs; in != nil && hasCommit {
+			for _, input := range append([]target.ID{in.Chart}, in.Values...) {
+				f.addInput(input, false, "whether a HelmRelease has acted on its chart and values")
+			}
+		}
+		if release.Destination != nil {
+			continue
+		}
+		if in := release.Inputs; in != nil {
+			f.addWorkloads(in.TargetNamespace, target.Goal{})
+		}
+		for _, child := range parent.EverListed(&objects[i]) {
+			if f.addChild(child.Target) {
+				f.addDeployers(ctx, child.ID, nil, hasCommit)
+			}
+		}
+	}
+}
+
+// read gives none of what cannot be read, for whatever reason.
+func (f *Finder) read(ctx context.Context, id target.ID, selector *target.Selector) []unstructured.Unstructured {
+	kind, err := f.Kinds.Lookup(id.GroupKind, "")
+	if err != nil || f.Reader == nil {
+		return nil
+	}
+	if selector == nil {
+		var object unstructured.Unstructured
+		object.SetGroupVersionKind(kind.GVK)
+		if f.Reader.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, &object) != nil {
+			return nil
+		}
+		return []unstructured.Unstructured{object}
+	}
+	var list unstructured.UnstructuredList
+	list.SetGroupVersionKind(kind.GVK.GroupVersion().WithKind(kind.GVK.Kind + "List"))
+	raw := &metav1.ListOptions{LabelSelector: selector.Labels, FieldSelector: selector.Fields}
+	if f.Reader.List(ctx, &list, &client.ListOptions{Namespace: id.Namespace, Raw: raw}) != nil {
+		return nil
+	}
+	return list.Items
+}
+
+// addChild reports false for a child that is skipped.
+func (f *Finder) addChild(child target.Target) bool {
+	if f.IsSkipped(child.ID) {
+		return false
+	}
+	child.SkipIfAbsent = ""
+	f.add(Target{Target: child, IsChild: true})
+	return true
+}
+
+func (f *Finder) addInput(id target.ID, explainsOnly bool, purpose string) {
+	if id.Name != "" {
+		f.add(Target{Target: target.Target{ID: id}, IsChild: true, input: purpose, explainsOnly: explainsOnly})
+	}
+}
+
+func (f *Finder) add(found Target) {
+	var err error
+	if found.Kind, err = f.Kinds.Lookup(found.ID.GroupKind, ""); err != nil {
+		found.Kind = argument.Guess(found.ID.GroupKind)
+	}
+	if found.ID.GroupKind != secretKind {
+		found.ID.Name = ""
+	}
+	f.Found = append(f.Found, found)
+}
