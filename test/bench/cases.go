@@ -18,6 +18,7 @@ type situation int
 const (
 	allReady situation = iota
 	lastOneLate
+	parentsOneByOne
 	podsChanging
 	rollingOut
 )
@@ -32,6 +33,7 @@ type benchCase struct {
 	roundTrip time.Duration
 	// pods and changes are for podsChanging.
 	pods, changes int
+	parents       parents
 }
 
 const far = 100 * time.Millisecond
@@ -51,8 +53,18 @@ var cases = []benchCase{
 	{name: "100", title: "100", targets: 100},
 	{name: "spread-100", title: "100 in 20 namespaces", targets: 100, namespaces: 20},
 	{name: "pods-500", title: "500 pods", situation: podsChanging, targets: 1, pods: 500, changes: 500},
+	{
+		name: "nested-211", title: "211 nested Kustomizations that turn ready one by one", situation: parentsOneByOne,
+		targets: 200, parents: parents{branches: 10},
+	},
+	{name: "cycle", title: "7 Kustomizations that all list each other", targets: 7, parents: parents{inCycle: true}},
+	{
+		name: "helm-50", title: "50 Helm releases of three objects",
+		kinds: []kind{deployment, service, configMap}, targets: 150, parents: parents{inReleases: true},
+	},
 	{name: "1000", title: "1,000", targets: 1000},
 	{name: "spread-1000", title: "1,000 in 200 namespaces", targets: 1000, namespaces: 200},
+	{name: "nested-2101", title: "2,101 nested Kustomizations", targets: 2000, parents: parents{branches: 100}},
 	{name: "pods-5000", title: "5,000 pods", situation: podsChanging, targets: 1, pods: 5000, changes: 500},
 	{name: "10000", title: "10,000", targets: 10000},
 	{name: "among", title: "10 among 10,000", targets: 10, size: 10000},
@@ -76,13 +88,16 @@ func (c benchCase) shrunk() benchCase {
 	c.targets, c.namespaces = min(c.targets, max(c.targets/1000, 3)), min(c.namespaces, 2)
 	c.size = c.targets + others
 	c.pods, c.changes = min(c.pods, 3), min(c.changes, 4)
+	c.parents.branches = min(c.parents.branches, 2)
 	c.title = c.name + ", shrunk"
 	return c
 }
 
+func (c benchCase) hasParents() bool { return c.parents != parents{} }
+
 func (c benchCase) fits(t tool) bool {
 	switch {
-	case c.situation == podsChanging: // no other tool watches pods
+	case c.situation == podsChanging, c.hasParents(): // no other tool watches pods or follows children
 		return t.name == subject
 	case t.name == floor: // a list does not wait
 		return c.situation == allReady
@@ -99,6 +114,7 @@ type stage struct {
 	lab
 	fleet     *fleet
 	podList   []*corev1.Pod
+	tree      *tree
 	manifests string
 }
 
@@ -120,19 +136,30 @@ func (c benchCase) prepare(ctx context.Context, l lab, before *stage) (s *stage,
 			return nil, err
 		}
 	}
+	if c.hasParents() {
+		s.tree, err = c.parents.create(ctx, s.fleet)
+		return s, err
+	}
 	s.manifests, err = s.fleet.writeManifests(c.targets)
 	return s, err
 }
 
 func (c benchCase) sharesFleetWith(other benchCase) bool {
-	bothReady := c.situation == allReady && other.situation == allReady
+	bothReady := c.situation == allReady && other.situation == allReady && !c.hasParents() && !other.hasParents()
 	return bothReady && c.size == other.size && c.namespaces == other.namespaces && slices.Equal(c.kinds, other.kinds)
+}
+
+func (s *stage) args(t tool) []string {
+	if s.tree != nil {
+		return s.tree.args
+	}
+	return t.args(s.manifests, s.fleet)
 }
 
 type runFunc func(context.Context) (sample, error)
 
 func (s *stage) measure(ctx context.Context, t tool, limit time.Duration) (sample, error) {
-	args := t.args(s.manifests, s.fleet)
+	args := s.args(t)
 	runAt := func(roundTrip time.Duration) runFunc {
 		return func(ctx context.Context) (sample, error) {
 			if s.roundTrip > 0 {
@@ -145,6 +172,8 @@ func (s *stage) measure(ctx context.Context, t tool, limit time.Duration) (sampl
 	switch {
 	case s.situation == lastOneLate:
 		return s.measureLatency(ctx, run)
+	case s.situation == parentsOneByOne:
+		return s.tree.measureOneByOne(ctx, run)
 	case s.situation == rollingOut:
 		return s.measureRollout(ctx, run)
 	case s.situation == podsChanging:
@@ -170,43 +199,48 @@ func withBaseline(ctx context.Context, run, baseline runFunc) (sample, error) {
 
 // measureLatency counts from just before the last Deployment's status is written.
 func (s *stage) measureLatency(ctx context.Context, run runFunc) (sample, error) {
-	result, readyAt, err := s.holdLastBack(ctx, run, func(context.Context) error {
+	return s.holdLastBack(ctx, run, func(context.Context) error {
 		// Long enough for every tool to settle, and at any point of the poller's interval.
 		time.Sleep(2*time.Second + 10*s.roundTrip + rand.N(time.Second))
 		return nil
 	})
-	result.Start = readyAt
-	return result, err
 }
 
 // holdLastBack runs a tool, and keeps the last Deployment from being ready until meanwhile returns.
-func (s *stage) holdLastBack(
-	ctx context.Context, run runFunc, meanwhile func(context.Context) error,
-) (result sample, readyAt time.Time, err error) {
+func (s *stage) holdLastBack(ctx context.Context, run runFunc, meanwhile func(context.Context) error) (sample, error) {
 	late, err := s.fleet.last(ctx)
 	if err != nil {
-		return result, readyAt, err
+		return sample{}, err
 	}
 	if late, err = s.fleet.setReady(ctx, late, false); err != nil {
-		return result, readyAt, err
+		return sample{}, err
 	}
+	return runWhile(ctx, run, func(ctx context.Context) (readyAt time.Time, err error) {
+		if err = meanwhile(ctx); err == nil {
+			readyAt = time.Now()
+			_, err = s.fleet.setReady(ctx, late, true)
+		}
+		return readyAt, err
+	})
+}
+
+// runWhile runs a tool while its targets are made ready. The sample starts when makeReady began its last write.
+func runWhile(ctx context.Context, run runFunc, makeReady func(context.Context) (time.Time, error)) (result sample, err error) {
+	var readyAt time.Time
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		result, err = run(ctx)
 		return err
 	})
-	group.Go(func() error {
-		if err := meanwhile(ctx); err != nil {
-			return err
-		}
-		readyAt = time.Now()
-		_, err := s.fleet.setReady(ctx, late, true)
+	group.Go(func() (err error) {
+		readyAt, err = makeReady(ctx)
 		return err
 	})
 	if err = group.Wait(); err == nil && result.End.Before(readyAt) {
-		err = errors.New("it ended before the last Deployment was ready")
+		err = errors.New("it ended before the last object was ready")
 	}
-	return result, readyAt, err
+	result.Start = readyAt
+	return result, err
 }
 
 // measureRollout returns with the rollout over, so that it does not slow the next.

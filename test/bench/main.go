@@ -132,7 +132,7 @@ func (s settings) benchOnOneCluster(ctx context.Context, group []benchCase, r *r
 		}
 		for _, t := range s.tools {
 			if s.keep && one.fits(t) {
-				args := strings.Join(t.args(current.manifests, current.fleet), " ")
+				args := strings.Join(current.args(t), " ")
 				log.Printf("  KUBECONFIG=%s %s %s", l.path("measured"), l.path(t.name), args)
 			}
 		}

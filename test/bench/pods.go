@@ -88,7 +88,7 @@ func (s *stage) measurePodChanges(ctx context.Context, run runFunc, changes int)
 	if err != nil {
 		return sample{}, err
 	}
-	result, _, err := s.holdLastBack(ctx, run, func(ctx context.Context) (err error) {
+	result, err := s.holdLastBack(ctx, run, func(ctx context.Context) (err error) {
 		if err := s.awaitPodWatch(ctx, len(before)); err != nil {
 			return err
 		}
