@@ -85,8 +85,7 @@ func (h *helmClient) store(r *helmRecord, status, description string) {
 			fmt.Fprintf(&manifest, "---\n# Source: %s\n%s\n", path, toJSON(content))
 			continue
 		}
-		events := map[role]string{preHook: "pre-install,pre-upgrade", postHook: "post-install,post-upgrade"}[child.role]
-		content["metadata"] = fields{"name": child.name, "annotations": fields{"helm.sh/hook": events}}
+		content["metadata"] = fields{"name": child.name, "annotations": hookAnnotations(child)}
 		hooks = append(hooks, fields{"path": path, "manifest": toJSON(content), "last_run": merged(fields{"started_at": "", "phase": ""}, r.runs[child])})
 	}
 	info := fields{"status": status, "description": description, "last_deployed": r.began}
@@ -100,6 +99,11 @@ func (h *helmClient) store(r *helmRecord, status, description string) {
 
 	r.changeSpec(applier{manager: h.by.manager, labels: map[string]string{"owner": "helm", "name": h.node.name, "status": status, "version": strconv.Itoa(r.number)}})
 	r.write(&corev1.Secret{ObjectMeta: r.ObjectMeta, Type: "helm.sh/release.v1", Data: map[string][]byte{"release": base64.StdEncoding.AppendEncode(nil, zipped.Bytes())}})
+}
+
+func hookAnnotations(n *node) map[string]string {
+	events := map[role]string{preHook: "pre-install,pre-upgrade", postHook: "post-install,post-upgrade"}
+	return map[string]string{"helm.sh/hook": events[n.role]}
 }
 
 // release installs or upgrades, and tells whether that succeeded.
@@ -144,7 +148,7 @@ func (h *helmClient) runHooks(r *helmRecord, which role) bool {
 		r.runs[child] = fields{"started_at": h.c.deployed.Add(h.c.now), "phase": "Running"}
 		h.store(r, r.status, r.description)
 		h.c.step()
-		hook.apply(r.version, h.by)
+		hook.apply(r.version, applier{manager: h.by.manager, annotations: hookAnnotations(child)})
 		h.c.until(hook.hasEnded)
 		h.c.step()
 		if r.runs[child]["phase"] = "Succeeded"; !hook.isHealthy() {

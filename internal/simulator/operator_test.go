@@ -121,8 +121,8 @@ func (o *operator) report() {
 }
 
 func (o *operator) facts() facts {
-	isReady := o.acted == ours && o.isProvisioned
+	isReady := o.wanted == ours && o.observed == o.Generation && o.isProvisioned
 	return applied.when(o.wanted == ours) | drained | shown.when(o.acted == ours) | ready.when(isReady) |
-		settled.when(isReady && o.isHealthy() && o.findsItselfReady()) | coming.when(o.wanted == ours && o.kind == gateway && !isReady) |
+		settled.when(isReady && o.acted == ours && o.isHealthy() && o.findsItselfReady()) | coming.when(o.wanted == ours && o.kind == gateway && !isReady) |
 		overtaken.when(o.wanted == later)
 }

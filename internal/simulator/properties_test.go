@@ -217,7 +217,7 @@ func (w *wait) isExcused(n *node) bool {
 		return w.ever(n, removed, w.end-oneLook, w.end)
 	}
 	excuses := func(p *node) bool {
-		hasNotActed := !w.always(p, ready, w.end-oneLook, w.end)
+		hasNotActed := !w.always(p, ready|shown, w.end-oneLook, w.end)
 		switch {
 		case !w.isBeneathTarget(p):
 			return false
