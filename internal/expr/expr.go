@@ -16,8 +16,6 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
 	"cel.dev/cel-go/interpreter"
-
-	"github.com/kwait/kwait/internal/redact"
 )
 
 // costLimit is what Kubernetes allows one expression.
@@ -199,7 +197,7 @@ func (p *Program) Labels(object map[string]any) (map[string]string, error) {
 
 func evaluate[T ref.Val](p *Program, object map[string]any) (T, error) {
 	var none T
-	value, _, err := p.program.Eval(withConditionList(redact.Original(object)))
+	value, _, err := p.program.Eval(withConditionList(object))
 	if err != nil {
 		return none, plainError(err)
 	}

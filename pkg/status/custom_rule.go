@@ -8,6 +8,7 @@ import (
 
 	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/expr"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/rulebook"
 	"github.com/kwait/kwait/pkg/reason"
 )
@@ -21,6 +22,11 @@ type ruleEvaluator struct {
 // computeByRule checks the generation, and then the rule's expressions. A rule with no current leaves the rest to the
 // conventions.
 func computeByRule(object map[string]any, rule *rulebook.Rule, options Options) (Verdict, error) {
+	object = redact.Original(object)
+	if rule.Project != "" && rule.Stale != nil {
+		// Such a rule compares the spec with a copy in the status, and the patch that writes the copy drops nulls.
+		object, _ = withoutNulls(object).(map[string]any)
+	}
 	if rule.Project != "" {
 		// Every API in the catalogue has text there, but a file typed by hand may say "status: True".
 		object = convention.WithTextStatuses(object)
@@ -48,6 +54,27 @@ func computeByRule(object map[string]any, rule *rulebook.Rule, options Options) 
 	default:
 		return e.verdict(InProgress, reason.NotReady, cmp.Or(e.ruleMessage(), noStatusMessage(object))), nil
 	}
+}
+
+// withoutNulls copies a value, but for the entries of its maps that are null.
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(value))
+		for key, field := range value {
+			if field != nil {
+				copied[key] = withoutNulls(field)
+			}
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(value))
+		for i, item := range value {
+			copied[i] = withoutNulls(item)
+		}
+		return copied
+	}
+	return value
 }
 
 // check is an expression of a rule, and the verdict if it is true.

@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
 	"github.com/kwait/kwait/internal/fixture"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/status/rules"
@@ -67,5 +70,21 @@ func TestCustomKinds(t *testing.T) {
 				t.Errorf("%s: %q, %v; want %s with %q", got, v.Message, err, c.want, c.says)
 			}
 		})
+	}
+}
+
+// Argo CD's patch of its status drops a null from a map, and keeps one that is inside a list.
+func TestANullInTheSpecIsNoChange(t *testing.T) {
+	const source = `{repoURL: a, helm: {valuesObject: {replicas: 2, probe: null}}}`
+	for spec, compared := range map[string]string{
+		"source: " + source:         `source: {repoURL: a, helm: {valuesObject: {replicas: 2}}}`,
+		"sources: [" + source + "]": "sources: [" + source + "]",
+	} {
+		object := &unstructured.Unstructured{}
+		err := yaml.Unmarshal([]byte(`{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {destination: {}, `+spec+`},
+  status: {health: {status: Healthy}, sync: {status: Synced, comparedTo: {destination: {}, `+compared+`}}}}`), object)
+		if got, _ := status.Compute(object, status.Options{Rules: rules.Catalogue()}); err != nil || got.Status != status.Current {
+			t.Errorf("%s: got %+v, %v", spec, got, err)
+		}
 	}
 }
