@@ -26,6 +26,10 @@ type Kind struct {
 // A server with aggregated discovery lists all kinds in its index. Any other lists only its API groups there, and
 // each group takes requests of its own, so the Catalog reads only those that it is asked for.
 type Catalog struct {
+	// The methods of a mapper that no wait calls find nothing.
+	meta.MultiRESTMapper
+
+	// discoverer is nil for a Catalog of saved objects.
 	discoverer *discovery.DiscoveryClient
 	host       string
 	mayPrompt  bool
@@ -37,8 +41,9 @@ type Catalog struct {
 	// loading has room for one value, and is full while a read runs discovery.
 	loading chan struct{}
 
-	// dialed is set once a request has had a connection, or has failed to get one.
-	dialed latch
+	// setDialed closes dialed, once a request has had a connection, or has failed to get one.
+	dialed    <-chan struct{}
+	setDialed func()
 	// failedBefore tells that a read of the index has failed, and resolved that Resolve has used the Catalog.
 	failedBefore, resolved atomic.Bool
 }
@@ -89,22 +94,14 @@ func (c *Catalog) Discover(ctx context.Context, groups ...string) {
 // time to gain. Nothing read may be relied on before Confirms.
 func (c *Catalog) Assume(ctx context.Context, kinds []Kind) bool {
 	select {
-	case <-c.dialed.done():
+	case <-c.dialed:
 	case <-ctx.Done():
 		return false
 	}
 	if c.current.Load() != nil || c.failedBefore.Load() {
 		return false
 	}
-	assumed := newAPIs()
-	for _, kind := range kinds {
-		version := kind.GVK.GroupVersion()
-		if assumed.kinds[version] == nil {
-			assumed.versions = append(assumed.versions, version)
-		}
-		assumed.kinds[version] = append(assumed.kinds[version], kind)
-	}
-	c.assumed.Store(newServed(assumed))
+	c.assumed.Store(servedOf(kinds))
 	return true
 }
 
@@ -126,7 +123,7 @@ func (c *Catalog) served() *served {
 	if assumed := c.assumed.Load(); assumed != nil {
 		return assumed
 	}
-	return newServed(newAPIs())
+	return servedOf(nil)
 }
 
 // Groups gives the API groups that the cluster serves, read or not.
@@ -153,7 +150,6 @@ type served struct {
 	apis
 	preferred []Kind
 	byKind    map[schema.GroupKind][]Kind
-	mapper    func() meta.RESTMapper
 }
 
 func newServed(known apis) *served {
@@ -167,8 +163,20 @@ func newServed(known apis) *served {
 			s.byKind[key] = append(s.byKind[key], kind)
 		}
 	}
-	s.mapper = sync.OnceValue(func() meta.RESTMapper { return newMapper(known) })
 	return s
+}
+
+// servedOf takes the first version of a group for its preferred one.
+func servedOf(kinds []Kind) *served {
+	known := newAPIs()
+	for _, kind := range kinds {
+		version := kind.GVK.GroupVersion()
+		if known.kinds[version] == nil {
+			known.versions = append(known.versions, version)
+		}
+		known.kinds[version] = append(known.kinds[version], kind)
+	}
+	return newServed(known)
 }
 
 func (s *served) lookup(kind schema.GroupKind, version string) (Kind, error) {
@@ -191,16 +199,3 @@ func (s *served) lookup(kind schema.GroupKind, version string) (Kind, error) {
 	}
 	return Kind{}, &meta.NoKindMatchError{GroupKind: kind}
 }
-
-// latch is set once, for good. The zero value is not set.
-type latch struct {
-	made, closed sync.Once
-	channel      chan struct{}
-}
-
-func (l *latch) done() chan struct{} {
-	l.made.Do(func() { l.channel = make(chan struct{}) })
-	return l.channel
-}
-
-func (l *latch) set() { l.closed.Do(func() { close(l.done()) }) }

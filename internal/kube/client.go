@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -53,9 +54,10 @@ func Connect(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)
 	}
+	dialed := make(chan struct{})
 	catalog := &Catalog{
 		discoverer: discoverer, host: config.Host, mayPrompt: mayPrompt(config.ExecProvider),
-		loading: make(chan struct{}, 1),
+		loading: make(chan struct{}, 1), dialed: dialed, setDialed: sync.OnceFunc(func() { close(dialed) }),
 	}
 	reader, err := client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Mapper: catalog})
 	if err != nil {

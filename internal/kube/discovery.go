@@ -65,9 +65,9 @@ func (a *apis) unread(groups []string) []schema.GroupVersion {
 // readIndex reads /api and /apis in one round trip. The second request waits until the first has a connection, so
 // that the two share it, and a credential plugin that fails runs once.
 func (c *Catalog) readIndex(ctx context.Context) (apis, error) {
-	defer c.dialed.set()
-	var connected latch
-	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.set() }}
+	defer c.setDialed()
+	connected, setConnected := context.WithCancel(context.Background())
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { setConnected() }}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
@@ -75,16 +75,16 @@ func (c *Catalog) readIndex(ctx context.Context) (apis, error) {
 	var namedErr error
 	var reading sync.WaitGroup
 	reading.Go(func() {
-		defer connected.set()
+		defer setConnected()
 		if named, namedErr = c.readRoot(httptrace.WithClientTrace(ctx, trace), "/apis"); namedErr != nil {
 			cancel(namedErr)
 		}
 	})
-	<-connected.done()
+	<-connected.Done()
 
 	core, coreErr := newAPIs(), ctx.Err()
 	if coreErr == nil {
-		c.dialed.set()
+		c.setDialed()
 		core, coreErr = c.readRoot(ctx, "/api")
 	}
 	reading.Wait()

@@ -7,59 +7,31 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-var _ meta.RESTMapper = (*Catalog)(nil)
-
-func newMapper(known apis) meta.RESTMapper {
-	mapper := meta.NewDefaultRESTMapper(known.versions)
-	for version, kinds := range known.kinds {
-		for _, kind := range kinds {
-			scope := meta.RESTScopeRoot
-			if kind.Namespaced {
-				scope = meta.RESTScopeNamespace
-			}
-			mapper.AddSpecific(kind.GVK, version.WithResource(kind.Plural), version.WithResource(kind.Singular), scope)
-		}
-	}
-	return mapper
-}
-
-// KindFor implements meta.RESTMapper.
-func (c *Catalog) KindFor(resource schema.GroupVersionResource) (schema.GroupVersionKind, error) {
-	return c.served().mapper().KindFor(resource)
-}
-
-// KindsFor implements meta.RESTMapper.
-func (c *Catalog) KindsFor(resource schema.GroupVersionResource) ([]schema.GroupVersionKind, error) {
-	return c.served().mapper().KindsFor(resource)
-}
-
-// ResourceFor implements meta.RESTMapper.
-func (c *Catalog) ResourceFor(input schema.GroupVersionResource) (schema.GroupVersionResource, error) {
-	return c.served().mapper().ResourceFor(input)
-}
-
-// ResourcesFor implements meta.RESTMapper.
-func (c *Catalog) ResourcesFor(input schema.GroupVersionResource) ([]schema.GroupVersionResource, error) {
-	return c.served().mapper().ResourcesFor(input)
-}
-
-// RESTMapping implements meta.RESTMapper. It reads the kind's group if need be: a wait also reads kinds that it
-// never resolves, such as its targets' pods.
+// RESTMapping is all that a client asks of a meta.RESTMapper. It reads the kind's group if need be: a wait also reads
+// kinds that it never resolves, such as its targets' pods.
 func (c *Catalog) RESTMapping(kind schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
 	c.Discover(context.Background(), kind.Group)
-	s := c.served()
-	if _, err := s.lookup(kind, ""); err != nil {
+	version := append(versions, "")[0]
+	found, err := c.Lookup(kind, version)
+	if err != nil {
 		return nil, err
 	}
-	return s.mapper().RESTMapping(kind, versions...)
+	if version != "" && version != found.GVK.Version {
+		return nil, &meta.NoKindMatchError{GroupKind: kind, SearchedVersions: versions}
+	}
+	scope := meta.RESTScopeRoot
+	if found.Namespaced {
+		scope = meta.RESTScopeNamespace
+	}
+	resource := found.GVK.GroupVersion().WithResource(found.Plural)
+	return &meta.RESTMapping{GroupVersionKind: found.GVK, Resource: resource, Scope: scope}, nil
 }
 
-// RESTMappings implements meta.RESTMapper.
-func (c *Catalog) RESTMappings(kind schema.GroupKind, versions ...string) ([]*meta.RESTMapping, error) {
-	return c.served().mapper().RESTMappings(kind, versions...)
-}
-
-// ResourceSingularizer implements meta.RESTMapper.
-func (c *Catalog) ResourceSingularizer(resource string) (string, error) {
-	return c.served().mapper().ResourceSingularizer(resource)
+// KindsFor gives the kind that a resource's plural stands for, in its preferred version.
+func (c *Catalog) KindsFor(resource schema.GroupVersionResource) ([]schema.GroupVersionKind, error) {
+	found, err := c.served().find(resource.GroupVersion().WithKind(resource.Resource))
+	if err != nil {
+		return nil, err
+	}
+	return []schema.GroupVersionKind{found.GVK}, nil
 }

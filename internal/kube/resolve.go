@@ -24,9 +24,6 @@ func Resolve(
 	if catalog, ok := mapper.(*Catalog); ok {
 		return catalog.resolve(ctx, kinds, refresh)
 	}
-	if saved, ok := mapper.(savedMapper); ok {
-		return resolveEach(kinds, saved.find), nil
-	}
 	find := func(kind schema.GroupVersionKind) (Kind, error) { return findInMapper(mapper, kind) }
 	if !refresh {
 		if resolutions := resolveEach(kinds, find); allFound(resolutions) {
@@ -50,6 +47,9 @@ func ResolveMore(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupV
 }
 
 func (c *Catalog) resolve(ctx context.Context, kinds []schema.GroupVersionKind, refresh bool) ([]Resolution, error) {
+	if c.discoverer == nil {
+		return resolveEach(kinds, c.served().find), nil
+	}
 	groups := make([]string, len(kinds))
 	for i, kind := range kinds {
 		groups[i] = kind.Group

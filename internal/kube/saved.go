@@ -2,25 +2,25 @@ package kube
 
 import (
 	"context"
-	"io"
 	"maps"
 	"time"
 
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Saved is an Interface over objects in memory. A resolver that is given one assumes nothing, lets no time pass, and
 // takes what is not among the objects as unknown. Its fields must not change while it is read.
 type Saved struct {
-	// Kinds may have several versions of a kind. The first is the preferred one.
-	Kinds   map[schema.GroupKind][]Kind
+	// An adapter with no reader refuses watches, streams of logs and /scale.
+	adapter
+
+	// Kinds may have several versions of a kind.
+	Kinds   []Kind
 	Objects map[schema.GroupKind][]*unstructured.Unstructured
 	// Time is when the objects were saved, by the cluster's clock, or zero.
 	Time time.Time
@@ -28,28 +28,12 @@ type Saved struct {
 	ReadLog func(namespace, pod, container string, previous bool) (string, error)
 }
 
-// savedMapper is good for Resolve alone.
-type savedMapper struct {
-	meta.RESTMapper
-
-	kinds map[schema.GroupKind][]Kind
-}
-
-func (m savedMapper) find(wanted schema.GroupVersionKind) (Kind, error) {
-	versions := m.kinds[wanted.GroupKind()]
-	if len(versions) == 0 {
-		return Kind{}, &meta.NoKindMatchError{GroupKind: wanted.GroupKind()}
-	}
-	for _, kind := range versions {
-		if kind.GVK == wanted {
-			return kind, nil
-		}
-	}
-	return versions[0], nil
-}
-
 // Mapper implements Interface.
-func (s *Saved) Mapper() meta.RESTMapper { return savedMapper{meta.MultiRESTMapper{}, s.Kinds} }
+func (s *Saved) Mapper() meta.RESTMapper {
+	catalog := &Catalog{}
+	catalog.current.Store(servedOf(s.Kinds))
+	return catalog
+}
 
 // List gives all in one page. It leaves out an object that does not fit the Go type of the list.
 func (s *Saved) List(_ context.Context, into client.ObjectList, opts ...client.ListOption) error {
@@ -90,25 +74,7 @@ func (s *Saved) Skew() time.Duration {
 	return time.Until(s.Time)
 }
 
-// CanWatch is always false.
-func (*Saved) CanWatch() bool { return false }
-
 // Get is not supported: a feed gets only what it may not list.
 func (*Saved) Get(context.Context, client.ObjectKey, client.Object, ...client.GetOption) error {
 	return ErrUnsupported
-}
-
-// Watch is not supported.
-func (*Saved) Watch(context.Context, client.ObjectList, ...client.ListOption) (watch.Interface, error) {
-	return nil, ErrUnsupported
-}
-
-// FollowLogs is not supported.
-func (*Saved) FollowLogs(context.Context, string, string, LogOptions) (io.ReadCloser, error) {
-	return nil, ErrUnsupported
-}
-
-// Scale is not supported.
-func (*Saved) Scale(context.Context, Kind, string, string) (*autoscalingv1.Scale, error) {
-	return nil, ErrUnsupported
 }

@@ -39,7 +39,7 @@ type store struct {
 func newStore(objects []manifest.Object) *store {
 	s := &store{
 		objects: objects, versions: map[target.ID][]*unstructured.Unstructured{},
-		namespaced: map[schema.GroupKind]bool{}, shared: kube.Saved{Kinds: map[schema.GroupKind][]kube.Kind{}},
+		namespaced: map[schema.GroupKind]bool{},
 	}
 	for _, kind := range argument.BuiltIn() {
 		s.namespaced[kind.GVK.GroupKind()] = kind.Namespaced
@@ -63,10 +63,10 @@ func newStore(objects []manifest.Object) *store {
 		s.versions[id] = append(s.versions[id], object.Content)
 		s.shared.Time = workload.Latest(s.shared.Time, lastActivity(object))
 
-		version, known := id.GroupKind.WithVersion(object.Version), s.shared.Kinds[id.GroupKind]
-		if !slices.ContainsFunc(known, func(kind kube.Kind) bool { return kind.GVK == version }) {
+		version := id.GroupKind.WithVersion(object.Version)
+		if !slices.ContainsFunc(s.shared.Kinds, func(kind kube.Kind) bool { return kind.GVK == version }) {
 			kind := kube.Kind{GVK: version, Namespaced: s.namespaced[id.GroupKind], HasStatus: !lacksStatus[version]}
-			s.shared.Kinds[id.GroupKind] = append(known, kind)
+			s.shared.Kinds = append(s.shared.Kinds, kind)
 		}
 	}
 	return s
@@ -97,7 +97,8 @@ func (s *store) cluster(repeat int) *kube.Saved {
 // subjects leaves out the events, and the pods and revisions of the input's workloads. Input with neither pods nor
 // events has nothing that explains, and stays whole.
 func (s *store) subjects() []manifest.Object {
-	if s.shared.Kinds[podKind] == nil && s.shared.Kinds[eventKind] == nil {
+	explains := func(kind kube.Kind) bool { return kind.GVK.GroupKind() == podKind || kind.GVK.GroupKind() == eventKind }
+	if !slices.ContainsFunc(s.shared.Kinds, explains) {
 		return s.objects
 	}
 	subjects := slices.DeleteFunc(slices.Clone(s.objects), s.onlyExplains)
