@@ -110,10 +110,15 @@ func parseCondition(kind string, entry map[string]any) condition {
 	return c
 }
 
+// Conditions gives the entries of status.conditions as they are.
+func Conditions(object map[string]any) []map[string]any {
+	return entries(child(object, "status")["conditions"])
+}
+
 // WithTextStatuses gives the object with "True" and "False" in place of booleans
 // as the statuses of its conditions. It copies what it changes.
 func WithTextStatuses(object map[string]any) map[string]any {
-	list := entries(child(object, "status")["conditions"])
+	list := Conditions(object)
 	if !slices.ContainsFunc(list, hasBooleanStatus) {
 		return object
 	}

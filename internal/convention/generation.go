@@ -3,6 +3,8 @@ package convention
 import (
 	"fmt"
 	"slices"
+
+	"github.com/kwait/kwait/internal/kinds"
 )
 
 // observedKeys are the names under which a status tells its generation.
@@ -73,7 +75,7 @@ func (s *subject) staleStatus() Reading {
 
 // isStale takes 0 for "not tracked": a controller wrote the condition, and no generation is 0.
 func (s *subject) isStale(c condition) bool {
-	return c.generation > 0 && c.generation < s.generation
+	return kinds.IsBehind(c.generation, s.generation)
 }
 
 func (s *subject) staleCondition(c condition) Reading {
@@ -83,4 +85,15 @@ func (s *subject) staleCondition(c condition) Reading {
 func (s *subject) stale(part string, observed int64) Reading {
 	const format = "the controller has not seen generation %d yet (its %s is for %d)"
 	return Reading{Stale, "generation", fmt.Sprintf(format, s.generation, part, observed)}
+}
+
+// IsBehind tells that the first observedGeneration that is there, of a condition or else of the status, is older than
+// the object. That is kubectl wait's test, in which 0 is a generation too. The condition may be nil.
+func IsBehind(object, condition map[string]any) bool {
+	observed, reported := number(condition["observedGeneration"])
+	if !reported {
+		observed, reported = number(child(object, "status")["observedGeneration"])
+	}
+	generation, _ := number(child(object, "metadata")["generation"])
+	return reported && observed < generation
 }

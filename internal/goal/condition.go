@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/kwait/kwait/internal/convention"
 )
 
 // conditionCheck is condition=TYPE[=VALUE].
@@ -42,7 +44,7 @@ func (c conditionCheck) meansInService() bool {
 
 func (c conditionCheck) matches(s subject) checkResult {
 	var others []string
-	for _, condition := range s.conditions() {
+	for _, condition := range convention.Conditions(s.content) {
 		conditionType, _ := condition["type"].(string)
 		if condition["status"] == nil || conditionType == "" {
 			continue
@@ -60,12 +62,7 @@ func (c conditionCheck) matches(s subject) checkResult {
 }
 
 func (c conditionCheck) compare(s subject, conditionType string, condition map[string]any) checkResult {
-	// As in kubectl, a condition's own generation overrules that of the status.
-	observed := condition["observedGeneration"]
-	if _, ok := integer(observed); !ok {
-		observed = s.field("status", "observedGeneration")
-	}
-	if s.isBehind(observed) {
+	if convention.IsBehind(s.content, condition) {
 		return checkResult{text: "condition " + conditionType + " describes an older generation"}
 	}
 	got := fmt.Sprint(condition["status"])

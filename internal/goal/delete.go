@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -61,7 +62,7 @@ func namespaceProblems(object runtime.Object) []string {
 		return nil
 	}
 	var problems []string
-	for _, condition := range s.conditions() {
+	for _, condition := range convention.Conditions(s.content) {
 		if message, _ := condition["message"].(string); message != "" && condition["status"] == "True" {
 			problems = append(problems, message)
 		}

@@ -1,12 +1,11 @@
 package goal
 
 import (
-	"strconv"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kwait/kwait/internal/convention"
 	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/text"
 )
@@ -32,42 +31,7 @@ func (s subject) field(path ...string) any {
 	return value
 }
 
-func (s subject) conditions() []map[string]any {
-	list, _ := s.field("status", "conditions").([]any)
-	conditions := make([]map[string]any, 0, len(list))
-	for _, item := range list {
-		if condition, ok := item.(map[string]any); ok {
-			conditions = append(conditions, condition)
-		}
-	}
-	return conditions
-}
-
-// isBehind tells whether an observedGeneration is there, and is an older one.
-func (s subject) isBehind(observedGeneration any) bool {
-	observed, reported := integer(observedGeneration)
-	generation, _ := integer(s.field("metadata", "generation"))
-	return reported && observed < generation
-}
-
-func (s subject) isStale() bool {
-	return s.isBehind(s.field("status", "observedGeneration"))
-}
-
-func integer(value any) (int64, bool) {
-	switch value := value.(type) {
-	case int64:
-		return value, true
-	case int:
-		return int64(value), true
-	case float64:
-		return int64(value), true
-	case string:
-		number, err := strconv.ParseInt(value, 10, 64)
-		return number, err == nil
-	}
-	return 0, false
-}
+func (s subject) isStale() bool { return convention.IsBehind(s.content, nil) }
 
 // clip redacts a value, and keeps a message short when a field holds a whole file.
 func clip(value string) string { return text.ClipTo(redact.Text(value), 200) }

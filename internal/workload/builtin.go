@@ -3,7 +3,6 @@ package workload
 import (
 	"hash/fnv"
 	"maps"
-	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/text"
 )
 
@@ -127,9 +127,8 @@ func newJobWorkload(job *batchv1.Job, _ Skew) *Workload {
 	if limit := job.Spec.BackoffLimit; limit != nil && !hasPolicy {
 		w.LastAttempt = job.Status.Failed >= *limit
 	}
-	w.Finished = slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
-		return c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed)
-	})
+	w.Finished = kinds.FindCondition(job.Status.Conditions, batchv1.JobComplete).IsTrue() ||
+		kinds.FindCondition(job.Status.Conditions, batchv1.JobFailed).IsTrue()
 	return w
 }
 
@@ -157,10 +156,8 @@ func hashTemplate(template corev1.PodTemplateSpec) uint64 {
 }
 
 func refusalOf(set *appsv1.ReplicaSet) string {
-	for _, condition := range set.Status.Conditions {
-		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Reason == "FailedCreate" {
-			return text.Brief(condition.Message)
-		}
+	if c := kinds.FindCondition(set.Status.Conditions, appsv1.ReplicaSetReplicaFailure); c.Reason == "FailedCreate" {
+		return text.Brief(c.Message)
 	}
 	return ""
 }

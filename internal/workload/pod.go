@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -156,9 +155,7 @@ func closedGates(pod *corev1.Pod) []string {
 		return gates
 	}
 	for _, gate := range pod.Spec.ReadinessGates {
-		if !slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
-			return condition.Type == gate.ConditionType && condition.Status == corev1.ConditionTrue
-		}) {
+		if !kinds.FindCondition(pod.Status.Conditions, gate.ConditionType).IsTrue() {
 			gates = append(gates, string(gate.ConditionType))
 		}
 	}

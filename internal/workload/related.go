@@ -1,13 +1,13 @@
 package workload
 
 import (
-	"slices"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/kwait/kwait/internal/kinds"
 )
 
 // Revision is what ties pods to a workload: a ReplicaSet, a ControllerRevision, or a CronJob's Job.
@@ -77,10 +77,7 @@ type Node struct {
 }
 
 func newNode(node *corev1.Node) *Node {
-	ready := slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	})
-	return &Node{Name: node.Name, Ready: ready}
+	return &Node{Name: node.Name, Ready: kinds.FindCondition(node.Status.Conditions, corev1.NodeReady).IsTrue()}
 }
 
 // StorageClass is a StorageClass.

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -8,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -99,10 +102,7 @@ func waiting(why, message string) Verdict {
 
 // failed takes the reason that Kubernetes gave, which may be empty.
 func failed(why, message string) Verdict {
-	if why == "" {
-		why = reason.Failed
-	}
-	return Verdict{Status: Failed, Reason: why, Message: message}
+	return Verdict{Status: Failed, Reason: cmp.Or(why, reason.Failed), Message: message}
 }
 
 func stale(generation int64) Verdict {
@@ -114,20 +114,7 @@ func stale(generation int64) Verdict {
 
 // unobserved is the test of staleness where the controller always reports a generation.
 func unobserved(observed, generation int64) bool {
-	return observed == 0 || observed < generation
-}
-
-// behind is the test of staleness where only some versions of Kubernetes report one.
-func behind(observed, generation int64) bool {
-	return observed != 0 && observed < generation
-}
-
-// withDetail appends the cluster's own words, if it has any.
-func withDetail(message, detail string) string {
-	if detail == "" {
-		return message
-	}
-	return message + ": " + detail
+	return observed == 0 || kinds.IsBehind(observed, generation)
 }
 
 func plural[N int | int32](n N, noun string) string {
@@ -137,12 +124,7 @@ func plural[N int | int32](n N, noun string) string {
 	return noun + "s"
 }
 
-// counted gives "1 old pod" or "2 old pods".
-func counted(n int32, noun string) string {
-	return strconv.Itoa(int(n)) + " " + plural(n, noun)
-}
-
 // fraction gives "2 of 3 pods available".
 func fraction(n, total int32, noun, state string) string {
-	return strconv.Itoa(int(n)) + " of " + counted(total, noun) + " " + state
+	return strconv.Itoa(int(n)) + " of " + text.Count(total, noun) + " " + state
 }

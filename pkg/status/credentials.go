@@ -4,6 +4,7 @@ import (
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -25,9 +26,9 @@ func signingRequest(r *certificatesv1.CertificateSigningRequest, _ Options) Verd
 		}
 		switch c.Type {
 		case certificatesv1.CertificateDenied:
-			return failed(c.Reason, withDetail("denied", c.Message))
+			return failed(c.Reason, text.Join("denied", c.Message))
 		case certificatesv1.CertificateFailed:
-			return failed(c.Reason, withDetail("not signed", c.Message))
+			return failed(c.Reason, text.Join("not signed", c.Message))
 		case certificatesv1.CertificateApproved:
 			verdict.Message = "approved, waiting for its signer"
 		}

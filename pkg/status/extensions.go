@@ -7,7 +7,9 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/serving"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -23,36 +25,26 @@ type conditioned struct {
 	} `json:"status"`
 }
 
-// condition gives the zero condition if there is none of that type.
-func (o *conditioned) condition(conditionType string) metav1.Condition {
-	for _, c := range o.Status.Conditions {
-		if c.Type == conditionType {
-			return c
-		}
-	}
-	return metav1.Condition{}
+func (o *conditioned) condition(conditionType string) kinds.Condition {
+	return kinds.FindCondition(o.Status.Conditions, conditionType)
 }
 
-func (o *conditioned) isStale(used ...metav1.Condition) bool {
-	for _, c := range used {
-		if behind(c.ObservedGeneration, o.Metadata.Generation) {
-			return true
-		}
-	}
-	return behind(o.Status.ObservedGeneration, o.Metadata.Generation)
+func (o *conditioned) isStale(used ...kinds.Condition) bool {
+	isBehind := func(c kinds.Condition) bool { return kinds.IsBehind(c.ObservedGeneration, o.Metadata.Generation) }
+	return slices.ContainsFunc(used, isBehind) || kinds.IsBehind(o.Status.ObservedGeneration, o.Metadata.Generation)
 }
 
 func definition(d *conditioned, _ Options) Verdict {
 	names, established := d.condition("NamesAccepted"), d.condition("Established")
 	switch {
-	case d.condition("Terminating").Status == metav1.ConditionTrue:
+	case d.condition("Terminating").IsTrue():
 		return Verdict{Status: Terminating, Reason: reason.Deleting, Message: "being deleted"}
 	case d.isStale(names, established):
 		return stale(d.Metadata.Generation)
 	case names.Status == metav1.ConditionFalse:
 		// Established stays true when an update brings the conflict.
-		return failed(names.Reason, withDetail("its names are not accepted", names.Message))
-	case established.Status == metav1.ConditionTrue:
+		return failed(names.Reason, text.Join("its names are not accepted", names.Message))
+	case established.IsTrue():
 		return current(reason.Ready, "established")
 	}
 	return waiting(reason.Pending, "not yet established")
@@ -63,17 +55,17 @@ func apiService(s *conditioned, _ Options) Verdict {
 	switch {
 	case s.isStale(available):
 		return stale(s.Metadata.Generation)
-	case available.Status == metav1.ConditionTrue:
+	case available.IsTrue():
 		return current(reason.Available, "available")
 	}
-	return waiting(reason.Unavailable, withDetail("not available", available.Message))
+	return waiting(reason.Unavailable, text.Join("not available", available.Message))
 }
 
 func migration(m *conditioned, _ Options) Verdict {
-	if c := m.condition("Failed"); c.Status == metav1.ConditionTrue {
-		return failed(c.Reason, withDetail("failed", c.Message))
+	if c := m.condition("Failed"); c.IsTrue() {
+		return failed(c.Reason, text.Join("failed", c.Message))
 	}
-	if m.condition("Succeeded").Status == metav1.ConditionTrue {
+	if m.condition("Succeeded").IsTrue() {
 		return current(reason.Completed, "completed")
 	}
 	return waiting(reason.Running, "not yet finished")

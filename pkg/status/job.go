@@ -5,11 +5,11 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
@@ -19,13 +19,13 @@ const kueueQueue = "kueue.x-k8s.io/queue-name"
 
 func job(j *batchv1.Job, options Options) Verdict {
 	// FailureTarget is final, and comes before Failed by as long as the pods take to stop.
-	if c := jobCondition(j, batchv1.JobFailed, batchv1.JobFailureTarget); c != nil {
+	if c := jobCondition(j, batchv1.JobFailed, batchv1.JobFailureTarget); c.IsTrue() {
 		return failed(c.Reason, text.Join("failed", c.Reason, c.Message))
 	}
-	if jobCondition(j, batchv1.JobComplete) != nil {
+	if jobCondition(j, batchv1.JobComplete).IsTrue() {
 		return current(reason.Completed, "completed")
 	}
-	if jobCondition(j, batchv1.JobSuccessCriteriaMet) != nil {
+	if jobCondition(j, batchv1.JobSuccessCriteriaMet).IsTrue() {
 		return waiting(reason.Running, "succeeded, waiting for its last pods to stop")
 	}
 	if ptr.Deref(j.Spec.Suspend, false) {
@@ -60,16 +60,12 @@ func suspendedJob(j *batchv1.Job, options Options) Verdict {
 	return waiting(reason.Paused, "suspended until spec.suspend is set to false")
 }
 
-// jobCondition gives the first of these conditions that is true, or nil.
-func jobCondition(j *batchv1.Job, types ...batchv1.JobConditionType) *batchv1.JobCondition {
-	for _, conditionType := range types {
-		for i := range j.Status.Conditions {
-			if c := &j.Status.Conditions[i]; c.Type == conditionType && c.Status == corev1.ConditionTrue {
-				return c
-			}
-		}
+// jobCondition gives the first of these conditions that is true, or else one that is not.
+func jobCondition(j *batchv1.Job, types ...batchv1.JobConditionType) (found kinds.Condition) {
+	for i := 0; i < len(types) && !found.IsTrue(); i++ {
+		found = kinds.FindCondition(j.Status.Conditions, types[i])
 	}
-	return nil
+	return found
 }
 
 // clockSkew is allowed between the controller that ends a Job and the server that deletes it.
@@ -87,9 +83,6 @@ func isExpiredJob(kind schema.GroupKind, object runtime.Object) bool {
 		return false
 	}
 	end := jobCondition(j, batchv1.JobComplete, batchv1.JobFailed)
-	if end == nil {
-		return false
-	}
 	expiry := end.LastTransitionTime.Add(time.Duration(*j.Spec.TTLSecondsAfterFinished) * time.Second)
-	return j.DeletionTimestamp.Add(clockSkew).After(expiry)
+	return end.IsTrue() && j.DeletionTimestamp.Add(clockSkew).After(expiry)
 }

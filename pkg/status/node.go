@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -32,7 +33,7 @@ func nodeReadiness(ready corev1.NodeCondition) Verdict {
 	case ready.Status == corev1.ConditionTrue:
 		return current(reason.Ready, "ready")
 	case ready.Status == corev1.ConditionFalse:
-		return waiting(reason.NotReady, withDetail("not ready", ready.Message))
+		return waiting(reason.NotReady, text.Join("not ready", ready.Message))
 	case ready.Reason == "NodeStatusNeverUpdated":
 		return waiting(reason.KubeletSilent, "its kubelet never reported")
 	}

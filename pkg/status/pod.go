@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -18,34 +20,34 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 	case corev1.PodSucceeded:
 		// A pod that must keep running has this phase if its node stops it, and its containers exit with 0 on SIGTERM.
 		if p.Spec.RestartPolicy != "" && !kinds.RunsToEnd(&p.Spec) {
-			return failed(cmp.Or(p.Status.Reason, reason.Stopped), withDetail("stopped by its node", disruption(p)))
+			return failed(cmp.Or(p.Status.Reason, reason.Stopped), text.Join("stopped by its node", disruption(p)))
 		}
 		return current(reason.Completed, "completed")
 	case corev1.PodFailed:
-		return failed(p.Status.Reason, withDetail("failed", podFailure(&p.Status)))
+		return failed(p.Status.Reason, text.Join("failed", podFailure(&p.Status)))
 	case corev1.PodUnknown:
 		return waiting(reason.NotReady, "its node does not report on it")
 	}
-	ready := podCondition(p, corev1.PodReady)
-	if behind(p.Status.ObservedGeneration, p.Generation) || behind(ready.ObservedGeneration, p.Generation) {
+	ready := kinds.FindCondition(p.Status.Conditions, corev1.PodReady)
+	if kinds.IsBehind(p.Status.ObservedGeneration, p.Generation) || kinds.IsBehind(ready.ObservedGeneration, p.Generation) {
 		return waiting(reason.Stale, fmt.Sprintf("generation %d not yet seen by its kubelet", p.Generation))
 	}
-	if scheduled := podCondition(p, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		return waiting(reason.Pending, withDetail("not scheduled", scheduled.Message))
+	if scheduled := kinds.FindCondition(p.Status.Conditions, corev1.PodScheduled); scheduled.Status == metav1.ConditionFalse {
+		return waiting(reason.Pending, text.Join("not scheduled", scheduled.Message))
 	}
 	if p.Status.Phase != corev1.PodRunning {
-		return waiting(reason.Pending, withDetail("pending", stoppedContainer(&p.Status)))
+		return waiting(reason.Pending, text.Join("pending", stoppedContainer(&p.Status)))
 	}
 	if kinds.RunsToEnd(&p.Spec) {
-		return waiting(reason.Running, withDetail("running, not yet finished", stoppedContainer(&p.Status)))
+		return waiting(reason.Running, text.Join("running, not yet finished", stoppedContainer(&p.Status)))
 	}
 	// A container can be reported dead before the Ready condition follows.
-	isDown := ready.Status != corev1.ConditionTrue || slices.ContainsFunc(p.Status.ContainerStatuses, isStopped)
+	isDown := !ready.IsTrue() || slices.ContainsFunc(p.Status.ContainerStatuses, isStopped)
 	if stopped := stoppedContainer(&p.Status); stopped != "" && isDown {
 		return waiting(reason.NotReady, "not ready: "+stopped)
 	}
-	if ready.Status != corev1.ConditionTrue {
-		return waiting(reason.NotReady, withDetail("running, not ready", ready.Message))
+	if !ready.IsTrue() {
+		return waiting(reason.NotReady, text.Join("running, not ready", ready.Message))
 	}
 	if old := oldContainer(p); old != "" {
 		return waiting(reason.Updating, old)
@@ -54,7 +56,7 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 }
 
 func disruption(p *corev1.Pod) string {
-	return cmp.Or(p.Status.Message, podCondition(p, corev1.DisruptionTarget).Message)
+	return cmp.Or(p.Status.Message, kinds.FindCondition(p.Status.Conditions, corev1.DisruptionTarget).Message)
 }
 
 // oldContainer describes a container that was started before its image was changed, or is empty.
@@ -71,16 +73,6 @@ func oldContainer(p *corev1.Pod) string {
 		}
 	}
 	return ""
-}
-
-// podCondition gives the zero condition if there is none of that type.
-func podCondition(p *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
-	for _, c := range p.Status.Conditions {
-		if c.Type == conditionType {
-			return c
-		}
-	}
-	return corev1.PodCondition{}
 }
 
 func isStopped(c corev1.ContainerStatus) bool {
@@ -108,22 +100,22 @@ func stoppedContainer(s *corev1.PodStatus) string {
 
 func containerState(c corev1.ContainerStatus) string {
 	var why string
-	text := "container " + c.Name
+	state := "container " + c.Name
 	if end := c.State.Terminated; end != nil {
-		text, why = fmt.Sprintf("%s exited with code %d", text, end.ExitCode), end.Reason
+		state, why = fmt.Sprintf("%s exited with code %d", state, end.ExitCode), end.Reason
 	} else {
-		text, why = text+" is waiting", c.State.Waiting.Reason
+		state, why = state+" is waiting", c.State.Waiting.Reason
 	}
 	if why == "" || why == "Error" || why == "Completed" {
-		return text
+		return state
 	}
-	return text + " (" + why + ")"
+	return state + " (" + why + ")"
 }
 
 // podFailure prefers the pod's own message: after an eviction, the exit codes are only its effect.
 func podFailure(s *corev1.PodStatus) string {
 	if s.Reason != "" {
-		return withDetail(s.Reason, s.Message)
+		return text.Join(s.Reason, s.Message)
 	}
 	exited := func(c corev1.ContainerStatus) bool {
 		return c.State.Terminated != nil && c.State.Terminated.ExitCode != 0

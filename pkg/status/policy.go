@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -18,7 +20,7 @@ const autoscalerConditions = "autoscaling.alpha.kubernetes.io/conditions"
 // autoscaler never waits: metrics come minutes after the pods, or not at all.
 func autoscaler(a *autoscalingv2.HorizontalPodAutoscaler, _ Options) Verdict {
 	verdict := exists("exists")
-	if behind(ptr.Deref(a.Status.ObservedGeneration, 0), a.Generation) {
+	if kinds.IsBehind(ptr.Deref(a.Status.ObservedGeneration, 0), a.Generation) {
 		return verdict
 	}
 	conditions := a.Status.Conditions
@@ -32,7 +34,7 @@ func autoscaler(a *autoscalingv2.HorizontalPodAutoscaler, _ Options) Verdict {
 		needed := c.Type == autoscalingv2.AbleToScale || c.Type == autoscalingv2.ScalingActive
 		// ScalingDisabled is the normal state of a workload that was scaled to zero.
 		if needed && c.Status == corev1.ConditionFalse && c.Reason != "ScalingDisabled" {
-			verdict.Warning = withDetail("not scaling", c.Message)
+			verdict.Warning = text.Join("not scaling", c.Message)
 			break
 		}
 	}
@@ -48,7 +50,7 @@ func disruptionBudget(b *policyv1.PodDisruptionBudget, _ Options) Verdict {
 	// A controller that cannot work out the budget never raises the generation.
 	c := meta.FindStatusCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition)
 	if c != nil && c.Reason == policyv1.SyncFailedReason {
-		verdict.Message = withDetail("its controller cannot work out the budget", c.Message)
+		verdict.Message = text.Join("its controller cannot work out the budget", c.Message)
 	}
 	return verdict
 }

@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kwait/kwait/internal/kinds"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -34,8 +36,9 @@ func boundClaim(c *corev1.PersistentVolumeClaim) Verdict {
 	// A claim with no class cannot be resized, and may have been bound by name to a smaller volume.
 	classless := c.Spec.StorageClassName != nil && *c.Spec.StorageClassName == ""
 	atController := !classless && !capacity.IsZero() && capacity.Cmp(*requested) < 0
-	_, atNode := claimCondition(c, corev1.PersistentVolumeClaimFileSystemResizePending)
-	_, resizing := claimCondition(c, corev1.PersistentVolumeClaimResizing)
+	conditions := c.Status.Conditions
+	atNode := kinds.FindCondition(conditions, corev1.PersistentVolumeClaimFileSystemResizePending).IsTrue()
+	resizing := kinds.FindCondition(conditions, corev1.PersistentVolumeClaimResizing).IsTrue()
 	switch c.Status.AllocatedResourceStatuses[corev1.ResourceStorage] {
 	case corev1.PersistentVolumeClaimNodeResizePending, corev1.PersistentVolumeClaimNodeResizeInProgress,
 		corev1.PersistentVolumeClaimNodeResizeInfeasible:
@@ -51,24 +54,14 @@ func boundClaim(c *corev1.PersistentVolumeClaim) Verdict {
 	switch {
 	case atNode:
 		verdict.Message = "bound; its file system is yet to grow to " + requested.String() + " on the node"
-		if problem, found := claimCondition(c, corev1.PersistentVolumeClaimNodeResizeError); found {
-			verdict.Warning = withDetail("the node cannot grow the file system", problem)
+		if problem := kinds.FindCondition(conditions, corev1.PersistentVolumeClaimNodeResizeError); problem.IsTrue() {
+			verdict.Warning = text.Join("the node cannot grow the file system", problem.Message)
 		}
 	case atController || resizing:
-		problem, _ := claimCondition(c, corev1.PersistentVolumeClaimControllerResizeError)
-		return waiting(reason.Resizing, withDetail(fmt.Sprintf("resizing from %s to %s", capacity, requested), problem))
+		problem := kinds.FindCondition(conditions, corev1.PersistentVolumeClaimControllerResizeError).Trouble()
+		return waiting(reason.Resizing, text.Join(fmt.Sprintf("resizing from %s to %s", capacity, requested), problem))
 	}
 	return verdict
-}
-
-// claimCondition gives the message of a condition, and whether it is true.
-func claimCondition(c *corev1.PersistentVolumeClaim, conditionType corev1.PersistentVolumeClaimConditionType) (string, bool) {
-	for _, condition := range c.Status.Conditions {
-		if condition.Type == conditionType && condition.Status == corev1.ConditionTrue {
-			return condition.Message, true
-		}
-	}
-	return "", false
 }
 
 func volume(v *corev1.PersistentVolume, _ Options) Verdict {
@@ -78,7 +71,7 @@ func volume(v *corev1.PersistentVolume, _ Options) Verdict {
 	case corev1.VolumeBound:
 		return current(reason.Bound, "bound")
 	case corev1.VolumeFailed:
-		return failed(v.Status.Reason, withDetail("failed", v.Status.Message))
+		return failed(v.Status.Reason, text.Join("failed", v.Status.Message))
 	case corev1.VolumeReleased:
 		return waiting(reason.Released, "released by its claim, and not available until reclaimed or spec.claimRef is cleared")
 	}

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
@@ -59,14 +60,9 @@ func deployment(d *appsv1.Deployment, options Options) Verdict {
 	case verdict.Status == Current:
 		return verdict
 	}
-	timedOut := false
-	for _, c := range d.Status.Conditions {
-		if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
-			verdict.Message = text.Join(verdict.Message, c.Message)
-		}
-		timedOut = timedOut || c.Type == appsv1.DeploymentProgressing && c.Reason == reason.ProgressDeadlineExceeded
-	}
-	if timedOut {
+	conditions := d.Status.Conditions
+	verdict.Message = text.Join(verdict.Message, kinds.FindCondition(conditions, appsv1.DeploymentReplicaFailure).Trouble())
+	if kinds.FindCondition(conditions, appsv1.DeploymentProgressing).Reason == reason.ProgressDeadlineExceeded {
 		return failed(reason.ProgressDeadlineExceeded, "progress deadline exceeded: "+verdict.Message)
 	}
 	return verdict
@@ -168,34 +164,26 @@ func warnOutdated(verdict Verdict, outdated int32) Verdict {
 
 func replicaSet(set *appsv1.ReplicaSet, _ Options) Verdict {
 	s := &set.Status
-	if unobserved(s.ObservedGeneration, set.Generation) {
-		return stale(set.Generation)
-	}
 	pods := replicas{ptr.Deref(set.Spec.Replicas, 1), s.Replicas, s.ReadyReplicas, s.AvailableReplicas}
-	verdict := pods.verdict("pod")
-	for _, c := range s.Conditions {
-		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && verdict.Status != Current {
-			verdict.Message = text.Join(verdict.Message, c.Message)
-		}
-	}
-	return verdict
+	refusal := kinds.FindCondition(s.Conditions, appsv1.ReplicaSetReplicaFailure)
+	return pods.verdictOfSet(s.ObservedGeneration, set.Generation, refusal)
 }
 
-// replicationController is judged as the ReplicaSet that its controller takes it for.
-func replicationController(rc *corev1.ReplicationController, options Options) Verdict {
+func replicationController(rc *corev1.ReplicationController, _ Options) Verdict {
 	s := &rc.Status
-	set := appsv1.ReplicaSet{
-		ObjectMeta: rc.ObjectMeta,
-		Spec:       appsv1.ReplicaSetSpec{Replicas: rc.Spec.Replicas},
-		Status: appsv1.ReplicaSetStatus{
-			ObservedGeneration: s.ObservedGeneration, Replicas: s.Replicas,
-			ReadyReplicas: s.ReadyReplicas, AvailableReplicas: s.AvailableReplicas,
-		},
+	pods := replicas{ptr.Deref(rc.Spec.Replicas, 1), s.Replicas, s.ReadyReplicas, s.AvailableReplicas}
+	refusal := kinds.FindCondition(s.Conditions, corev1.ReplicationControllerReplicaFailure)
+	return pods.verdictOfSet(s.ObservedGeneration, rc.Generation, refusal)
+}
+
+// verdictOfSet is for ReplicaSets and ReplicationControllers, which one controller runs.
+func (r replicas) verdictOfSet(observed, generation int64, refusal kinds.Condition) Verdict {
+	if unobserved(observed, generation) {
+		return stale(generation)
 	}
-	for _, c := range s.Conditions {
-		set.Status.Conditions = append(set.Status.Conditions, appsv1.ReplicaSetCondition{
-			Type: appsv1.ReplicaSetConditionType(c.Type), Status: c.Status, Message: c.Message,
-		})
+	verdict := r.verdict("pod")
+	if verdict.Status != Current {
+		verdict.Message = text.Join(verdict.Message, refusal.Trouble())
 	}
-	return replicaSet(&set, options)
+	return verdict
 }
