@@ -2,9 +2,12 @@ package printer
 
 import (
 	"bytes"
-	"encoding/json"
 	"io"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/pkg/aggregate"
@@ -21,6 +24,14 @@ func NewJSON(w io.Writer, options Options) Printer {
 
 // jsonTime has a fixed width, so that times sort as text.
 const jsonTime = "2006-01-02T15:04:05.000Z"
+
+// jsonOptions strip every string, whichever field it is in.
+var jsonOptions = json.JoinOptions(
+	jsonv1.OmitEmptyWithLegacySemantics(true),
+	json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.Encoder, text string) error {
+		return to.WriteToken(jsontext.String(safetext.Strip(text)))
+	})),
+)
 
 type jsonLine struct {
 	Type      resolver.EventType `json:"type"`
@@ -108,7 +119,7 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 		Time:      toJSONTime(event.Time),
 		Aggregate: event.AggregateStatus,
 		Counts:    event.Counts,
-		Notice:    safetext.Strip(event.Notice),
+		Notice:    event.Notice,
 	}
 	if event.EventResource != nil {
 		line.Resource = new(toJSONResource(event.EventResource))
@@ -120,11 +131,10 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 		line.jsonSummary = toJSONSummary(event.Summary, options)
 	}
 	start := out.Len()
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(&line); err != nil {
+	if err := json.MarshalWrite(out, &line, jsonOptions); err != nil {
 		return err
 	}
+	out.WriteByte('\n')
 	// A CI runner finds "##vso[" inside a JSON string too. A parser gets the same text back.
 	if written := out.Bytes()[start:]; bytes.Contains(written, []byte("##")) {
 		escaped := bytes.ReplaceAll(written, []byte("##"), []byte(`#\u0023`))
@@ -138,18 +148,18 @@ func toJSONSummary(s *resolver.Summary, options Options) *jsonSummary {
 	summary := &jsonSummary{
 		Outcome:   s.Outcome,
 		Elapsed:   seconds(s.Elapsed),
-		Error:     stripError(s.Error),
-		Context:   safetext.Strip(options.ContextName),
-		Server:    safetext.Strip(options.server()),
+		Error:     errorText(s.Error),
+		Context:   options.ContextName,
+		Server:    options.server(),
 		Resources: toJSONResources(s.Resources),
 		Skipped:   make([]jsonSkipped, len(s.Skipped)),
-		Notices:   stripEach(s.Notices),
+		Notices:   s.Notices,
 	}
 	for i, skipped := range s.Skipped {
 		summary.Skipped[i] = jsonSkipped{
 			jsonID: toJSONID(skipped.ResourceIdentifier),
-			Reason: safetext.Strip(skipped.Reason),
-			Source: safetext.Strip(skipped.Source.String()),
+			Reason: skipped.Reason,
+			Source: skipped.Source.String(),
 		}
 	}
 	return summary
@@ -157,10 +167,10 @@ func toJSONSummary(s *resolver.Summary, options Options) *jsonSummary {
 
 func toJSONID(id target.ID) jsonID {
 	return jsonID{
-		Group:     safetext.Strip(id.GroupKind.Group),
-		Kind:      safetext.Strip(id.GroupKind.Kind),
-		Namespace: safetext.Strip(id.Namespace),
-		Name:      safetext.Strip(id.Name),
+		Group:     id.GroupKind.Group,
+		Kind:      id.GroupKind.Kind,
+		Namespace: id.Namespace,
+		Name:      id.Name,
 	}
 }
 
@@ -175,19 +185,19 @@ func toJSONResources(results []resolver.ResourceResult) []jsonResource {
 func toJSONResource(r *resolver.ResourceResult) jsonResource {
 	return jsonResource{
 		jsonID:    toJSONID(r.ResourceIdentifier),
-		Status:    safetext.Strip(string(r.Status)),
-		Reason:    safetext.Strip(r.Reason),
-		Message:   safetext.Strip(r.Message),
-		Basis:     safetext.Strip(string(r.Basis)),
-		Source:    safetext.Strip(r.Source.String()),
+		Status:    string(r.Status),
+		Reason:    r.Reason,
+		Message:   r.Message,
+		Basis:     string(r.Basis),
+		Source:    r.Source.String(),
 		Elapsed:   seconds(r.Elapsed),
-		Rule:      safetext.Strip(r.Rule),
-		Warning:   safetext.Strip(r.Warning),
-		Error:     stripError(r.Error),
-		Zone:      safetext.Strip(r.Zone),
-		Selector:  safetext.Strip(r.Selector),
+		Rule:      r.Rule,
+		Warning:   r.Warning,
+		Error:     errorText(r.Error),
+		Zone:      r.Zone,
+		Selector:  r.Selector,
 		Removed:   r.Removed,
-		Diagnosis: stripDiagnosis(r.Diagnosis),
+		Diagnosis: r.Diagnosis,
 		Children:  toJSONResources(r.Children.All()),
 		Timeline:  toJSONTimeline(r.Timeline),
 	}
@@ -196,11 +206,11 @@ func toJSONResource(r *resolver.ResourceResult) jsonResource {
 func toJSONLog(line *resolver.LogLine) *jsonLog {
 	return &jsonLog{
 		jsonID:    toJSONID(line.Workload),
-		Pod:       safetext.Strip(line.Pod),
-		Container: safetext.Strip(line.Container),
+		Pod:       line.Pod,
+		Container: line.Container,
 		Attempt:   line.Attempt,
 		Time:      toJSONTime(line.Time),
-		Text:      safetext.Strip(line.Text),
+		Text:      line.Text,
 		Omitted:   line.Omitted,
 	}
 }
@@ -209,9 +219,9 @@ func toJSONTimeline(t *resolver.Timeline) *jsonTimeline {
 	if t == nil {
 		return nil
 	}
-	timeline := &jsonTimeline{Pod: safetext.Strip(t.Pod), Phases: make([]jsonPhase, len(t.Phases))}
+	timeline := &jsonTimeline{Pod: t.Pod, Phases: make([]jsonPhase, len(t.Phases))}
 	for i, p := range t.Phases {
-		phase := jsonPhase{Name: safetext.Strip(p.Name), Subject: safetext.Strip(p.Subject), Start: toJSONTime(p.Start)}
+		phase := jsonPhase{Name: p.Name, Subject: p.Subject, Start: toJSONTime(p.Start)}
 		if !p.End.IsZero() {
 			phase.End, phase.Elapsed = toJSONTime(p.End), new(seconds(p.End.Sub(p.Start)))
 		}
@@ -222,36 +232,11 @@ func toJSONTimeline(t *resolver.Timeline) *jsonTimeline {
 
 func toJSONTime(t time.Time) string { return t.UTC().Format(jsonTime) }
 
-func stripDiagnosis(original *status.Diagnosis) *status.Diagnosis {
-	if original == nil {
-		return nil
-	}
-	d := *original
-	d.Cause, d.Reason = safetext.Strip(d.Cause), safetext.Strip(d.Reason)
-	d.Pod, d.Container = safetext.Strip(d.Pod), safetext.Strip(d.Container)
-	d.Details, d.Logs = stripEach(d.Details), stripEach(d.Logs)
-	d.Events = make([]status.ClusterEvent, len(original.Events))
-	for i, e := range original.Events {
-		e.Object, e.Reason, e.Message = safetext.Strip(e.Object), safetext.Strip(e.Reason), safetext.Strip(e.Message)
-		d.Events[i] = e
-	}
-	return &d
-}
-
-// stripEach never returns nil, which would be written as null.
-func stripEach(texts []string) []string {
-	stripped := make([]string, len(texts))
-	for i, text := range texts {
-		stripped[i] = safetext.Strip(text)
-	}
-	return stripped
-}
-
-func stripError(err error) string {
+func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	return safetext.Strip(err.Error())
+	return err.Error()
 }
 
 func seconds(d time.Duration) float64 {
