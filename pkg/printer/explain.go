@@ -33,8 +33,8 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 	if own := ownMessage(r); !strings.Contains(own, cause(r)) {
 		add(own)
 	}
-	if r.Warning != "" {
-		add("warning: " + r.Warning)
+	for _, warning := range warnings(r) {
+		add("warning: " + warning)
 	}
 	facts = append(facts, explainChildren(r)...)
 	d := r.Diagnosis
@@ -58,7 +58,7 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 		}
 		if d.Pod != "" {
 			pod := "pod/" + d.Pod
-			if namespace := diagnosed(r).ResourceIdentifier.Namespace; namespace != r.ResourceIdentifier.Namespace {
+			if namespace := diagnosed(r).Namespace; namespace != r.ResourceIdentifier.Namespace {
 				pod += " in " + namespace
 			}
 			heading = pod + ", " + heading
@@ -71,17 +71,38 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 	return facts, logs
 }
 
-// diagnosed gives the resource whose pod a diagnosis is about: r, or the descendant that it has the diagnosis from.
-func diagnosed(r *resolver.ResourceResult) *resolver.ResourceResult {
-	children := r.Children.All()
-	for i := range children {
-		// The path in a parent's cause names the child, and the rest is the child's own.
-		d := children[i].Diagnosis
-		if d != nil && d.Pod == r.Diagnosis.Pod && strings.HasSuffix(r.Diagnosis.Cause, d.Cause) {
-			return diagnosed(&children[i])
-		}
+// diagnosed gives the resource whose pod a diagnosis is about: r, or the one beneath it that is the cause.
+func diagnosed(r *resolver.ResourceResult) resolver.ResourceIdentifier {
+	if path := causePath(r); len(path) > 0 {
+		return path[len(path)-1]
 	}
-	return r
+	return r.ResourceIdentifier
+}
+
+func causePath(r *resolver.ResourceResult) []resolver.ResourceIdentifier {
+	if r.Cause == nil {
+		return nil
+	}
+	return r.Cause.Path
+}
+
+// warnings gives a safe line for each of the first few. One that is about a resource beneath r names that.
+func warnings(r *resolver.ResourceResult) []string {
+	if r.Warnings == nil && r.Warning != "" { // A program may make a result with the text alone.
+		return []string{safe(r.Warning)}
+	}
+	shown, more := first(r.Warnings.All(), maxTreeLines)
+	var lines []string
+	for _, w := range shown {
+		if w.About != r.ResourceIdentifier {
+			w.Message = text.Join(labelBeneath(r, &resolver.ResourceResult{ResourceIdentifier: w.About}), w.Message)
+		}
+		lines = append(lines, safe(w.Message))
+	}
+	if more > 0 {
+		lines = append(lines, "… and "+text.Count(more, "more warning"))
+	}
+	return lines
 }
 
 func explainChildren(r *resolver.ResourceResult) []string {

@@ -43,8 +43,12 @@ func withReason(r result, why string) result {
 	return r
 }
 
+// withChildren makes the last child the cause, if it has failed.
 func withChildren(parent result, children ...result) result {
 	parent.Children = &resolver.Children{Results: children}
+	if last := &children[len(children)-1]; last.Status == status.Failed {
+		parent.Cause = &resolver.Cause{Path: append([]resolver.ResourceIdentifier{last.ResourceIdentifier}, causePath(last)...)}
+	}
 	return parent
 }
 
@@ -145,6 +149,23 @@ nothing to wait for
 		}
 		send(t, p, events[len(events)-1])
 	})
+}
+
+func TestWarningsAndTheCauseAreData(t *testing.T) {
+	app, db := ready("app", 0), ready("db", 0).ResourceIdentifier
+	db.Namespace, db.Context = "data", "east"
+	app.Warning = "it is paused; deployment/db: it runs nowhere"
+	app.Warnings = &resolver.Warnings{Items: []resolver.Warning{
+		{Code: "Status", About: app.ResourceIdentifier, Message: "it is paused"},
+		{Code: "Drift", About: db, Message: "it runs\x1b[31m nowhere"},
+	}}
+	last := summary(resolver.OutcomeFailed, 0, app, withChildren(deployment("all", status.Failed, ""), crashing()))
+	expectParts(t, printed(t, NewQuiet, Options{}, last),
+		"\n  it is paused\n  deployment/db in data (context \"east\"): it runs nowhere\n")
+	expectParts(t, printed(t, NewJSON, Options{}, last), `"warning":"`+app.Warning+`"`,
+		`{"code":"Drift","message":"it runs nowhere","about":`+
+			`{"group":"apps","kind":"Deployment","namespace":"data","name":"db","context":"east"}}`,
+		`"causePath":[{"group":"apps","kind":"Deployment","namespace":"shop","name":"web"}]`)
 }
 
 func TestChildren(t *testing.T) {

@@ -25,10 +25,10 @@ func safe(untrusted string) string {
 
 // label gives "deployment/web in shop", or "pod (app=web) in shop" for a selector.
 func label(r *resolver.ResourceResult) string {
-	if r.ResourceIdentifier.Namespace == "" {
-		return shortLabel(r)
+	if isSelector(r) {
+		return text.JoinWith(" in ", shortLabel(r), r.ResourceIdentifier.Namespace)
 	}
-	return shortLabel(r) + " in " + r.ResourceIdentifier.Namespace
+	return r.ResourceIdentifier.String()
 }
 
 func shortLabel(r *resolver.ResourceResult) string {

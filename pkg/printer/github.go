@@ -71,7 +71,7 @@ func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolv
 // annotationText drops the oldest log lines to fit, since the last tell the most.
 func annotationText(r *resolver.ResourceResult) string {
 	if r.Status == status.Current {
-		return safe(r.Warning)
+		return text.ClipTo(strings.Join(warnings(r), "\n"), maxAnnotationText)
 	}
 	facts, logs := explain(r)
 	room := maxAnnotationText - len(label(r)) - len(explanation(facts, nil))

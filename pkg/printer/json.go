@@ -83,6 +83,13 @@ type jsonID struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+	Context   string `json:"context,omitempty"`
+}
+
+type jsonWarning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	About   jsonID `json:"about"`
 }
 
 type jsonResource struct {
@@ -102,6 +109,8 @@ type jsonResource struct {
 	Diagnosis *status.Diagnosis `json:"diagnosis,omitempty"`
 	Children  []jsonResource    `json:"children,omitempty"`
 	Timeline  *jsonTimeline     `json:"timeline,omitempty"`
+	Warnings  []jsonWarning     `json:"warnings,omitempty"`
+	CausePath []jsonID          `json:"causePath,omitempty"`
 }
 
 type jsonSkipped struct {
@@ -122,7 +131,7 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 		Notice:    event.Notice,
 	}
 	if event.EventResource != nil {
-		line.Resource = new(toJSONResource(event.EventResource))
+		line.Resource = new(toJSONResource(*event.EventResource))
 	}
 	if event.Log != nil {
 		line.Log = toJSONLog(event.Log)
@@ -144,62 +153,41 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 	return nil
 }
 
+// convert gives what a function makes of each item.
+func convert[From, To any](items []From, each func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = each(item)
+	}
+	return converted
+}
+
 func toJSONSummary(s *resolver.Summary, options Options) *jsonSummary {
-	summary := &jsonSummary{
-		Outcome:   s.Outcome,
-		Elapsed:   seconds(s.Elapsed),
-		Error:     errorText(s.Error),
-		Context:   options.ContextName,
-		Server:    options.server(),
-		Resources: toJSONResources(s.Resources),
-		Skipped:   make([]jsonSkipped, len(s.Skipped)),
-		Notices:   s.Notices,
+	return &jsonSummary{
+		Outcome: s.Outcome, Elapsed: seconds(s.Elapsed), Error: errorText(s.Error),
+		Context: options.ContextName, Server: options.server(),
+		Resources: convert(s.Resources, toJSONResource), Notices: s.Notices,
+		Skipped: convert(s.Skipped, func(skipped resolver.Skipped) jsonSkipped {
+			return jsonSkipped{toJSONID(skipped.ResourceIdentifier), skipped.Reason, skipped.Source.String()}
+		}),
 	}
-	for i, skipped := range s.Skipped {
-		summary.Skipped[i] = jsonSkipped{
-			jsonID: toJSONID(skipped.ResourceIdentifier),
-			Reason: skipped.Reason,
-			Source: skipped.Source.String(),
-		}
-	}
-	return summary
 }
 
 func toJSONID(id target.ID) jsonID {
-	return jsonID{
-		Group:     id.GroupKind.Group,
-		Kind:      id.GroupKind.Kind,
-		Namespace: id.Namespace,
-		Name:      id.Name,
-	}
+	return jsonID{id.GroupKind.Group, id.GroupKind.Kind, id.Namespace, id.Name, id.Context}
 }
 
-func toJSONResources(results []resolver.ResourceResult) []jsonResource {
-	resources := make([]jsonResource, len(results))
-	for i := range results {
-		resources[i] = toJSONResource(&results[i])
-	}
-	return resources
-}
-
-func toJSONResource(r *resolver.ResourceResult) jsonResource {
+func toJSONResource(r resolver.ResourceResult) jsonResource {
 	return jsonResource{
-		jsonID:    toJSONID(r.ResourceIdentifier),
-		Status:    string(r.Status),
-		Reason:    r.Reason,
-		Message:   r.Message,
-		Basis:     string(r.Basis),
-		Source:    r.Source.String(),
-		Elapsed:   seconds(r.Elapsed),
-		Rule:      r.Rule,
-		Warning:   r.Warning,
-		Error:     errorText(r.Error),
-		Zone:      r.Zone,
-		Selector:  r.Selector,
-		Removed:   r.Removed,
-		Diagnosis: r.Diagnosis,
-		Children:  toJSONResources(r.Children.All()),
-		Timeline:  toJSONTimeline(r.Timeline),
+		jsonID: toJSONID(r.ResourceIdentifier), Selector: r.Selector, Source: r.Source.String(), Zone: r.Zone,
+		Status: string(r.Status), Reason: r.Reason, Message: r.Message, Basis: string(r.Basis), Rule: r.Rule,
+		Elapsed: seconds(r.Elapsed), Error: errorText(r.Error), Removed: r.Removed,
+		Diagnosis: r.Diagnosis, Timeline: toJSONTimeline(r.Timeline),
+		Children: convert(r.Children.All(), toJSONResource), CausePath: convert(causePath(&r), toJSONID),
+		Warning: r.Warning,
+		Warnings: convert(r.Warnings.All(), func(w resolver.Warning) jsonWarning {
+			return jsonWarning{string(w.Code), w.Message, toJSONID(w.About)}
+		}),
 	}
 }
 

@@ -140,7 +140,7 @@ func (r *report) junitCase(result *resolver.ResourceResult) junitCase {
 	c := newJUnitCase(label(result), result.ResourceIdentifier, result.Source, result.Elapsed)
 	if result.Status == status.Current {
 		if result.Warning != "" {
-			c.Output = r.headline(result) + ": " + safe(result.Warning)
+			c.Output = r.headline(result) + ": " + strings.Join(warnings(result), "\n")
 		}
 		return c
 	}

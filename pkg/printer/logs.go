@@ -35,7 +35,7 @@ func (s *history) hasLogsOf(r *resolver.ResourceResult) bool {
 	if s == nil || r.Diagnosis == nil || len(r.Diagnosis.Logs) == 0 {
 		return false
 	}
-	lines := s.logs[logKey{diagnosed(r).ResourceIdentifier, r.Diagnosis.Container}]
+	lines := s.logs[logKey{diagnosed(r), r.Diagnosis.Container}]
 	return !slices.ContainsFunc(r.Diagnosis.Logs, func(line string) bool { return !slices.Contains(lines, line) })
 }
 

@@ -86,7 +86,7 @@ func (s summaryWriter) list(results []*resolver.ResourceResult, what string) {
 		facts, logs := explain(group[0])
 		switch {
 		case group[0].Status == status.Current:
-			facts = []string{safe(group[0].Warning)}
+			facts = warnings(group[0])
 		case i >= maxExplained:
 			facts, _ = first(facts, 1)
 			logs = nil

@@ -15,19 +15,22 @@ import (
 const maxTreeLines = 10
 
 // tree gives a safe line for each unfinished descendant of an unfinished resource, the failed ones first, in at most
-// limit lines. It leaves out a child's cause if that is part of said, the text that the reader has just seen.
+// limit lines. It does not repeat the cause if that is part of said, the text that the reader has just seen.
 func tree(parent *resolver.ResourceResult, said string, limit int) []string {
 	if parent.Status == status.Current || limit < 1 {
 		return nil
 	}
-	lines := branches(parent, "", said)
+	isTold := func(child *resolver.ResourceResult) bool {
+		return child.ResourceIdentifier == diagnosed(parent) && strings.Contains(said, cause(child))
+	}
+	lines := branches(parent, "", isTold)
 	if len(lines) > limit {
 		lines = append(lines[:limit-1], fmt.Sprintf("… and %d more unfinished", len(lines)-limit+1))
 	}
 	return lines
 }
 
-func branches(parent *resolver.ResourceResult, indent, said string) []string {
+func branches(parent *resolver.ResourceResult, indent string, isTold func(*resolver.ResourceResult) bool) []string {
 	var children []*resolver.ResourceResult
 	for _, child := range parent.Children.All() {
 		if child.Status != status.Current && !child.Removed && child.Reason != reason.NotRead {
@@ -53,32 +56,24 @@ func branches(parent *resolver.ResourceResult, indent, said string) []string {
 			why = ""
 		case ownMessage(child) != message(child):
 			why = ownMessage(child)
-		case isToldIn(said, child):
+		case isTold(child):
 			why = ""
 		}
 		lines = append(lines, indent+branch+mark(child.Status)+" "+safe(text.Join(name, why)))
-		lines = append(lines, branches(child, indent+below, said)...)
+		lines = append(lines, branches(child, indent+below, isTold)...)
 	}
 	return lines
 }
 
-// ownMessage is a message without its last clause, if that is the path to a child's trouble.
+// ownMessage is a message without what it repeats of the child that is the cause, which has a line of its own.
 func ownMessage(r *resolver.ResourceResult) string {
-	own := message(r)
+	path := causePath(r)
 	for _, child := range r.Children.All() {
-		if child.Status == status.Current {
-			continue
-		}
-		for _, after := range []string{":", " "} {
-			if at := strings.Index("; "+own, "; "+shortLabel(&child)+after); at >= 0 {
-				own = strings.TrimSuffix(own[:at], "; ")
-			}
+		if len(path) > 0 && child.ResourceIdentifier == path[0] && child.Status != status.Current {
+			name := resolver.ResourceIdentifier{GroupKind: path[0].GroupKind, Name: path[0].Name}
+			own, _, _ := strings.Cut("; "+message(r), "; "+name.String())
+			return strings.TrimPrefix(own, "; ")
 		}
 	}
-	return own
-}
-
-// isToldIn needs the name too, since two children may have the same cause.
-func isToldIn(said string, child *resolver.ResourceResult) bool {
-	return strings.Contains(said, shortLabel(child)) && strings.Contains(said, cause(child))
+	return message(r)
 }
