@@ -16,26 +16,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
 )
 
 const (
 	maxFetched = 100
 	maxPods    = 200
-	// maxDepth bounds a chain of owners.
-	maxDepth = 8
 )
-
-// ownedKinds are looked through for what a custom resource owns.
-var ownedKinds = []schema.GroupKind{
-	{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "StatefulSet"}, {Group: "apps", Kind: "DaemonSet"},
-	kindOf(workload.Jobs), setKind, podKind,
-}
 
 // fetched is what explains a wait. The objects that matter most come first.
 type fetched struct {
@@ -59,7 +52,7 @@ func fetch(ctx context.Context, client *kube.Client, records []record, logLines 
 		reader: reader{client: client, missing: map[string]string{}},
 		taken:  map[types.UID]bool{}, asked: map[query]bool{},
 	}
-	f.take(f.readNew(ctx, f.namedIn(records)))
+	f.take(f.readNew(ctx, f.namedIn(records))...)
 	f.takeDescendants(f.readBeneath(ctx))
 
 	// A node that does not answer must not cost the events, nor a crowded namespace the logs.
@@ -67,8 +60,8 @@ func fetch(ctx context.Context, client *kube.Client, records []record, logLines 
 	var logs sync.WaitGroup
 	pods := f.unreadyPods()
 	logs.Go(func() { result.logs = f.readLogs(ctx, pods, logLines) })
-	f.take(f.readNew(ctx, claimsOf(pods)))
-	f.take(f.readEvents(ctx))
+	f.take(f.readNew(ctx, claimsOf(pods))...)
+	f.take(f.readEvents(ctx)...)
 	logs.Wait()
 
 	result.objects = f.objects
@@ -81,7 +74,10 @@ func fetch(ctx context.Context, client *kube.Client, records []record, logLines 
 // namedIn gives the resources, and the pod that each is blamed on. Helm's record is never read: it holds the values.
 func (f *fetcher) namedIn(records []record) []query {
 	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool {
-		return r.Name == "" || r.Status == status.NotFound || r.Reason == reason.NotRead || r.id().IsHelmRelease()
+		if r.Context != "" {
+			f.note("objects in context "+r.Context, "only the wait's own cluster is read")
+		}
+		return r.Context != "" || r.Name == "" || r.Status == status.NotFound || r.Reason == reason.NotRead || r.id().IsHelmRelease()
 	})
 	if len(records) > maxFetched {
 		f.note("unfinished objects", fmt.Sprintf("only the first %d of %d were fetched", maxFetched, len(records)))
@@ -112,7 +108,7 @@ func (f *fetcher) unasked(queries []query) []query {
 	return unasked
 }
 
-func (f *fetcher) take(objects []*unstructured.Unstructured) {
+func (f *fetcher) take(objects ...*unstructured.Unstructured) {
 	for _, object := range objects {
 		if !f.taken[object.GetUID()] {
 			f.taken[object.GetUID()], f.objects = true, append(f.objects, object)
@@ -121,36 +117,40 @@ func (f *fetcher) take(objects []*unstructured.Unstructured) {
 }
 
 // readBeneath gives all that may be beneath the objects, with the custom resources in between.
-func (f *fetcher) readBeneath(ctx context.Context) []*unstructured.Unstructured {
+func (f *fetcher) readBeneath(ctx context.Context) (all []*unstructured.Unstructured) {
 	var queries []query
-	hasCustom := map[string]bool{}
+	hasOperator := map[string]bool{}
 	for _, object := range f.objects {
 		kind, namespace := object.GroupVersionKind().GroupKind(), object.GetNamespace()
 		if descriptor := workload.Describe(kind); descriptor != nil {
 			queries = append(queries, podQueries(object, descriptor)...)
-		} else if namespace != "" && !kinds.IsBuiltInGroup(kind.Group) {
-			hasCustom[namespace] = true
-			for _, owned := range ownedKinds {
+		} else if namespace != "" && parent.MayOwn(kind) {
+			hasOperator[namespace] = true
+			for _, owned := range slices.Concat(parent.WorkloadKinds, []schema.GroupKind{parent.JobKind}, parent.PodKinds) {
 				queries = append(queries, query{kind: owned, namespace: namespace})
 			}
 		}
 	}
-
-	all := f.readNew(ctx, queries)
-	for level, depth := slices.Concat(f.objects, all), 0; len(level) > 0 && depth < maxDepth; depth++ {
-		queries = nil
+	for level := f.readNew(ctx, queries); len(level) > 0; level = f.readNew(ctx, queries) {
+		all, queries = append(all, level...), nil
 		for _, object := range level {
-			for _, owner := range object.GetOwnerReferences() {
-				kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
-				if hasCustom[object.GetNamespace()] && !kinds.IsBuiltInGroup(kind.Group) && !f.taken[owner.UID] {
-					queries = append(queries, query{kind: kind, namespace: object.GetNamespace()})
+			for _, owner := range ownersOf(object) {
+				if hasOperator[object.GetNamespace()] && parent.MayOwn(owner.Kind) && !f.taken[owner.UID] {
+					queries = append(queries, query{kind: owner.Kind, namespace: object.GetNamespace()})
 				}
 			}
 		}
-		level = f.readNew(ctx, queries)
-		all = append(all, level...)
 	}
 	return all
+}
+
+// ownersOf gives built-in owners too, which parent.OwnersOf leaves to the workloads.
+func ownersOf(object *unstructured.Unstructured) (owners []parent.Owner) {
+	for _, reference := range object.GetOwnerReferences() {
+		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
+		owners = append(owners, parent.Owner{Kind: kind, Name: reference.Name, UID: reference.UID})
+	}
+	return owners
 }
 
 func podQueries(object *unstructured.Unstructured, descriptor *workload.Descriptor) []query {
@@ -170,34 +170,33 @@ func podQueries(object *unstructured.Unstructured, descriptor *workload.Descript
 
 // takeDescendants takes the candidates that are beneath an object which has been taken.
 func (f *fetcher) takeDescendants(candidates []*unstructured.Unstructured) {
-	hasTakenOwner := func(object *unstructured.Unstructured) bool {
-		return slices.ContainsFunc(object.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return f.taken[o.UID] })
-	}
-	var ready, unready []*unstructured.Unstructured
-	for range maxDepth {
-		candidates = slices.DeleteFunc(candidates, func(object *unstructured.Unstructured) bool {
-			return f.taken[object.GetUID()]
-		})
-		for _, object := range candidates {
-			if asPod(object) == nil && hasTakenOwner(object) {
-				f.take([]*unstructured.Unstructured{object})
-			}
+	var index parent.Index
+	byUID := map[types.UID]*unstructured.Unstructured{}
+	for _, object := range candidates {
+		if uid := object.GetUID(); byUID[uid] == nil && !f.taken[uid] {
+			byUID[uid] = object
+			index.Add(&parent.Object{ID: target.ID{Name: object.GetName()}, UID: uid, Owners: ownersOf(object)})
 		}
 	}
-	for _, object := range candidates {
-		switch pod := asPod(object); {
-		case pod == nil || !hasTakenOwner(object):
-		case pod.Ready:
-			ready = append(ready, object)
-		default:
-			unready = append(unready, object)
+	var ready, unready []*unstructured.Unstructured
+	for _, above := range f.objects {
+		for _, beneath := range index.Descendants(above.GetUID()) {
+			object := byUID[beneath.UID]
+			switch pod := asPod(object); {
+			case pod == nil:
+				f.take(object)
+			case pod.Ready:
+				ready = append(ready, object)
+			default:
+				unready = append(unready, object)
+			}
 		}
 	}
 	pods := slices.Concat(unready, ready)
 	if len(pods) > maxPods {
 		f.note("pods", fmt.Sprintf("only %d were taken, the unready ones first", maxPods))
 	}
-	f.take(pods[:min(len(pods), maxPods)])
+	f.take(pods[:min(len(pods), maxPods)]...)
 }
 
 // asPod gives nil for another kind.

@@ -14,12 +14,27 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// record is the wait's last word on a resource that was not finished.
+// storedID is a target.ID as the index has it.
+type storedID struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Context   string `json:"context,omitempty"`
+}
+
+func toStored(id target.ID) storedID {
+	return storedID{id.GroupKind.Group, id.GroupKind.Kind, id.Namespace, id.Name, id.Context}
+}
+
+func (s storedID) id() target.ID {
+	kind := schema.GroupKind{Group: s.Group, Kind: s.Kind}
+	return target.ID{GroupKind: kind, Namespace: s.Namespace, Name: s.Name, Context: s.Context}
+}
+
+// record is the wait's last result for a resource that was not finished.
 type record struct {
-	Group     string            `json:"group,omitempty"`
-	Kind      string            `json:"kind"`
-	Namespace string            `json:"namespace,omitempty"`
-	Name      string            `json:"name,omitempty"`
+	storedID
 	Selector  string            `json:"selector,omitempty"`
 	File      string            `json:"file,omitempty"`
 	Line      int               `json:"line,omitempty"`
@@ -29,6 +44,7 @@ type record struct {
 	Basis     status.Basis      `json:"basis,omitempty"`
 	Rule      string            `json:"rule,omitempty"`
 	Diagnosis *status.Diagnosis `json:"diagnosis,omitempty"`
+	CausePath []storedID        `json:"causePath,omitempty"`
 	Children  []record          `json:"children,omitempty"`
 }
 
@@ -36,15 +52,17 @@ type record struct {
 func recordsOf(results []resolver.ResourceResult) []record {
 	var failed, others []record
 	for i := range results {
-		r, id := &results[i], results[i].ResourceIdentifier
+		r := &results[i]
 		if r.Status == status.Current {
 			continue
 		}
 		next := record{
-			Group: id.GroupKind.Group, Kind: id.GroupKind.Kind, Namespace: id.Namespace, Name: id.Name,
-			Selector: r.Selector, File: r.Source.File, Line: r.Source.Line,
+			storedID: toStored(r.ResourceIdentifier), Selector: r.Selector, File: r.Source.File, Line: r.Source.Line,
 			Status: r.Status, Reason: r.Reason, Message: r.Message, Basis: r.Basis, Rule: r.Rule,
 			Diagnosis: r.Diagnosis, Children: recordsOf(r.Children.All()),
+		}
+		for _, id := range cmp.Or(r.Cause, &resolver.Cause{}).Path {
+			next.CausePath = append(next.CausePath, toStored(id))
 		}
 		if r.Status == status.Failed {
 			failed = append(failed, next)
@@ -64,17 +82,18 @@ func flatten(records []record) []record {
 	return all
 }
 
-func (r *record) id() target.ID {
-	return target.ID{GroupKind: schema.GroupKind{Group: r.Group, Kind: r.Kind}, Namespace: r.Namespace, Name: r.Name}
-}
-
 func (r *record) result() resolver.ResourceResult {
 	diagnosis := *cmp.Or(r.Diagnosis, &status.Diagnosis{Cause: r.Message})
-	return resolver.ResourceResult{
+	result := resolver.ResourceResult{
 		ResourceIdentifier: r.id(), Selector: r.Selector, Source: target.Source{File: r.File, Line: r.Line},
 		Verdict:   status.Verdict{Status: r.Status, Reason: r.Reason, Message: r.Message, Basis: r.Basis, Rule: r.Rule},
 		Diagnosis: &diagnosis,
 	}
+	for _, stored := range r.CausePath {
+		result.Cause = cmp.Or(result.Cause, &resolver.Cause{})
+		result.Cause.Path = append(result.Cause.Path, stored.id())
+	}
+	return result
 }
 
 // Judge gives a result for each unfinished target of the saved wait. The input is the folder's objects.
