@@ -57,7 +57,7 @@ var forms = []form{
 		`: ?(\\*")`),
 	newForm("=", `[?&]`+secretName+`=([^\s"'\x60&\\]+)`),
 	newForm("=", `(?:^|[^?&\w.-])`+secretName+`=`+value),
-	newForm("--", `(?:^|[^\w-])--`+secretName+` +(`+quote+`|[^\s"'\x60\\-][^\s"\x60]*)`),
+	newForm("--", `(?:^|[^\w-])--`+secretName+`(?: +|`+quote+`, ?)(`+quote+`|[^\s"'\x60\\-][^\s"\x60]*)`),
 	newForm(`":`, secretName+`\\*": ?(`+quote+`|\d+)`),
 	newForm(`': '`, secretName+`': (')`),
 	newForm("invalid value", secretName+`\]?: Invalid value: (`+quote+`|\d+)`),

@@ -92,6 +92,7 @@ func TestText(t *testing.T) {
 		{"shop:SECRET@tcp(db:3306)/a", "shop:***@tcp(db:3306)/a"},
 		{`Get "https://a/b?access_token=SECRET&page=2&sig=SECRET": EOF`, `Get "https://a/b?access_token=***&page=2&sig=***": EOF`},
 		{`run --token=SECRET --db-password SECRET --api-key="a SECRET" PGPASSWORD='a SECRET' -v`, `run --token=*** --db-password *** --api-key="***" PGPASSWORD='***' -v`},
+		{`Invalid value: ["--token","SECRET","-v"]`, `Invalid value: ["--token","***","-v"]`},
 		{`command "check --requirepass SECRET" timed out`, `command "check --requirepass ***" timed out`},
 		{"`helm template . --set db.pw=a SECRET --set-string b=SECRET <api versions removed>` failed", "`helm template . --set db.pw=*** --set-string b=*** <api versions removed>` failed"},
 		{`spec.password: Invalid value: "SECRET": too short`, `spec.password: Invalid value: "***": too short`},

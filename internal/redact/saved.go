@@ -18,7 +18,7 @@ var (
 	// envField is a container's env, and what operators call theirs, such as extraEnv and envVars.
 	envField = regexp.MustCompile(`(^e|E)nv(s|Vars?|ironment(Variables)?)?$`)
 	// valuesField holds Helm's values, or text that is merged into manifests, in Flux, Argo CD and their like.
-	valuesField = regexp.MustCompile(`^((helmV|v)alues(Object|Content|Inline)?|set|substitute|patch|manifest)$`)
+	valuesField = regexp.MustCompile(`^((helmV|v)alues(Object|Content|Inline)?|set|substitute|patch|manifest|templatePatch|resourcesTemplate)$`)
 	// copyAnnotation holds an object as it was applied, or a checksum by which a guess at a Secret could be tested.
 	copyAnnotation = regexp.MustCompile(`(?i)applied|original|checksum`)
 )
@@ -45,6 +45,11 @@ func (m Masker) Mask(object *unstructured.Unstructured) {
 		}
 	}
 	m.walk(object.Object)
+	// Any other text in a status may quote an object too. This comes last, since a copy of the spec's values there must
+	// get the same numbers as the spec.
+	if redacted, changed := redactMessages(object.Object["status"], true); changed {
+		object.Object["status"] = redacted
+	}
 }
 
 func (m Masker) walk(value any) any {
@@ -98,7 +103,7 @@ func (m Masker) field(parent map[string]any, key string, value any) any {
 		return value
 	case key == "value" && isNamed: // An env variable, a Helm parameter, a probe's header.
 		return m.replace(name, value)
-	case valuesField.MatchString(key) && !isList:
+	case valuesField.MatchString(key) && !isList, key == "manifests":
 		return m.replace(key, value)
 	case envField.MatchString(key):
 		return m.env(value)

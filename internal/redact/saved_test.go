@@ -40,11 +40,12 @@ func TestMask(t *testing.T) {
 		"URLs":               `{metadata: {annotations: {a: 'https://KEPT:SECRET@KEPT'}}, spec: {url: 'amqp://KEPT:SECRET@KEPT/?token=SECRET'}}`,
 		"arguments": `{args: [--KEPT-token=a SECRET, --password, a SECRET, --user, KEPT, --set, KEPT=SECRET, --token-file=KEPT],
   command: [sh, -c, 'PGPASSWORD=SECRET KEPT --api-key SECRET']}`,
-		"named fields":        `{metadata: {annotations: {a/api-key: SECRET}}, spec: {adminPassword: SECRET, secretName: KEPT}}`,
-		"a quoted patch":      `{status: {conditions: [{message: 'KEPT "map[data:map[a:SECRET]]": KEPT'}]}}`,
-		"selectors":           `{spec: {selector: {matchLabels: {set: KEPT}, matchExpressions: [{key: a, values: [KEPT]}]}}}`,
-		"a template, as Go":   `{message: 'Invalid value: Env:[]core.EnvVar{core.EnvVar{Name:"A", Value:"a SECRET", ValueFrom:nil}}: KEPT'}`,
-		"a template, as JSON": `{spec: 'with patch "{\"env\":[{\"name\":\"KEPT\",\"value\":\"a\\nSECRET\"}]}": KEPT'}`,
+		"named fields":         `{metadata: {annotations: {a/api-key: SECRET}}, spec: {adminPassword: SECRET, secretName: KEPT}}`,
+		"a quoted patch":       `{status: {conditions: [{message: 'KEPT "map[data:map[a:SECRET]]": KEPT'}]}}`,
+		"any text of a status": `{status: {lastAttempt: 'KEPT {"data":{"a":"SECRET"}}', operation: {manifests: ['a: SECRET']}}}`,
+		"selectors":            `{spec: {selector: {matchLabels: {set: KEPT}, matchExpressions: [{key: a, values: [KEPT]}]}}}`,
+		"a template, as Go":    `{message: 'Invalid value: Env:[]core.EnvVar{core.EnvVar{Name:"A", Value:"a SECRET", ValueFrom:nil}}: KEPT'}`,
+		"a template, as JSON":  `{spec: 'with patch "{\"env\":[{\"name\":\"KEPT\",\"value\":\"a\\nSECRET\"}]}": KEPT'}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			object := parse(t, text)
