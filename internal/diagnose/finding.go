@@ -94,14 +94,14 @@ func (p *podCheck) conclude(worst finding) podFinding {
 	countIf(&sums.counted, 1, !found.replaced)
 	countIf(&sums.unsettled, 1, p.unsettled)
 	if !pod.Ended() {
-		troubled := worst.Problem != nil && worst.class >= rarelyHeals
-		bad := troubled && !isTrying(worst.Container)
+		faulty := worst.Problem != nil && worst.class >= rarelyHeals
+		bad := faulty && !isTrying(worst.Container)
 		mayStart := !p.AtDeadline && pod.Unscheduled == ""
 		available := pod.Ready && (w.MinReady == 0 || p.await(pod.ReadySince.Add(w.MinReady)))
-		countIf(&sums.troubled, 1, troubled)
+		countIf(&sums.faulty, 1, faulty)
 		countIf(&sums.bad, 1, bad)
 		countIf(&sums.expired, 1, bad && worst.expired)
-		countIf(&sums.hopeful, 1, !bad && (pod.Ready || mayStart))
+		countIf(&sums.viable, 1, !bad && (pod.Ready || mayStart))
 		countIf(&sums.settling, 1, !available)
 	}
 	found.requeueAt = p.requeueAt
@@ -114,8 +114,8 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	if crash != nil {
 		minReady = min(minReady+crash.Lasted, p.Timing.LongestMinReady)
 	}
-	doubted := !p.await(p.livenessDoubt(c, h))
-	stayedUp := c.Ready && !doubted && p.await(h.readySince.Add(minReady))
+	mayBeKilled := !p.await(p.mayBeKilledUntil(c, h))
+	stayedUp := c.Ready && !mayBeKilled && p.await(h.readySince.Add(minReady))
 	endedWell := c.Exit != nil && crash == nil
 	if stayedUp || endedWell {
 		h.since = time.Time{}
@@ -133,7 +133,7 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	// A run that has outlived the one that crashed is a fresh start, though the clock goes on.
 	case crash != nil && (!c.Running || !p.await(h.upSince.Add(minReady))):
 		problem = p.crashed(c, crash)
-	case doubted, c.Running && !c.Ready && shouldBeReady:
+	case mayBeKilled, c.Running && !c.Ready && shouldBeReady:
 		problem = runningProblem(c, p.events)
 	case c.Running:
 		problem = p.stillRunning(c)
@@ -193,9 +193,9 @@ func (p *podCheck) stillRunning(c *workload.Container) *Problem {
 	return &Problem{Reason: reason.Running, subject: titleOf(c) + " is still running"}
 }
 
-// livenessDoubt gives the time until which a container that is Ready only for want of a readiness probe may yet be
-// killed by the liveness probe that it fails. It is zero if there is no such doubt.
-func (p *podCheck) livenessDoubt(c *workload.Container, h *containerHistory) (until time.Time) {
+// mayBeKilledUntil gives the time until which a container that is Ready only for want of a readiness probe may yet be
+// killed by the liveness probe that it fails. It is zero if it fails none.
+func (p *podCheck) mayBeKilledUntil(c *workload.Container, h *containerHistory) (until time.Time) {
 	if c.Probed || !c.Ready || c.LivenessPeriod == 0 {
 		return until
 	}

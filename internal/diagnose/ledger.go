@@ -34,11 +34,11 @@ type podState struct {
 type podSums struct {
 	// counted are those that have not been replaced.
 	counted int
-	// troubled have a problem that rarely heals. Of them, bad are not running again now, and of those, expired are
-	// past their grace.
-	troubled, bad, expired int
-	// hopeful are ready, or still starting.
-	hopeful int
+	// faulty counts the pods with a problem that rarely heals. bad counts those of them that are not running again now,
+	// and expired the bad ones whose grace period is over.
+	faulty, bad, expired int
+	// viable counts the pods that are ready, or still starting.
+	viable int
 	// unsettled are in their minimum ready time, and settling are active but not yet available.
 	unsettled, settling      int
 	pulling, restarts, steps int
@@ -46,10 +46,10 @@ type podSums struct {
 
 func (s *podSums) add(other podSums, factor int) {
 	s.counted += factor * other.counted
-	s.troubled += factor * other.troubled
+	s.faulty += factor * other.faulty
 	s.bad += factor * other.bad
 	s.expired += factor * other.expired
-	s.hopeful += factor * other.hopeful
+	s.viable += factor * other.viable
 	s.unsettled += factor * other.unsettled
 	s.settling += factor * other.settling
 	s.pulling += factor * other.pulling

@@ -77,12 +77,5 @@ func (n nodeName) compare(other nodeName) int { return strings.Compare(string(n)
 type nodeNames struct{ sortedSet[nodeName] }
 
 func (n *nodeNames) list() string {
-	names := func(yield func(string) bool) {
-		for name := range n.all() {
-			if !yield(string(name)) {
-				return
-			}
-		}
-	}
-	return text.ListSorted(names, n.len())
+	return text.ListSorted(n.all(), n.len())
 }

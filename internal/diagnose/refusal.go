@@ -21,7 +21,7 @@ type refusalState struct {
 	mayHaveRoom bool
 }
 
-// refusal is the latest word of a refusal.
+// refusal is the latest report that pods cannot be created.
 type refusal struct {
 	message string
 	// current tells that it comes from a condition, or from an Event seen during the wait.

@@ -12,7 +12,7 @@ type Timing struct {
 	LongestDoubt time.Duration
 	// RecentDeath is how long a dead pod can explain a rollout. Evicted pods stay for days.
 	RecentDeath time.Duration
-	// SchedulerSilence is how long a pod may go without a word from its scheduler before that is named.
+	// SchedulerSilence is how long a pod may go without an answer from its scheduler before that is named.
 	SchedulerSilence time.Duration
 }
 

@@ -123,14 +123,14 @@ func (t *Tracker) Assess(in Input) Assessment {
 
 	sums := evidence.sums
 	assessment := Assessment{
-		Problem: evidence.rootCause(), Troubled: sums.troubled > 0, Unsettled: sums.unsettled > 0,
+		Problem: evidence.rootCause(), Troubled: sums.faulty > 0, Unsettled: sums.unsettled > 0,
 		Restarts: int32(s.current.sums.restarts), LastChange: s.lastChange,
 		Slowest: s.current.timelines.first(), Progress: s.advanceProgress(),
 	}
 	if problem := assessment.Problem; problem != nil {
 		setScope(problem, in.Workload, evidence == &s.blocker)
 		// One bad pod among healthy ones is its node's fault rather than the rollout's.
-		assessment.Fatal = sums.expired > 0 && (sums.bad > sums.hopeful || problem.class == cannotHeal)
+		assessment.Fatal = sums.expired > 0 && (sums.bad > sums.viable || problem.class == cannotHeal)
 	}
 	assessment.prefer(s.stops.assess(&in, &s.pods, clock))
 	refusal := s.refusal.assess(&in, &s.pods, s.current.sums.settling > 0, clock)

@@ -16,7 +16,7 @@ type Resolution struct {
 }
 
 // Resolve gives a Resolution for each kind, which may also be spelt as a plural or a short name. With refresh, it does
-// not rely on an earlier discovery; nor does it ever report a kind as missing on the word of one. Its error means
+// not rely on an earlier discovery; nor does it ever report a kind as missing from one alone. Its error means
 // that the cluster was never reached. It is safe for concurrent use.
 func Resolve(
 	ctx context.Context, mapper meta.RESTMapper, kinds []schema.GroupVersionKind, refresh bool,
@@ -100,18 +100,18 @@ func (s *served) find(kind schema.GroupVersionKind) (Kind, error) {
 	if !meta.IsNoMatchError(err) {
 		return found, err
 	}
-	word := strings.ToLower(kind.Kind)
+	name := strings.ToLower(kind.Kind)
 	for _, candidate := range s.preferred {
-		if candidate.GVK.Group == kind.Group && candidate.isNamed(word) {
+		if candidate.GVK.Group == kind.Group && candidate.isNamed(name) {
 			return s.lookup(candidate.GVK.GroupKind(), kind.Version)
 		}
 	}
 	return found, err
 }
 
-func (k Kind) isNamed(word string) bool {
-	return slices.Contains([]string{k.Plural, k.Singular, strings.ToLower(k.GVK.Kind)}, word) ||
-		slices.Contains(k.ShortNames, word)
+func (k Kind) isNamed(name string) bool {
+	return slices.Contains([]string{k.Plural, k.Singular, strings.ToLower(k.GVK.Kind)}, name) ||
+		slices.Contains(k.ShortNames, name)
 }
 
 func findInMapper(mapper meta.RESTMapper, kind schema.GroupVersionKind) (Kind, error) {

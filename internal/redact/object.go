@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kwait/kwait/internal/text"
 )
 
 // originalField holds the content that a redacted copy was made from. No object has a top-level field of this name.
@@ -67,7 +69,7 @@ func redactContent(content map[string]any) (copied map[string]any) {
 var messageWords = []string{"essage", "rror", "Msg", "msg", "eason", "ailure", "escription", "etail", "arning"}
 
 func isMessageField(name string) bool {
-	return name == "note" || slices.ContainsFunc(messageWords, func(word string) bool { return strings.Contains(name, word) })
+	return name == "note" || text.ContainsAny(name, messageWords...)
 }
 
 // redactMessages copies only the maps and lists on the way to a message that changes.

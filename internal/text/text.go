@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -57,8 +58,22 @@ func Duration(d time.Duration) string {
 // List gives the first few names, sorted and with no repeats.
 func List(names []string) string {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(names) <= maxListed {
-		return strings.Join(names, ", ")
+	return ListSorted(slices.Values(names), len(names))
+}
+
+// ListSorted is List for names that are sorted and have no repeats. It reads only those that it shows.
+func ListSorted[Name ~string](names iter.Seq[Name], total int) string {
+	var shown []string
+	for name := range names {
+		if len(shown) == maxListed {
+			return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), total-maxListed)
+		}
+		shown = append(shown, string(name))
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+	return strings.Join(shown, ", ")
+}
+
+// ContainsAny tells whether a message has any of the parts.
+func ContainsAny(message string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(message, part) })
 }
