@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kwait/kwait/internal/writes"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -27,10 +28,10 @@ func newHelmFacts(spec *Spec, object Object) *helmFacts {
 		return &helmFacts{created: object.GetCreationTimestamp().Unix(), ended: endOf(object)}
 	}
 	var written int64
-	for _, write := range writesOf(object) {
-		isHelm := write.manager == "helm" || write.manager == "helm-controller"
-		if isHelm && write.subresource == "" {
-			written = max(written, write.at.Unix())
+	for _, write := range writes.Of(object) {
+		isHelm := write.Manager == "helm" || write.Manager == "helm-controller"
+		if isHelm && write.Subresource == "" {
+			written = max(written, write.Time.Unix())
 		}
 	}
 	if written == 0 || spec.SkipIfAbsent != "" {
@@ -76,8 +77,8 @@ func (e *evaluation) skipOldHook() (status.Verdict, bool) {
 		end = hook.created + int64(e.Policy.HookTimeout/time.Second)
 	}
 	// A hook does not name its release, so with several in the input each must have been written since.
-	writes := slices.Collect(maps.Values(others.helmWrites))
-	if len(writes) == 0 || slices.Min(writes) <= end {
+	times := slices.Collect(maps.Values(others.helmWrites))
+	if len(times) == 0 || slices.Min(times) <= end {
 		return goOn()
 	}
 	verdict := status.Verdict{Status: status.NotFound, Reason: reason.NotFound, Message: "left from an earlier release"}

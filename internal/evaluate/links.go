@@ -35,7 +35,7 @@ func newLinkFacts(spec *Spec, id target.ID, object Object) linkFacts {
 	}
 	typed := asTyped(object)
 	facts := linkFacts{
-		template: newTemplateFacts(typed), history: newHistoryFacts(typed), helm: newHelmFacts(spec, typed),
+		template: newTemplateFacts(id.GroupKind, typed), history: newHistoryFacts(typed), helm: newHelmFacts(spec, typed),
 	}
 	switch typed := typed.(type) {
 	case *corev1.Service:

@@ -16,6 +16,7 @@ import (
 	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/internal/writes"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
@@ -128,17 +129,17 @@ func newSnapshot(kind Kind, object Object, skew workload.Skew) *Snapshot {
 		deleting: object.GetDeletionTimestamp() != nil, created: skew.Local(object.GetCreationTimestamp()),
 	}
 	s.written, s.specWritten, s.applied = s.created, s.created, s.created
-	for _, write := range writesOf(object) {
-		at := skew.Local(write.at)
-		if write.subresource == "status" {
+	for _, write := range writes.Of(object) {
+		at := skew.Local(write.Time)
+		if write.Subresource == "status" {
 			s.statusWritten = workload.Latest(s.statusWritten, at)
 			continue
 		}
 		s.written = workload.Latest(s.written, at)
-		if write.ownsSpec {
+		if write.OwnsSpec() {
 			s.specWritten = workload.Latest(s.specWritten, at)
 		}
-		if write.ownsSpec && write.subresource == "" {
+		if write.OwnsSpec() && write.Subresource == "" {
 			s.applied = workload.Latest(s.applied, at)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/writes"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -23,8 +24,8 @@ func ApplierOf(object metav1.Object) target.ID {
 	tracked, _, _ := strings.Cut(object.GetAnnotations()["argocd.argoproj.io/tracking-id"], ":")
 	name := cmp.Or(tracked, labels["argocd.argoproj.io/instance"])
 	// Before 3.0 Argo CD marks with this label by default, but so do most charts.
-	isArgoCD := func(write metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(write.Manager, "argocd-") }
-	if name == "" && slices.ContainsFunc(object.GetManagedFields(), isArgoCD) {
+	isArgoCD := func(write writes.Write) bool { return strings.HasPrefix(write.Manager, "argocd-") }
+	if name == "" && slices.ContainsFunc(writes.Of(object), isArgoCD) {
 		name = labels["app.kubernetes.io/instance"]
 	}
 	// The mark has a namespace only for an Application outside Argo CD's own, which nothing here names.

@@ -17,7 +17,7 @@ func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) Res
 	version := live.object.GetObjectKind().GroupVersionKind().GroupVersion()
 	identityOnly := want.get("apiVersion").text() != version.String()
 
-	differences := diff(live.kind, want, live.content())
+	differences := diff(live.kind, want, live.object)
 	applied := live.lastApplied()
 	isRecorded := applied != nil || live.appliedByHelm
 	notApplied := map[string]mismatch{}
@@ -104,7 +104,7 @@ func removedFields(want, recorded tree, live *liveObject) []fieldPath {
 		return nil
 	}
 	gone := map[string]bool{}
-	for _, d := range diff(live.kind, recorded, live.content()) {
+	for _, d := range diff(live.kind, recorded, live.object) {
 		gone[d.field.String()] = true
 	}
 	return slices.DeleteFunc(removed, func(field fieldPath) bool { return gone[field.String()] })

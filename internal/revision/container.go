@@ -30,7 +30,7 @@ func imageWritten(pod *corev1.Pod, container string) time.Time {
 	var latest time.Time
 	for _, list := range []string{"initContainers", "containers"} {
 		for _, owner := range live.ownersOf(append(pathOf("spec", list), step{name: container}, step{key: "image"})) {
-			if owner.Time != nil && owner.Time.After(latest) {
+			if owner.Time.After(latest) {
 				latest = owner.Time.Time
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/jsonview"
 )
 
 // mismatch is how an object fails to have a wanted value.
@@ -30,7 +32,7 @@ type difference struct {
 // has in addition is no difference.
 func diff(kind schema.GroupKind, want tree, object any) []difference {
 	d := differ{kind: kind, at: make(fieldPath, 0, 16)}
-	d.compare(want, nodeOf(object))
+	d.compare(want, jsonview.Of(object))
 	return d.found
 }
 
@@ -44,20 +46,20 @@ func (d *differ) report(how mismatch) {
 	d.found = append(d.found, difference{field: slices.Clone(d.at), how: how})
 }
 
-func (d *differ) compareAt(next step, want tree, have node) {
+func (d *differ) compareAt(next step, want tree, have jsonview.Value) {
 	d.at = append(d.at, next)
 	d.compare(want, have)
 	d.at = d.at[:len(d.at)-1]
 }
 
-func (d *differ) compare(want tree, have node) {
+func (d *differ) compare(want tree, have jsonview.Value) {
 	switch {
 	case want.is(scalarTag):
 		d.compareScalar(want.text(), have)
-	case have.isScalar() && hasPlaceholder(have.text()):
+	case have.IsScalar() && hasPlaceholder(have.Text()):
 	case want.is(mapTag):
 		for key, field := range want.fields() {
-			if child, known := have.field(key); known {
+			if child, known := have.Field(key); known {
 				d.compareAt(step{key: key}, field, child)
 			}
 		}
@@ -65,31 +67,31 @@ func (d *differ) compare(want tree, have node) {
 		items := want.items()
 		switch {
 		case isEnv(d.kind, d.at):
-			d.compareEnv(items, have.items())
+			d.compareEnv(items, have.Items())
 		case slices.ContainsFunc(items, func(item tree) bool { return !item.is(scalarTag) }):
-			d.compareItems(items, have.items())
+			d.compareItems(items, have.Items())
 		case len(items) > 0:
-			d.compareScalars(items, have.items())
+			d.compareScalars(items, have.Items())
 		}
 	}
 }
 
-func (d *differ) compareScalar(want string, have node) {
-	text := have.text()
-	if have.isScalar() && sameText(want, text) {
+func (d *differ) compareScalar(want string, have jsonview.Value) {
+	text := have.Text()
+	if have.IsScalar() && sameText(want, text) {
 		return
 	}
 	parent, key := d.at.last()
 	isEntry := isDataField(parent) || parent == "labels" || parent == "annotations"
 	isVerbatim := isEntry || key == "value" && parent == "env" || strings.HasSuffix(strings.ToLower(key), "version")
 	switch {
-	case have.isAbsent() && isEntry:
+	case have.IsAbsent() && isEntry:
 		d.report(missing)
-	case !have.isScalar() && hasPlaceholder(want) && (!have.isAbsent() || fills(want, "")):
+	case !have.IsScalar() && hasPlaceholder(want) && (!have.IsAbsent() || fills(want, "")):
 		// It stood for a whole list or map, or for nothing.
-	case have.isAbsent() && (want == "" || isZero(want) && !isVerbatim):
+	case have.IsAbsent() && (want == "" || isZero(want) && !isVerbatim):
 		d.report(omitted)
-	case have.isAbsent():
+	case have.IsAbsent():
 		d.report(missing)
 	case isVerbatim && (want != "" || key != "apiVersion"):
 		d.report(changed)
@@ -112,10 +114,10 @@ func isResourceList(key string) bool {
 }
 
 // compareScalars takes a list as a set, unless it is a command line.
-func (d *differ) compareScalars(want []tree, have []node) {
+func (d *differ) compareScalars(want []tree, have []jsonview.Value) {
 	texts, set := make([]string, len(have)), map[string]bool{}
 	for i, item := range have {
-		texts[i] = item.text()
+		texts[i] = item.Text()
 	}
 	if slices.EqualFunc(want, texts, func(item tree, text string) bool { return sameText(item.text(), text) }) {
 		return
@@ -137,9 +139,9 @@ func (d *differ) compareScalars(want []tree, have []node) {
 }
 
 // compareEnv goes by the last variable of each name, as the kubelet does.
-func (d *differ) compareEnv(want []tree, have []node) {
+func (d *differ) compareEnv(want []tree, have []jsonview.Value) {
 	want, repeated := lastOfEachName(want, func(variable tree) string { return variable.get("name").text() })
-	have, _ = lastOfEachName(have, func(variable node) string { return variable.get("name").text() })
+	have, _ = lastOfEachName(have, func(variable jsonview.Value) string { return variable.Get("name").Text() })
 	before := len(d.found)
 	d.compareItems(want, have)
 	for i := before; i < len(d.found); i++ {
@@ -167,7 +169,7 @@ var listKeys = [...]string{
 
 // compareItems compares each wanted item with the one that is most like it. That
 // must have the same key, or if there is none, come after the last such match.
-func (d *differ) compareItems(want []tree, have []node) {
+func (d *differ) compareItems(want []tree, have []jsonview.Value) {
 	next := 0
 	for i, item := range want {
 		at := step{index: i, name: item.get("name").text()}
@@ -179,7 +181,7 @@ func (d *differ) compareItems(want []tree, have []node) {
 				next += best + 1
 			} else if best < 0 || len(want) > len(have) {
 				d.found = d.found[:before]
-				d.compareAt(at, item, node{})
+				d.compareAt(at, item, jsonview.Value{})
 			}
 			continue
 		}
@@ -192,7 +194,7 @@ func (d *differ) compareItems(want []tree, have []node) {
 			d.found = d.found[:before]
 		}
 		if best, _ := d.closest(at, item, withKey(have, key, item.get(key).text())); best < 0 {
-			d.compareAt(at, item, node{})
+			d.compareAt(at, item, jsonview.Value{})
 		}
 	}
 }
@@ -217,10 +219,10 @@ func keyOf(item tree) string {
 }
 
 // withKey gives the items that have that value of a key.
-func withKey(items []node, key, want string) []node {
-	var found []node
+func withKey(items []jsonview.Value, key, want string) []jsonview.Value {
+	var found []jsonview.Value
 	for _, item := range items {
-		if text := item.get(key).text(); sameText(want, text) || hasPlaceholder(text) && fills(text, want) {
+		if text := item.Get(key).Text(); sameText(want, text) || hasPlaceholder(text) && fills(text, want) {
 			found = append(found, item)
 		}
 	}
@@ -228,7 +230,7 @@ func withKey(items []node, key, want string) []node {
 }
 
 // closest reports the differences from the candidate that has the fewest. It gives -1 if there is none.
-func (d *differ) closest(at step, want tree, candidates []node) (best int, equal bool) {
+func (d *differ) closest(at step, want tree, candidates []jsonview.Value) (best int, equal bool) {
 	before := len(d.found)
 	best, fewest := -1, 0
 	var kept []difference

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kwait/kwait/internal/kinds"
 )
 
 // Identifying fields are those that tell one release from another, and that
@@ -44,22 +46,10 @@ func identifies(kind schema.GroupKind, field fieldPath) bool {
 	}
 }
 
-// podSpecPath is where a kind has its pod spec, if it has one.
-func podSpecPath(kind schema.GroupKind) []string {
-	switch kind {
-	case schema.GroupKind{Kind: "Pod"}:
-		return []string{"spec"}
-	case schema.GroupKind{Group: "batch", Kind: "CronJob"}:
-		return []string{"spec", "jobTemplate", "spec", "template", "spec"}
-	default:
-		return []string{"spec", "template", "spec"}
-	}
-}
+func podSpecPath(kind schema.GroupKind) []string { return kinds.PodTemplatePath(kind, "spec") }
 
-// podAnnotationsPath is where a kind has the annotations of its pods, if it has any.
 func podAnnotationsPath(kind schema.GroupKind) []string {
-	spec := podSpecPath(kind)
-	return slices.Concat(spec[:len(spec)-1], []string{"metadata", "annotations"})
+	return kinds.PodTemplatePath(kind, "metadata", "annotations")
 }
 
 func isEnv(kind schema.GroupKind, field fieldPath) bool {

@@ -3,11 +3,11 @@ package revision
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/jsonview"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -21,13 +21,13 @@ type placedImage struct {
 // something else is to fill in, is left out.
 func imagesOf(kind schema.GroupKind, content any) []placedImage {
 	var images []placedImage
-	spec := nodeOf(content).get(podSpecPath(kind)...)
+	spec := jsonview.Of(content).Get(podSpecPath(kind)...)
 	for _, list := range []string{"initContainers", "containers"} {
-		for i, container := range spec.get(list).items() {
-			name, image := container.get("name").text(), container.get("image")
-			if image.value.Kind() == reflect.String && strings.TrimSpace(image.text()) != "" {
+		for i, container := range spec.Get(list).Items() {
+			name, image := container.Get("name").Text(), container.Get("image")
+			if image.IsString() && strings.TrimSpace(image.Text()) != "" {
 				field := append(pathOf(podSpecPath(kind)...), step{key: list}, step{index: i, name: name}, step{key: "image"})
-				images = append(images, placedImage{target.Image{Container: name, Reference: image.text()}, field})
+				images = append(images, placedImage{target.Image{Container: name, Reference: image.Text()}, field})
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func compareImages(wanted []target.Image, live *liveObject, strict bool) (result
 	if len(wanted) == 0 {
 		return Result{}
 	}
-	images := imagesOf(live.kind, live.content())
+	images := imagesOf(live.kind, live.object)
 	for _, want := range wanted {
 		got, likeness := closest(want, images)
 		if likeness == same {

@@ -11,8 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/jsonview"
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/marker"
+	"github.com/kwait/kwait/internal/writes"
 )
 
 const clientSideApply = "kubectl-client-side-apply"
@@ -30,7 +32,7 @@ type liveObject struct {
 
 // manager is an entry of managedFields.
 type manager struct {
-	metav1.ManagedFieldsEntry
+	writes.Write
 	fields map[string]any
 	// ofCustomKind tells that a list is owned as a whole, unless the schema gives its items keys.
 	ofCustomKind bool
@@ -44,22 +46,11 @@ func newLiveObject(object runtime.Object) *liveObject {
 	return &liveObject{object: object, meta: meta, kind: object.GetObjectKind().GroupVersionKind().GroupKind()}
 }
 
-// content gives what diff can read.
-func (o *liveObject) content() any {
-	if loose, ok := o.object.(runtime.Unstructured); ok {
-		return loose.UnstructuredContent()
-	}
-	return o.object
-}
-
 // lastApplied gives the manifest that kubectl recorded. It is nil if there is
 // none, or if a tool that leaves the record as it is has deployed the object since.
 func (o *liveObject) lastApplied() map[string]any {
 	record := o.meta.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
-	if record == "" || o.appliedByHelm {
-		return nil
-	}
-	if slices.ContainsFunc(o.meta.GetManagedFields(), keepsNoRecord) && o.isRecordOutdated() {
+	if record == "" || o.appliedByHelm || o.isRecordOutdated() {
 		return nil
 	}
 	return decodeObject(record)
@@ -75,21 +66,21 @@ func decodeObject(text string) map[string]any {
 }
 
 func (o *liveObject) isRecordOutdated() bool {
-	recorders := o.ownersOf(pathOf("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
-	return slices.ContainsFunc(o.meta.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+	return slices.ContainsFunc(writes.Of(o.meta), func(write writes.Write) bool {
 		isCovered := func(recorder manager) bool {
-			isSame := recorder.Manager == entry.Manager && recorder.Operation == entry.Operation
-			return isSame || entry.Time.Before(recorder.Time)
+			isSame := recorder.Manager == write.Manager && recorder.IsApply == write.IsApply
+			return isSame || !write.Time.IsZero() && write.Time.Before(&recorder.Time)
 		}
-		return keepsNoRecord(entry) && !slices.ContainsFunc(recorders, isCovered)
+		return keepsNoRecord(write) &&
+			!slices.ContainsFunc(o.ownersOf(pathOf("metadata", "annotations", corev1.LastAppliedConfigAnnotation)), isCovered)
 	})
 }
 
 // keepsNoRecord holds for a write that may be a deploy, but not by kubectl. For
 // kubectl's own server-side apply, the server keeps the record up to date.
-func keepsNoRecord(entry metav1.ManagedFieldsEntry) bool {
-	mayDeploy := entry.Operation == metav1.ManagedFieldsOperationApply || isDeployTool(entry.Manager)
-	return mayDeploy && entry.Subresource == "" && !strings.HasPrefix(entry.Manager, "kubectl")
+func keepsNoRecord(write writes.Write) bool {
+	mayDeploy := write.IsApply || isDeployTool(write.Manager)
+	return mayDeploy && write.Subresource == "" && !strings.HasPrefix(write.Manager, "kubectl")
 }
 
 func isDeployTool(name string) bool {
@@ -103,18 +94,15 @@ func isDeployTool(name string) bool {
 }
 
 // isUndo holds for kubectl rollout undo, which names no manager of its own.
-func isUndo(m manager) bool {
-	return m.Manager == "kubectl" && m.Operation == metav1.ManagedFieldsOperationUpdate
-}
+func isUndo(m manager) bool { return m.Manager == "kubectl" && !m.IsApply }
 
 func isKubectl(m manager) bool { return strings.HasPrefix(m.Manager, "kubectl") }
 
 func (o *liveObject) allManagers() []manager {
 	if o.managers == nil {
-		for _, entry := range o.meta.GetManagedFields() {
-			if entry.FieldsV1 != nil && entry.Subresource != "status" {
-				fields := decodeObject(string(entry.FieldsV1.GetRawBytes()))
-				o.managers = append(o.managers, manager{entry, fields, !kinds.IsBuiltInGroup(o.kind.Group)})
+		for _, write := range writes.Of(o.meta) {
+			if write.Subresource != "status" {
+				o.managers = append(o.managers, manager{write, write.Fields(), !kinds.IsBuiltInGroup(o.kind.Group)})
 			}
 		}
 	}
@@ -197,13 +185,13 @@ func (o *liveObject) isSucceededHook() bool {
 	if _, isHook := o.meta.GetAnnotations()[marker.HelmHook]; !isHook {
 		return false
 	}
-	status := nodeOf(o.content()).get("status")
+	status := jsonview.Of(o.object).Get("status")
 	switch o.kind.String() {
 	case "Pod":
-		return status.get("phase").text() == string(corev1.PodSucceeded)
+		return status.Get("phase").Text() == string(corev1.PodSucceeded)
 	case "Job.batch":
-		return slices.ContainsFunc(status.get("conditions").items(), func(condition node) bool {
-			return condition.get("type").text() == "Complete" && condition.get("status").text() == "True"
+		return slices.ContainsFunc(status.Get("conditions").Items(), func(condition jsonview.Value) bool {
+			return condition.Get("type").Text() == "Complete" && condition.Get("status").Text() == "True"
 		})
 	default:
 		return true
@@ -235,7 +223,7 @@ func (o *liveObject) isTaken(field fieldPath) bool {
 		return false
 	}
 	// A server-side apply under an unknown name is the deploy, unless another write may be.
-	applies := func(m manager) bool { return m.Operation == metav1.ManagedFieldsOperationApply }
+	applies := func(m manager) bool { return m.IsApply }
 	return !slices.ContainsFunc(owners, applies) || slices.ContainsFunc(o.allManagers(), func(m manager) bool {
 		return !m.owns(field) && (deploys(m) || applies(m) && m.owns(field[:1]))
 	})

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kwait/kwait/internal/jsonview"
 	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -85,5 +86,5 @@ func textOf(scalar any) string {
 	if text, ok := scalar.(string); ok {
 		return text
 	}
-	return nodeOf(scalar).text()
+	return jsonview.Of(scalar).Text()
 }

@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kwait/kwait/internal/jsonview"
 	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
@@ -77,13 +78,13 @@ func compareMarks(what string, want map[string]string, live *liveObject, path ..
 	if len(want) == 0 {
 		return ""
 	}
-	entries := nodeOf(live.content()).get(path...)
+	entries := jsonview.Of(live.object).Get(path...)
 	for _, key := range slices.Sorted(maps.Keys(want)) {
-		switch got := entries.get(key); {
-		case got.isAbsent():
+		switch got := entries.Get(key); {
+		case got.IsAbsent():
 			return fmt.Sprintf("%s %s is not set, but the manifest says %.100q", what, key, want[key])
-		case got.text() != want[key]:
-			return fmt.Sprintf("%s %s is %.100q, but the manifest says %.100q", what, key, got.text(), want[key])
+		case got.Text() != want[key]:
+			return fmt.Sprintf("%s %s is %.100q, but the manifest says %.100q", what, key, got.Text(), want[key])
 		}
 	}
 	return ""

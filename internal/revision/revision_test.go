@@ -93,7 +93,7 @@ func TestImages(t *testing.T) {
 		}
 		for _, object := range forms {
 			var got []target.Image
-			for _, image := range imagesOf(loose.GroupVersionKind().GroupKind(), newLiveObject(object).content()) {
+			for _, image := range imagesOf(loose.GroupVersionKind().GroupKind(), object) {
 				got = append(got, image.Image)
 			}
 			if diff := cmp.Diff(want, got); diff != "" {
