@@ -119,16 +119,16 @@ func (a *applicationActor) differs(child *node, v version) bool {
 	return !isConstant && a.c.content(child, v) != a.c.content(child, a.written)
 }
 
-func (a *applicationActor) resource(kind, namespace, name string, more fields) fields {
+func resourceStatus(kind, namespace, name string, more fields) fields {
 	gvk := kindOf(kind)
 	return merged(fields{"group": gvk.Group, "version": gvk.Version, "kind": kind, "namespace": namespace, "name": name}, more)
 }
 
 func (a *applicationActor) childResource(child *node, more fields) fields {
 	if child.kind == application {
-		return a.resource(child.kind, argoNamespace, child.name, more)
+		return resourceStatus(child.kind, argoNamespace, child.name, more)
 	}
-	return a.resource(child.kind, child.namespace, child.name, more)
+	return resourceStatus(child.kind, child.namespace, child.name, more)
 }
 
 // reportRenderError names the branch, and not the commit.
@@ -170,7 +170,7 @@ func (a *applicationActor) compare(v version, source fields) {
 	}
 	if a.node.hasLeftover {
 		status = "OutOfSync"
-		resources = append(resources, a.resource("ConfigMap", a.node.namespace, "leftover", fields{"status": status, "requiresPruning": true}))
+		resources = append(resources, resourceStatus("ConfigMap", a.node.namespace, "leftover", fields{"status": status, "requiresPruning": true}))
 	}
 	a.compared = v
 	a.patch(fields{

@@ -164,6 +164,8 @@ func (c *cluster) newActor(n *node) actor {
 		return newHelmRelease(c, n)
 	case n.kind == kustomization:
 		return newKustomization(c, n)
+	case n.kind == applicationSet:
+		return newApplicationSet(c, n)
 	default:
 		return newApplication(c, n)
 	}
@@ -196,7 +198,11 @@ func (c *cluster) deploy() {
 		c.sleep(s.start)
 		c.until(func() bool { return first.actor.facts()&(ready|shown) != 0 || first.isWorkload() })
 		c.sleep(s.later.after)
-		release(first, later)
+		if s.later.undoes {
+			release(first, old)
+		} else {
+			release(first, later)
+		}
 	}
 }
 

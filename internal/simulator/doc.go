@@ -8,7 +8,8 @@
 //	choices_test.go, story_test.go  a seed to a story, and a story to a simpler one
 //	cluster_test.go, object_test.go the clock, the writes and the facts
 //	workload_test.go, pod_test.go, job_test.go, webhook_test.go, operator_test.go, helm_test.go, flux_test.go,
-//	argocd_test.go                  the controllers, each written from recordings of the real one
+//	argocd_test.go, applicationset_test.go
+//	                                the controllers, each written from recordings of the real one
 //	wait_test.go                    one wait, through the public API
 //	properties_test.go              what must hold, with each allowance that the manual states
 //	rights_test.go                  what kwait rbac prints

@@ -295,7 +295,7 @@ func (h *helmReleaseActor) reconcile() {
 		h.set("Reconciling", "True", "Progressing", running)
 		h.set("Ready", "Unknown", "Progressing", running)
 		h.patch(nil)
-		h.isShown = isOurs && (action == "upgrade" || *nestedCommits)
+		h.isShown = isOurs
 		h.patch(fields{
 			"lastAttemptedRevision": h.chartVersion(v), "lastAttemptedGeneration": h.seen, "storageNamespace": h.Namespace,
 			"lastAttemptedConfigDigest": h.configDigest(v),

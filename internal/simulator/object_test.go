@@ -23,7 +23,7 @@ var apiVersions = map[string]string{
 	database: "example.com/v1", gateway: "example.com/v1", shard: "example.com/v1", cache: "example.org/v1",
 	kustomization: "kustomize.toolkit.fluxcd.io/v1", helmRelease: "helm.toolkit.fluxcd.io/v2",
 	"GitRepository": "source.toolkit.fluxcd.io/v1", "HelmChart": "source.toolkit.fluxcd.io/v1",
-	application: "argoproj.io/v1alpha1",
+	application: "argoproj.io/v1alpha1", applicationSet: "argoproj.io/v1alpha1",
 }
 
 func kindOf(kind string) schema.GroupVersionKind {

@@ -21,7 +21,9 @@ type operator struct {
 func newOperator(c *cluster, n *node) *operator {
 	o := &operator{custom: c.newCustom(n, "operator"), node: n, shard: c.newObject(shard, n.namespace, n.name)}
 	c.spawn(o.control)
-	c.spawn(o.report)
+	if !n.hasNoStatus {
+		c.spawn(o.report)
+	}
 	return o
 }
 
@@ -121,6 +123,9 @@ func (o *operator) report() {
 }
 
 func (o *operator) facts() facts {
+	if o.node.hasNoStatus {
+		return (applied | ready | settled).when(o.wanted == ours) | drained
+	}
 	isReady := o.wanted == ours && o.observed == o.Generation && o.isProvisioned
 	return applied.when(o.wanted == ours) | drained | shown.when(o.acted == ours) | ready.when(isReady) |
 		settled.when(isReady && o.acted == ours && o.isHealthy() && o.findsItselfReady()) | coming.when(o.wanted == ours && o.kind == gateway && !isReady) |

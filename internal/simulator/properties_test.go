@@ -10,6 +10,7 @@ import (
 	"github.com/kwait/kwait/internal/apitest"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // These are the durations that the manual states.
@@ -38,7 +39,7 @@ func (w *wait) broke(kind, format string, args ...any) []violation {
 
 // check holds a wait to the properties that need no twin.
 func (w *wait) check() []violation {
-	return slices.Concat(w.checkPass(), w.checkFailure(), w.checkTime(), w.checkRights(), w.checkRequests(), w.checkLeaks())
+	return slices.Concat(w.checkPass(), w.checkFailure(), w.checkCause(), w.checkTime(), w.checkRights(), w.checkRequests(), w.checkLeaks())
 }
 
 // Which nodes matter.
@@ -158,6 +159,23 @@ func (w *wait) afterFaults(from, length time.Duration) time.Duration {
 	return from
 }
 
+// hasTimeToSee tells that the wait sees what began at one time before it ends at the other.
+func (w *wait) hasTimeToSee(from, to time.Duration) bool {
+	return w.afterFaults(from, w.sight())+w.sight() < to
+}
+
+// replacedAt gives when a workload that had our template took another.
+func (h *history) replacedAt(n *node) time.Duration {
+	wasOurs := false
+	for _, m := range h.moments {
+		if wasOurs && !m.of(n).has(applied) {
+			return m.at
+		}
+		wasOurs = n.isWorkload() && m.of(n).has(applied)
+	}
+	return forever
+}
+
 // healed allows for the pause before a read is tried again.
 func (f fault) healed() time.Duration {
 	switch f.what {
@@ -180,13 +198,13 @@ func (w *wait) checkPass() []violation {
 	for n := range w.counted() {
 		switch {
 		case w.isDenied(n):
-			if !w.ever(n, ready, from, w.end) && len(w.summary.Notices) == 0 && !w.hasWarning() {
+			if !w.ever(n, ready, from, w.end) && !w.warns(warning.Unread, warning.OwnerUnread) && !w.tellsOfRefusal() {
 				return w.broke("1 pass with no word of a refusal", "%s was not ready, and could not be read", n)
 			}
 		case w.isExcused(n):
 		case !w.ever(n, ready, from, w.end):
 			return w.broke("1 false pass"+w.circumstance(n), "%s was not ready", n)
-		case w.options.Drain && n.isWorkload() && !w.ever(n, drained, from, w.end) && (w.denied != "Pod" || !w.hasWarning()):
+		case w.options.Drain && n.isWorkload() && !w.ever(n, drained, from, w.end) && (w.denied != "Pod" || !w.warns(warning.AssumedPodsGone)):
 			return w.broke("1 pass before the old pods were gone", "%s had some", n)
 		case n.isWorkload() && w.options.StableFor > 0 && !w.isStable(n):
 			return w.broke("1 pass before --stable-for", "%s had not been seen to be ready for %s", n, w.options.StableFor)
@@ -212,31 +230,46 @@ func (w *wait) isStable(n *node) bool {
 
 // isExcused tells that the manual allows a pass whatever the state of the node.
 func (w *wait) isExcused(n *node) bool {
-	// Nothing shows a workload that an operator deleted before the wait could see it.
-	if gone := w.first(n, removed, 0, w.end); gone < forever && gone < w.afterFaults(0, w.sight())+w.sight() {
-		return w.ever(n, removed, w.end-oneLook, w.end)
+	if gone := w.first(n, removed, 0, w.end); w.ever(n, removed, w.end-oneLook, w.end) {
+		// Nothing shows a workload that an operator deleted before the wait could see it.
+		return !w.hasTimeToSee(0, gone) || w.end >= gone+grace && w.warns(warning.ChildDeleted)
 	}
-	excuses := func(p *node) bool {
-		hasNotActed := !w.always(p, ready|shown, w.end-oneLook, w.end)
-		switch {
-		case !w.isBeneathTarget(p):
+	if !n.isGitOps() && n.root().isGitOps() && w.ever(n, overtaken, 0, w.end) {
+		return w.warns(warning.Overtaken) || w.ever(n, ready, 0, w.end)
+	}
+	if undone := w.replacedAt(n); n.byName && undone <= w.end {
+		// Without the right to its ReplicaSets, only a template that the wait has seen tells of a rollback.
+		return w.warns(warning.RolledBack) || !w.hasTimeToSee(0, undone) || w.denied == "ReplicaSet"
+	}
+	isTakenAsItWas := func(p *node) bool {
+		if !w.isBeneathTarget(p) || w.always(p, ready|shown, w.end-oneLook, w.end) {
 			return false
-		case p.isOperator() && w.options.Once && p.statusFirst: // There is no time for the short waits.
-			return hasNotActed
-		case p.isOperator() && (p.noGeneration || w.isInstall), p.link == byValues:
-			// After the grace its old status is taken, or it is assumed to need none.
-			if hasNotActed && w.hasWarning() && (w.options.Once || w.end >= w.first(p, applied, 0, w.end)+grace-second) {
-				return true
-			}
 		}
-		// A later commit has replaced what ours made.
-		return p.isWorkload() && p.root().isGitOps() && w.ever(p, overtaken, 0, w.end) && w.hasWarning()
+		hasWaited := w.options.Once || w.end >= w.first(p, applied, 0, w.end)+grace-second
+		switch {
+		case p.isAdded:
+			return !w.always(p.parent, settled, w.end-oneLook, w.end) && w.warns(warning.MoreMayCome)
+		case p.statusFirst: // A single look has no time for the short waits.
+			return w.options.Once
+		case p.isOperator() && w.isInstall:
+			return hasWaited && w.warns(warning.NoStatus)
+		case p.noGeneration:
+			return hasWaited && w.warns(warning.OldStatus)
+		default:
+			return p.link == byValues && hasWaited && w.warns(warning.NotReconciled)
+		}
 	}
-	return excuses(n) || n.anyAbove(excuses)
+	return isTakenAsItWas(n) || n.anyAbove(isTakenAsItWas)
 }
 
-func (w *wait) hasWarning() bool {
-	return w.anyResult(func(r *resolver.ResourceResult) bool { return r.Warning != "" })
+func (w *wait) warns(codes ...warning.Code) bool {
+	return w.anyResult(func(r *resolver.ResourceResult) bool {
+		return slices.ContainsFunc(r.Warnings.All(), func(given resolver.Warning) bool { return slices.Contains(codes, given.Code) })
+	})
+}
+
+func (w *wait) tellsOfRefusal() bool {
+	return slices.ContainsFunc(w.summary.Notices, func(notice string) bool { return strings.Contains(notice, "not allowed") })
 }
 
 func (w *wait) anyResult(test func(*resolver.ResourceResult) bool) bool {
@@ -282,9 +315,27 @@ func (w *wait) checkFailure() []violation {
 	return w.broke("2 false failure of a "+w.named[0].kind, "our release had no problem that had lasted")
 }
 
+// checkCause is for a release whose one problem is a crash. Once seen, that stays the cause, also after a rollback.
+func (w *wait) checkCause() []violation {
+	troubled := slices.DeleteFunc(slices.Collect(w.counted()), func(n *node) bool {
+		return n.fate == healthy && n.takes < 10*second && !n.cannotBuild
+	})
+	if w.summary.Outcome != resolver.OutcomeFailed || len(troubled) != 1 || len(w.named) > 1 || w.later.after > 0 || w.denied != "" {
+		return nil
+	}
+	n, result := troubled[0], w.summary.Resources[0]
+	for m, end := range w.during(w.start, w.end) {
+		wasSeen := m.of(n).has(broken) && w.isShown(m, n) && w.hasTimeToSee(m.at, min(end, w.end))
+		if n.fate == crashes && wasSeen && !w.isNamed(n) && (result.Cause == nil || !slices.Contains(result.Cause.Path, idOf(n))) {
+			return w.broke("2 failure of a "+w.named[0].kind+" with another cause", "%s crashed, but the cause is %v", n, result.Cause)
+		}
+	}
+	return nil
+}
+
 func (w *wait) mayFailAt(end time.Duration) bool {
 	for n := range w.counted() {
-		isSuperseded := w.isNamed(n) && n.isWorkload() && !w.always(n, applied, w.first(n, applied, 0, end)+ms, end)
+		isSuperseded := w.isNamed(n) && w.replacedAt(n) <= end
 		if w.ever(n, lost, 0, end) && w.decides(n) || isSuperseded {
 			return true
 		}
@@ -370,7 +421,7 @@ func (w *wait) hasSeenOurCommit(m moment) bool {
 	if !root.isGitOps() || !m.of(root).has(overtaken) {
 		return true
 	}
-	return w.afterFaults(w.first(root, shown, 0, forever), w.sight())+w.sight() < w.first(root, overtaken, 0, forever)
+	return w.hasTimeToSee(w.first(root, shown, 0, forever), w.first(root, overtaken, 0, forever))
 }
 
 // dueIn gives the outcome that is due if things stay as they are at that moment.
@@ -388,7 +439,9 @@ func (w *wait) dueIn(m moment) (resolver.Outcome, time.Duration) {
 	}
 	due := forever
 	for n := range w.counted() {
-		if m.of(n).has(broken) && w.isShown(m, n) && !w.ever(n, ready, m.at, forever) {
+		// Argo CD's render errors name no commit, so one from before the wait may be an earlier commit's.
+		mayBeEarlier := n.kind == application && n.cannotBuild && w.ever(n, broken, 0, w.start+second)
+		if m.of(n).has(broken) && w.isShown(m, n) && !w.ever(n, ready, m.at, forever) && !mayBeEarlier {
 			// The grace begins once the others have passed. Kubernetes must have tried again since then, and nothing
 			// fails while a run is alive.
 			over := after(w.settling() + grace)
@@ -413,10 +466,8 @@ func (w *wait) isLost(m moment) bool {
 }
 
 func (w *wait) isPassing(m moment) bool {
-	if w.options.Drain {
-		return w.allHave(m, settled|drained) && (w.denied != "Pod" || !w.options.Strict)
-	}
-	return w.allHave(m, settled)
+	isAssumed := w.options.Drain && w.denied == "Pod" || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.hasNoStatus })
+	return w.allHave(m, settled|drained.when(w.options.Drain)) && (!isAssumed || !w.options.Strict)
 }
 
 // settling is the longest that the manual lets a release be held once it is ready.
@@ -425,7 +476,7 @@ func (w *wait) settling() time.Duration {
 	isRolledOut := func(n *node) bool { return n.isWorkload() && !n.unchanged }
 	for n := range w.counted() {
 		switch {
-		case n.noGeneration && (n.hasty || !slices.ContainsFunc(n.children, isRolledOut)): // It has nothing new to say.
+		case n.hasNoStatus, n.noGeneration && (n.hasty || !slices.ContainsFunc(n.children, isRolledOut)): // It has nothing new to say.
 			longest = max(longest, grace+second)
 		case n.noProbe:
 			longest = max(longest, minReady+crashOnceAfter+second)
@@ -489,7 +540,7 @@ func (w *wait) hasOneOutcome() bool {
 		}
 		return true
 	}
-	hasExcuse := w.denied != "" || slices.ContainsFunc(w.nodes, func(n *node) bool { return w.isExcused(n) })
+	hasExcuse := w.denied != "" || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.isAdded || w.isExcused(n) })
 	return outcome == resolver.OutcomeFailed && !w.isGood() && !hasExcuse
 }
 
@@ -507,7 +558,7 @@ func (w *wait) checkRequests() []violation {
 		reads += 10 + 3*int(f.lasts/second)
 	}
 	counts := map[apitest.Request]int{}
-	for _, request := range w.server.Requests {
+	for _, request := range w.requests {
 		key := apitest.Request{Kind: request.Kind, Namespace: request.Namespace}
 		if counts[key]++; counts[key] > names*reads && key.Kind.Kind != w.denied {
 			return w.broke("6 too many requests", "more than %d for %s in %q", names*reads, key.Kind, key.Namespace)

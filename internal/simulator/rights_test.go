@@ -1,13 +1,16 @@
 package simulator
 
 import (
+	"context"
 	"slices"
+	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kwait/kwait/internal/apitest"
+	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/rbac"
 	"github.com/kwait/kwait/pkg/target"
@@ -17,43 +20,53 @@ func resourceOf(kind schema.GroupKind) schema.GroupResource {
 	if kind.Kind == apitest.LogKind {
 		return schema.GroupResource{Resource: "pods/log"}
 	}
-	plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
-	return plural.GroupResource()
+	served, err := servedKinds().Lookup(kind, "")
+	utilruntime.Must(err)
+	return schema.GroupResource{Group: kind.Group, Resource: served.Plural}
 }
 
-// roles gives what kwait rbac prints for the wait.
-func (w *wait) roles() []rbac.Role {
+var servedKinds = sync.OnceValue(func() argument.Catalog {
+	var custom []kube.Kind
+	for name := range apiVersions {
+		if kind := kindOf(name); !scheme.Scheme.Recognizes(kind) {
+			custom = append(custom, argument.Guess(kind.GroupKind()))
+			custom[len(custom)-1].GVK = kind
+		}
+	}
+	return argument.BuiltIn().With(custom)
+})
+
+// roles gives what kwait rbac prints for the wait, on the cluster as the wait left it. It reports false if kwait rbac
+// says that they do not cover everything.
+func (w *wait) roles() (roles []rbac.Role, isComplete bool) {
+	finder := rbac.Finder{Reader: w.server, Kinds: servedKinds(), Children: true, IsSkipped: func(target.ID) bool { return false }}
 	var targets []rbac.Target
-	add := func(wanted target.Target, name string) {
-		kind := kube.Kind{GVK: kindOf(name), Plural: resourceOf(kindOf(name).GroupKind()).Resource, Namespaced: name != webhook}
-		targets = append(targets, rbac.Target{Target: wanted, Kind: kind})
-	}
-	for i, n := range w.named {
-		if n.kind == helm {
-			add(w.targets[i], "Secret")
-		} else {
-			add(w.targets[i], n.kind)
+	for _, wanted := range w.targets {
+		if kind, err := servedKinds().Lookup(wanted.ID.GroupKind, ""); err == nil {
+			targets = append(targets, rbac.Target{Target: wanted, Kind: kind})
 		}
+		finder.Add(context.Background(), wanted)
 	}
-	for _, n := range w.nodes {
-		if id := idOf(n); n.anyAbove(w.isNamed) && !n.parent.isOperator() {
-			id.Name = ""
-			add(target.Target{ID: id}, n.kind)
-		}
-	}
-	roles, err := rbac.Roles(targets, w.options)
+	roles, err := rbac.Roles(append(targets, finder.Found...), w.options)
 	utilruntime.Must(err)
-	return roles
+	return roles, len(finder.Notices) == 0
 }
 
 func (w *wait) checkRights() []violation {
-	roles := w.roles()
-	for _, request := range w.server.Requests {
-		if !allows(roles, request) && !w.isOutsideRolesByDesign(request) {
+	roles, isComplete := w.roles()
+	for _, request := range w.requests {
+		if request.Verb == "get" && request.Kind.Kind != apitest.LogKind && w.wasRefused() {
+			request.Verb = "list" // A get is tried when a list is refused.
+		}
+		if isComplete && !allows(roles, request) && !w.isOutsideRolesByDesign(request) {
 			return w.broke("6 a read of "+request.Kind.Kind+" outside kwait rbac", "%+v", request)
 		}
 	}
 	return nil
+}
+
+func (w *wait) wasRefused() bool {
+	return w.denied != "" || slices.ContainsFunc(w.faults, fault.refuses)
 }
 
 func allows(roles []rbac.Role, request apitest.Request) bool {
@@ -71,9 +84,6 @@ func allows(roles []rbac.Role, request apitest.Request) bool {
 func (w *wait) isOutsideRolesByDesign(request apitest.Request) bool {
 	has := func(test func(*node) bool) bool { return slices.ContainsFunc(w.nodes, test) }
 	switch kind := request.Kind.Kind; {
-	case request.Verb == "get" && request.Name != "" && kind != apitest.LogKind: // It follows a list that was refused.
-		request.Verb = "list"
-		return allows(w.roles(), request) || w.isOutsideRolesByDesign(request)
 	case kind == shard, kind == cache, kind == database: // kwait rbac cannot know the kinds that own workloads.
 		return has((*node).isOperator)
 	case kind == "ConfigMap": // Helm's records may be in either kind.

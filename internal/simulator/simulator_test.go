@@ -20,10 +20,9 @@ import (
 )
 
 var (
-	stories       = flag.Uint64("stories", 0, "How many stories to run; by default a few thousand")
-	firstSeed     = flag.Uint64("first", 1, "The seed of the first story")
-	oneSeed       = flag.Uint64("seed", 0, "Run only this story, and print it")
-	nestedCommits = flag.Bool("nested", false, "Let commits reach nested Flux and Argo CD objects, and be overtaken")
+	stories   = flag.Uint64("stories", 0, "How many stories to run; by default a few thousand")
+	firstSeed = flag.Uint64("first", 1, "The seed of the first story")
+	oneSeed   = flag.Uint64("seed", 0, "Run only this story, and print it")
 )
 
 // simulate runs a story's wait and its twin, and gives the properties that they break. With GODEBUG=tracebacklabels=1,

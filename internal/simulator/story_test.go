@@ -36,6 +36,8 @@ type story struct {
 	start, timeout, latency time.Duration
 	options                 resolver.Options
 	faults                  []fault
+	// orLater tells that the wanted commit is never fetched. Ours is then a descendant with the same content.
+	orLater bool
 	// denied is a kind that the wait has no right to.
 	denied string
 	twin   twin
@@ -47,6 +49,8 @@ type laterRelease struct {
 	after time.Duration
 	// fate is that of the workloads that it replaces. It is empty if it replaces none.
 	fate fate
+	// undoes tells that it is the old release again.
+	undoes bool
 }
 
 // twin is a second wait, which must end as the first does.
@@ -84,8 +88,8 @@ type node struct {
 	// delay is how long a parent takes to act.
 	delay time.Duration
 	// byName tells that a root is waited for without its manifest. revision is the one asked of a Helm release.
-	byName   bool
-	revision string
+	byName, bySelector bool
+	revision           string
 
 	operatorHabits
 	deployerHabits
@@ -94,6 +98,8 @@ type node struct {
 type operatorHabits struct {
 	// hasty says that it is ready whatever its workloads do.
 	hasty, noGeneration bool
+	// hasNoStatus is for a resource that is only configuration.
+	hasNoStatus bool
 	// statusFirst reports the new generation before it changes a workload.
 	statusFirst bool
 	// hasShard puts another custom resource between it and its workloads.
@@ -112,6 +118,8 @@ type deployerHabits struct {
 	// refreshes is how often an Application's status is written with no news.
 	refreshes   time.Duration
 	hasLeftover bool
+	// isAdded tells that an ApplicationSet generates it only from our commit on.
+	isAdded bool
 }
 
 // link is how a Flux or Argo CD object comes by a new release.
@@ -171,33 +179,35 @@ const (
 )
 
 const (
-	deployment    = "Deployment"
-	statefulSet   = "StatefulSet"
-	daemonSet     = "DaemonSet"
-	job           = "Job"
-	webhook       = "ValidatingWebhookConfiguration"
-	database      = "Database"
-	gateway       = "StorageGateway"
-	shard         = "Shard"
-	cache         = "Cache"
-	helm          = "Release"
-	kustomization = "Kustomization"
-	helmRelease   = "HelmRelease"
-	application   = "Application"
+	deployment     = "Deployment"
+	statefulSet    = "StatefulSet"
+	daemonSet      = "DaemonSet"
+	job            = "Job"
+	webhook        = "ValidatingWebhookConfiguration"
+	database       = "Database"
+	gateway        = "StorageGateway"
+	shard          = "Shard"
+	cache          = "Cache"
+	helm           = "Release"
+	kustomization  = "Kustomization"
+	helmRelease    = "HelmRelease"
+	application    = "Application"
+	applicationSet = "ApplicationSet"
 )
 
 var (
 	workloadKinds = []string{deployment, deployment, deployment, statefulSet, daemonSet}
 	rootKinds     = []string{
 		deployment, deployment, statefulSet, daemonSet, job, webhook, database, database, database, database, gateway,
-		helm, helm, helm, kustomization, kustomization, kustomization, helmRelease, application, application, application,
+		helm, helm, helm, kustomization, kustomization, kustomization, helmRelease, application, application, application, applicationSet,
 	}
 	childKinds = map[string][]string{
-		database:      workloadKinds,
-		helm:          slices.Concat(workloadKinds, []string{database, gateway}),
-		helmRelease:   slices.Concat(workloadKinds, []string{database}),
-		kustomization: slices.Concat(workloadKinds, []string{database, gateway, kustomization, kustomization, helmRelease, helmRelease}),
-		application:   slices.Concat(workloadKinds, []string{database, gateway, application, application, application}),
+		applicationSet: {application},
+		database:       workloadKinds,
+		helm:           slices.Concat(workloadKinds, []string{database, gateway}),
+		helmRelease:    slices.Concat(workloadKinds, []string{database}),
+		kustomization:  slices.Concat(workloadKinds, []string{database, gateway, kustomization, kustomization, helmRelease, helmRelease}),
+		application:    slices.Concat(workloadKinds, []string{database, gateway, application, application, application}),
 	}
 )
 
@@ -250,6 +260,7 @@ func (s *story) add(parent *node, kind, name, namespace string) *node {
 		n.takes, n.fate = pick(c, name, "takes", second, 20*second), pick(c, name, "fate", healthy, neverReady)
 	case gateway:
 		n.delay, n.takes = 100*ms, pick(c, name, "takes", second, 50*second, 50*second)
+		n.hasNoStatus = parent == nil && c.chance(name, "no status", 30)
 	case database:
 		s.chooseOperator(n)
 	default:
@@ -282,7 +293,7 @@ func (s *story) chooseOperator(n *node) {
 	if n.statusFirst = !s.isInstall && !n.noGeneration && c.chance(n.name, "status first", 25); !n.statusFirst {
 		n.delay = pick(c, n.name, "delay", 0, 0, 700*ms, 4*second, 40*second)
 	}
-	n.remakesAfter = pick(c, n.name, "remakes after", 0, 0, 0, 0, 500*ms, 8*second)
+	n.remakesAfter = pick(c, n.name, "remakes after", 0, 0, 0, 0, 0, 0, 0, 500*ms, 8*second, 8*second, 45*second)
 	s.addChildren(n)
 	if c.chance(n.name+"m", "exists", 30) {
 		s.add(n, job, n.name+"m", n.namespace).role = migration
@@ -297,30 +308,27 @@ func (s *story) chooseDeployer(n *node) {
 	c := s.choices
 	n.delay = pick(c, n.name, "delay", 0, 0, 700*ms, 4*second, 12*second)
 	n.link = byCommit
-	if n.parent != nil {
-		n.link = bySpec
-		if *nestedCommits {
-			n.link = pick(c, n.name, "follows", bySpec, byCommit, byCommit)
-		}
+	if n.parent != nil && n.parent.kind == applicationSet {
+		n.isAdded = len(n.parent.children) > 1 && c.chance(n.name, "added by the commit", 60)
+	} else if n.parent != nil {
+		n.link = pick(c, n.name, "follows", bySpec, byCommit, byCommit)
 	}
 	switch n.kind {
 	case helm, helmRelease:
 		n.patience = pick(c, n.name, "waits", 0, 0, 20*second, 100*second)
 		n.rollsBack = n.patience > 0 && !s.isInstall && c.chance(n.name, "rolls back", 50)
 		n.retries = n.kind == helmRelease && n.rollsBack && c.chance(n.name, "retries", 40)
-		if *nestedCommits && n.kind == helmRelease && n.parent != nil && c.chance(n.name, "valuesFrom", 30) {
+		if n.kind == helmRelease && n.parent != nil && c.chance(n.name, "valuesFrom", 30) {
 			n.link, n.delay = byValues, pick(c, n.name, "interval", 4*second, 20*second, 50*second)
 		}
 	case kustomization:
 		n.patience = pick(c, n.name, "waits", 0, 40*second)
-		n.cannotBuild = (n.parent == nil || *nestedCommits) && c.chance(n.name, "does not build", 4)
+		n.cannotBuild = c.chance(n.name, "does not build", 4)
 	case application:
 		n.refreshes = pick(c, n.name, "refreshes", 0, 0, 7*second)
-		if *nestedCommits {
-			n.cannotBuild, n.retries = c.chance(n.name, "does not build", 5), c.chance(n.name, "retries", 60)
-			n.couldNotBuild = !s.isInstall && c.chance(n.name, "did not build", 5)
-			n.hasLeftover = !s.isInstall && c.chance(n.name, "leftover", 8)
-		}
+		n.cannotBuild, n.retries = c.chance(n.name, "does not build", 5), c.chance(n.name, "retries", 60)
+		n.couldNotBuild = !s.isInstall && c.chance(n.name, "did not build", 5)
+		n.hasLeftover = !s.isInstall && c.chance(n.name, "leftover", 8)
 	}
 	s.addChildren(n)
 	// Argo CD runs no hook for a commit that changes nothing.
@@ -401,19 +409,25 @@ func (s *story) chooseWait() {
 		}
 	}
 
+	if s.orLater = slices.ContainsFunc(s.roots, (*node).isGitOps) && c.chance("wait", "--or-later", 10); s.orLater {
+		o.IsAncestor = isAncestor
+	}
+
 	first := s.roots[0]
-	mayBeOvertaken := first.isWorkload() && !first.unchanged || first.kind == helm || first.isGitOps() && *nestedCommits
+	mayBeOvertaken := first.isWorkload() && !first.unchanged || first.kind == helm || first.isGitOps() && first.kind != applicationSet
 	if mayBeOvertaken && !first.rollsBack && c.chance("deploy", "later release", 15) {
-		s.later = laterRelease{pick(c, "deploy", "later by", 2*second, 8*second, 25*second), healthy}
+		s.later = laterRelease{after: pick(c, "deploy", "later by", 2*second, 8*second, 25*second), fate: healthy}
+		s.later.undoes = first.isWorkload() && !s.isInstall && c.chance("deploy", "undoes", 60)
 		if first.isGitOps() {
 			s.later.fate = pick(c, "deploy", "later workloads", "", "", healthy, crashes)
 		}
 	}
 	for _, n := range s.roots {
 		// Only a manifest or a revision tells our release from the one before and the one after.
-		isNewest := s.start > n.delay+100*ms && !n.rollsBack && (n != first || s.later.after == 0)
+		isNewest := (s.start > n.delay+100*ms || s.isInstall && n.kind != helm) && !n.rollsBack && (n != first || s.later.after == 0 || s.later.undoes)
 		if n.kind != helm {
 			n.byName = (isNewest || n.isOperator() && s.start > 0) && c.chance(n.name, "by name", 40)
+			n.bySelector = n.byName && n.isWorkload() && c.chance(n.name, "by selector", 50)
 			continue
 		}
 		revisions := []string{"2"}
@@ -487,7 +501,7 @@ func (f fault) refuses() bool { return f.what == forbidden || f.what == notFound
 func (n *node) isWorkload() bool { return slices.Contains(workloadKinds, n.kind) }
 func (n *node) isOperator() bool { return n.kind == database || n.kind == gateway || n.kind == cache }
 func (n *node) isGitOps() bool {
-	return n.kind == kustomization || n.kind == helmRelease || n.kind == application
+	return n.kind == kustomization || n.kind == helmRelease || n.kind == application || n.kind == applicationSet
 }
 
 func (n *node) changesManifest() bool { return !n.unchanged && (!n.isGitOps() || n.link == bySpec) }

@@ -37,9 +37,10 @@ type wait struct {
 	// faults are the story's, or none.
 	faults []fault
 
-	server  *apitest.Server
-	events  []resolver.Event
-	summary *resolver.Summary
+	server   *apitest.Server
+	requests []apitest.Request
+	events   []resolver.Event
+	summary  *resolver.Summary
 	// end is when it came to its outcome.
 	end time.Duration
 	// leak tells of what was left running after that.
@@ -57,7 +58,7 @@ func newWait(s *story, h *history, which twin) *wait {
 		})
 	}
 	for _, n := range w.named {
-		w.targets = append(w.targets, targetOf(n, n.byName && which != namingChildren))
+		w.targets = append(w.targets, s.targetOf(n, n.byName && which != namingChildren))
 	}
 	return w
 }
@@ -67,7 +68,7 @@ func idOf(n *node) target.ID {
 	switch n.kind {
 	case helm:
 		return target.HelmRelease(n.namespace, n.name).ID
-	case application:
+	case application, applicationSet:
 		id.Namespace = argoNamespace
 	case webhook:
 		id.Namespace = ""
@@ -75,12 +76,30 @@ func idOf(n *node) target.ID {
 	return id
 }
 
-func targetOf(n *node, byName bool) target.Target {
+// neverFetched is a commit between the old one and ours.
+var neverFetched = strings.Repeat("0", 40)
+
+func isAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
+	select {
+	case <-time.After(100 * ms):
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+	return strings.HasPrefix(neverFetched, ancestor) && !strings.HasPrefix(commit(old), descendant), nil
+}
+
+func (s *story) targetOf(n *node, byName bool) target.Target {
 	switch {
 	case n.kind == helm:
 		return target.Target{ID: idOf(n), Revisions: strings.Fields(n.revision)}
+	case n.isGitOps() && s.orLater:
+		return target.Target{ID: idOf(n), Revisions: []string{neverFetched}}
 	case n.isGitOps():
 		return target.Target{ID: idOf(n), Revisions: []string{commit(ours)}}
+	case byName && n.bySelector:
+		id := idOf(n)
+		id.Name = ""
+		return target.Target{ID: id, Selector: &target.Selector{Labels: "app=" + n.name}}
 	case byName:
 		return target.Target{ID: idOf(n)}
 	}
@@ -128,6 +147,10 @@ func (w *wait) run(t *testing.T) {
 		if open := w.server.Watching(apitest.AllKinds); len(open) > 0 {
 			w.leak = fmt.Sprint(len(open), " watches are still open")
 		}
+		// kwait rbac reads the cluster next, with all rights.
+		w.server.With(func() {
+			w.requests, w.server.Faults, w.server.Delays, w.server.OnRequest = w.server.Requests, nil, nil, nil
+		})
 	})
 }
 

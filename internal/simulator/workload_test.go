@@ -65,6 +65,7 @@ func (w *workload) apply(v version, by applier) {
 	}
 	w.version, w.isDirty = v, true
 	w.changeSpec(by)
+	w.Labels = merged(w.Labels, w.selector().MatchLabels)
 	if w.node.skipped {
 		w.Annotations = merged(w.Annotations, map[string]string{"kwait/skip": "true"})
 	}
