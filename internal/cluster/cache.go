@@ -113,6 +113,9 @@ func (c *Cache) Ensure(r *targetset.Resource, needs *evaluate.Needs) {
 	if w := c.sourceOf(r.Target); w != nil && !needs.SyncSince.IsZero() {
 		c.syncFor(r, w, needs.SyncSince)
 	}
+	if needs.Comparison != nil {
+		c.Compare(r, *needs.Comparison)
+	}
 	if needs.Scale {
 		c.readScale(r)
 	}

@@ -42,8 +42,13 @@ func (c *Cache) ReadLog(problem *diagnose.Problem) {
 	})
 }
 
-// HasLogs tells that each log that was asked for has been answered.
+// HasLogs tells that each log and each comparison that was asked for has been answered.
 func (c *Cache) HasLogs() bool {
+	for _, read := range c.requests.comparisons {
+		if !read.answered {
+			return false
+		}
+	}
 	for _, read := range c.requests.logs {
 		if !read.answered {
 			return false

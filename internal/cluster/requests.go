@@ -19,9 +19,10 @@ type requests struct {
 	scales   map[*targetset.Resource]*evaluate.ScaleRead
 	ancestry map[evaluate.Ancestry]*ancestryRead
 	// running counts the reads of those two that are under way. A verdict may depend on them.
-	running  int
-	logs     map[evaluate.Run]*logRead
-	contents map[*targetset.Resource]*contentRead
+	running     int
+	comparisons map[evaluate.Comparison]*comparisonRead
+	logs        map[evaluate.Run]*logRead
+	contents    map[*targetset.Resource]*contentRead
 }
 
 func newRequests() requests {
@@ -29,6 +30,7 @@ func newRequests() requests {
 		slots:  make(chan struct{}, maxRequests),
 		scales: map[*targetset.Resource]*evaluate.ScaleRead{}, logs: map[evaluate.Run]*logRead{},
 		contents: map[*targetset.Resource]*contentRead{}, ancestry: map[evaluate.Ancestry]*ancestryRead{},
+		comparisons: map[evaluate.Comparison]*comparisonRead{},
 	}
 }
 

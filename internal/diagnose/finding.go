@@ -43,8 +43,8 @@ type podCheck struct {
 	pod   *workload.Pod
 	state *podState
 	// events are the pod's, the newest first.
-	events    []*workload.Event
-	unsettled bool
+	events                     []*workload.Event
+	unsettled, failingLiveness bool
 }
 
 func (s *podState) assess(in *Input) podFinding {
@@ -92,6 +92,7 @@ func (p *podCheck) conclude(worst finding) podFinding {
 	sums.steps = p.steps()
 	countIf(&sums.pulling, 1, p.isPulling())
 	countIf(&sums.counted, 1, !found.replaced)
+	countIf(&sums.failingLiveness, 1, p.failingLiveness)
 	countIf(&sums.unsettled, 1, p.unsettled)
 	if !pod.Ended() {
 		faulty := worst.Problem != nil && worst.class >= rarelyHeals
@@ -141,6 +142,9 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 		if image := imageInFlight(c, p.events); image != "" {
 			problem = &Problem{Reason: reasonPulling, subject: "image " + image + " is still being pulled"}
 		}
+	}
+	if c.Ready && (mayBeKilled || problem != nil && problem.Reason == reason.KilledByProbe) {
+		p.failingLiveness = true
 	}
 	if problem == nil || problem.class < rarelyHeals {
 		return finding{Problem: problem}
@@ -193,10 +197,10 @@ func (p *podCheck) stillRunning(c *workload.Container) *Problem {
 	return &Problem{Reason: reason.Running, subject: titleOf(c) + " is still running"}
 }
 
-// mayBeKilledUntil gives the time until which a container that is Ready only for want of a readiness probe may yet be
-// killed by the liveness probe that it fails. It is zero if it fails none.
+// mayBeKilledUntil gives the time until which a ready container may yet be killed by the liveness probe that it
+// fails. It is zero if that probe has not failed in this run.
 func (p *podCheck) mayBeKilledUntil(c *workload.Container, h *containerHistory) (until time.Time) {
-	if c.Probed || !c.Ready || c.LivenessPeriod == 0 {
+	if !c.Ready || c.LivenessPeriod == 0 {
 		return until
 	}
 	limit := h.readySince.Add(p.Timing.LongestDoubt)

@@ -40,8 +40,8 @@ type podSums struct {
 	// viable counts the pods that are ready, or still starting.
 	viable int
 	// unsettled are in their minimum ready time, and settling are active but not yet available.
-	unsettled, settling      int
-	pulling, restarts, steps int
+	unsettled, settling                       int
+	pulling, restarts, steps, failingLiveness int
 }
 
 func (s *podSums) add(other podSums, factor int) {
@@ -52,6 +52,7 @@ func (s *podSums) add(other podSums, factor int) {
 	s.viable += factor * other.viable
 	s.unsettled += factor * other.unsettled
 	s.settling += factor * other.settling
+	s.failingLiveness += factor * other.failingLiveness
 	s.pulling += factor * other.pulling
 	s.steps += factor * other.steps
 	s.restarts += factor * other.restarts

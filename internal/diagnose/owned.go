@@ -23,6 +23,7 @@ type OwnedPods struct {
 	lastReadyCreated time.Time
 	draining         PodSet
 	coverage         nodeCoverage
+	shuttingDown     sortedSet[podByName]
 	blocking         sortedSet[podByName]
 }
 
@@ -55,6 +56,9 @@ func (p *OwnedPods) count(member workload.Member, add bool) {
 	}
 	if member.Role == workload.Old && (pod.Terminating || !pod.Ended()) {
 		p.draining.count(pod, change)
+		if pod.Terminating {
+			p.shuttingDown.set(podByName{pod}, add)
+		}
 	}
 	if member.Role != workload.Current {
 		return
@@ -106,6 +110,9 @@ func (p *OwnedPods) WaitsOnClaims() bool { return p.waitingOnClaims > 0 }
 
 // Draining gives the old pods that a finished rollout is still to be rid of.
 func (p *OwnedPods) Draining() *PodSet { return &p.draining }
+
+// ShuttingDown gives an old pod that is being deleted, or nil.
+func (p *OwnedPods) ShuttingDown() *workload.Pod { return p.shuttingDown.first().Pod }
 
 // blocker gives the old pod that an ordered StatefulSet is stuck behind, or nil.
 func (p *OwnedPods) blocker() *workload.Pod {

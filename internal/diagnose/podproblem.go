@@ -53,7 +53,7 @@ func (p *podCheck) claimProblem() *Problem {
 		}
 		event := MostRelevantEvent(p.Store, claim.Ref, time.Time{})
 		// A claim that waits for its consumer is the effect of a scheduling problem, not its cause.
-		if unscheduledOtherwise && (event == nil || event.Reason == reasonWaitForConsumer) {
+		if unscheduledOtherwise && (event == nil || !event.Warning) {
 			continue
 		}
 		detail := claim.String()

@@ -36,8 +36,10 @@ type Assessment struct {
 	Fatal bool
 	// Troubled tells that there is a problem which rarely heals.
 	Troubled bool
-	// Unsettled tells that a container with no probe is down, or has not been up for its minimum ready time.
-	Unsettled bool
+	// Unsettled counts the pods in which a container with no probe is down, or has not been up for its minimum ready time.
+	Unsettled int
+	// FailingLiveness counts those in which a ready container fails its liveness probe, or was lately killed by it.
+	FailingLiveness int
 	// Restarts is the sum over the current pods.
 	Restarts int32
 	// LastChange is when a current pod was last created, first started or became ready. Restarts are no change. It is
@@ -123,7 +125,7 @@ func (t *Tracker) Assess(in Input) Assessment {
 
 	sums := evidence.sums
 	assessment := Assessment{
-		Problem: evidence.rootCause(), Troubled: sums.faulty > 0, Unsettled: sums.unsettled > 0,
+		Problem: evidence.rootCause(), Troubled: sums.faulty > 0, Unsettled: sums.unsettled, FailingLiveness: sums.failingLiveness,
 		Restarts: int32(s.current.sums.restarts), LastChange: s.lastChange,
 		Slowest: s.current.timelines.first(), Progress: s.advanceProgress(),
 	}

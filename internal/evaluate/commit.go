@@ -33,8 +33,8 @@ type commitState struct {
 	wasReady bool
 	// overtakenAt is zero unless the deployer has moved on from the wanted commit.
 	overtakenAt time.Time
-	// firstProblem is the error that the deployer had when it was first read.
-	firstProblem *parent.Problem
+	// first is how the deployer stood when it was first read.
+	first *parent.Release
 	// reporter is the Application through which an ApplicationSet was seen to get the commit.
 	reporter target.ID
 }
@@ -205,7 +205,7 @@ func (e *evaluation) isProblemOfThisWait(problem parent.Problem) bool {
 	if !problem.Lasting || problem.Since.IsZero() {
 		return false
 	}
-	first := e.object.commit.firstProblem
+	first := e.object.commit.first.Problem
 	return !first.Since.Equal(&problem.Since) || !first.Lasting || !e.snapshot.skew.Local(problem.Since).Before(e.Start)
 }
 

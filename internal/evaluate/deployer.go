@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kwait/kwait/internal/changes"
 	"github.com/kwait/kwait/internal/helm"
 	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/text"
@@ -94,6 +95,8 @@ func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
 	case verdict.Status != status.InProgress:
 	case isLasting && len(e.object.commit.reached) > 0: // With no commit named, this one may be about to be replaced.
 		verdict = e.retrying(release.Problem)
+	case e.Later:
+		verdict.Message = text.Clauses(verdict.Message, "its step of the progressive sync has not begun")
 	case !isOvertaken:
 		verdict.Message = text.Clauses(verdict.Message, release.Obstacle, e.syncWindows())
 	}
@@ -177,6 +180,9 @@ func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
 		Since: e.stageSince(stageKey{release.Revision.Name, stage}),
 		Began: e.snapshot.skew.Local(release.Began), Applying: stage == parent.Applying,
 		Commits: commits.reached.With(e.Terms.Commits),
+	}
+	if e.ID.IsHelmRelease() {
+		e.needs.Terms.Release, _ = e.Comparison(changes.Focus{})
 	}
 	if later := e.snapshot.release; release != later {
 		applied := commits.applied

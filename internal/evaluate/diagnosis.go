@@ -2,8 +2,10 @@ package evaluate
 
 import (
 	"github.com/kwait/kwait/internal/diagnose"
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/workload"
+	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -40,9 +42,40 @@ func (s *State) Diagnose(in Input, problem *diagnose.Problem) (*status.Diagnosis
 	if result.Overdue && in.Spec.Timeout > 0 {
 		diagnosis.Details = append(diagnosis.Details, "it has a timeout of its own, "+text.Duration(in.Spec.Timeout))
 	}
+	if result.Verdict.Status == status.Failed && problem.Crashed() && s.generation.podFailure != nil {
+		diagnosis.Details = append(diagnosis.Details,
+			"if it is meant to crash for longer, give it its own grace period with the annotation "+marker.Grace)
+	}
 	isOwnPod := problem != nil && problem.Pod != nil && problem.Pod.Ref == self
 	if isOwnPod && result.Verdict.Status == status.Failed {
 		return diagnosis, diagnosis.Cause // A failed Pod's own verdict says the same, less well.
 	}
 	return diagnosis, result.Verdict.Message
+}
+
+// nameOldPod is for a rollout that makes its next pod only once an old one is gone.
+func (e *evaluation) nameOldPod(verdict status.Verdict) string {
+	if e.pods.owned == nil || e.isReady || e.object.pods.problem().IsFault() {
+		return verdict.Message
+	}
+	pod := e.pods.owned.ShuttingDown()
+	if counts := e.pods.owned.Counts(); pod == nil || counts.Active >= int(e.snapshot.workload.Wanted) || counts.Ready < counts.Active {
+		return verdict.Message
+	}
+	return text.Clauses(verdict.Message, text.JoinWith(" on ", "the old "+pod.String()+" is still shutting down", pod.Node))
+}
+
+// suggestGoal is for a pod that is meant to run to an end, and serves meanwhile. It may have been started to stay.
+func (e *evaluation) suggestGoal(verdict status.Verdict) string {
+	if w := e.snapshot.workload; w != nil && verdict.Reason == reason.Running && !e.isChild() {
+		switch {
+		case w.IsPod && w.Pod.Ready:
+			e.result.Details = append(e.result.Details,
+				"its restartPolicy makes it ready only once it has ended; if it is meant to keep running, use --for=condition=Ready")
+		case !w.IsPod && e.pods.owned != nil && e.pods.owned.Counts().Ready > 0:
+			e.result.Details = append(e.result.Details,
+				"a Job is ready only once it has ended; if it is meant to keep running, use --for=jsonpath='{.status.ready}'=1")
+		}
+	}
+	return verdict.Message
 }

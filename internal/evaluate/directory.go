@@ -54,6 +54,8 @@ type directory struct {
 	// helmWrites is when Helm last wrote to each release.
 	helmWrites map[string]int64
 	templates  map[target.ID]*templateFacts
+	// consumers are the workloads that read a ConfigMap or a Secret when they start.
+	consumers map[target.ID]*Snapshot
 	// backends is nil until a Service asks, and again when a template changes.
 	backends map[backendKey][]serving.Backend
 }
@@ -101,6 +103,10 @@ func (d *directory) replace(before, after *Snapshot) (matters bool) {
 		matters = matters || !isSameVersion
 	}
 
+	delete(d.consumers, id)
+	if after != nil && after.config != nil && after.config.podLabels != nil {
+		d.consumers[id] = after
+	}
 	delete(d.templates, id)
 	if is.template != nil {
 		d.templates[id] = is.template
@@ -141,6 +147,7 @@ func (p *peerDirectory[P]) update(peer P, before, after listing) []P {
 	if p.consulting == nil {
 		p.consulting, p.scaled = map[P]struct{}{}, map[target.ID]P{}
 		p.autoscalers, p.templates = map[target.ID]*Snapshot{}, map[target.ID]*templateFacts{}
+		p.consumers = map[target.ID]*Snapshot{}
 		p.services, p.helmWrites = map[string]map[string]*serving.Service{}, map[string]int64{}
 	}
 	setMember(p.consulting, peer, after.consults)

@@ -42,6 +42,10 @@ type evaluation struct {
 
 // Evaluate gives the resource's verdict, and what must be read to take it further.
 func (s *State) Evaluate(in Input) (Result, Needs) {
+	if s.snapshot != nil && s.snapshot.grace != nil {
+		own := *in.Policy
+		own.Grace, in.Policy = *s.snapshot.grace, &own
+	}
 	e := &evaluation{Input: in, State: s}
 	e.stableSince, s.generation.ready.stability.since = s.generation.ready.stability.since, time.Time{}
 	e.failureDue, s.generation.failureDue = s.generation.failureDue, time.Time{}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kwait/kwait/internal/changes"
 	"github.com/kwait/kwait/internal/goal"
 	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
@@ -146,11 +147,12 @@ func (s *scene) Access(w Watch) Access {
 	return Access{State: Synced, SyncedAt: s.syncedAt()}
 }
 
-func (s *scene) Store(string) *workload.Store             { return &s.store }
-func (s *scene) Owners(string) *parent.Index              { return &s.owners }
-func (s *scene) Descends(Ancestry) (descends, known bool) { return false, false }
-func (s *scene) Ancestors() map[target.ID]bool            { return nil }
-func (s *scene) ResultOf(child *parent.Child) *Result     { return s.children[child.ID.Name] }
+func (s *scene) Store(string) *workload.Store                    { return &s.store }
+func (s *scene) Owners(string) *parent.Index                     { return &s.owners }
+func (s *scene) Compared(Comparison) (*changes.Comparison, bool) { return nil, true }
+func (s *scene) Descends(Ancestry) (descends, known bool)        { return false, false }
+func (s *scene) Ancestors() map[target.ID]bool                   { return nil }
+func (s *scene) ResultOf(child *parent.Child) *Result            { return s.children[child.ID.Name] }
 
 func (s *scene) Snapshots(w Watch) []*Snapshot {
 	return slices.DeleteFunc(slices.Clone(s.related), func(other *Snapshot) bool { return other.ID.GroupKind != w.Kind })

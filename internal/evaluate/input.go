@@ -3,6 +3,7 @@ package evaluate
 import (
 	"time"
 
+	"github.com/kwait/kwait/internal/changes"
 	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/target"
@@ -59,6 +60,7 @@ type Related interface {
 	Snapshots(Watch) []*Snapshot
 	// Owners has what the watches of Owned and Links have brought from a namespace.
 	Owners(namespace string) *parent.Index
+	Compared(Comparison) (found *changes.Comparison, answered bool)
 	Descends(Ancestry) (descends, known bool)
 }
 

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"container/list"
 	"maps"
 	"regexp"
 	"slices"
@@ -101,10 +102,9 @@ type Peer interface {
 
 // Peers sums up the effects of all resources, at a constant cost for each change. The zero value is ready for use.
 type Peers[P Peer] struct {
-	// holders is a stack whose top always holds. Beneath it are also some that no longer do.
-	holders []P
-	// holds has a key for each one in the stack.
-	holds               map[P]bool
+	// holders are those that hold, the latest last. holds has the place of each.
+	holders             list.List
+	holds               map[P]*list.Element
 	troubled, assumable map[P]struct{}
 	blocking            int
 	// releases are the last two by different resources, since a resource's own does not count for it.
@@ -125,8 +125,8 @@ func (p *Peers[P]) View(of P) PeerView {
 	if p.releases[0].by == of {
 		view.Released = p.releases[1].at
 	}
-	for _, holder := range slices.Backward(p.holders) {
-		if holder != of && p.holds[holder] {
+	for place := p.holders.Back(); place != nil; place = place.Prev() {
+		if holder, _ := place.Value.(P); holder != of {
 			view.HeldBy = holder.Name()
 			break
 		}
@@ -137,16 +137,16 @@ func (p *Peers[P]) View(of P) PeerView {
 // Update takes a resource's new result, and gives the resources that must be evaluated again.
 func (p *Peers[P]) Update(peer P, before, after *Result, now time.Time) []P {
 	if p.holds == nil {
-		p.holds, p.troubled, p.assumable = map[P]bool{}, map[P]struct{}{}, map[P]struct{}{}
+		p.holds, p.troubled, p.assumable = map[P]*list.Element{}, map[P]struct{}{}, map[P]struct{}{}
 	}
 	setMember(p.troubled, peer, after.Effect.Troubled)
 	setMember(p.assumable, peer, after.Effect.Assumable)
 
 	affected := p.listed.update(peer, before.listing, after.listing)
 	if before.Effect.Holds != after.Effect.Holds {
-		top := p.topHolder()
+		top := p.holders.Back()
 		p.setHolds(peer, after.Effect.Holds, now)
-		if top != p.topHolder() {
+		if top != p.holders.Back() {
 			affected = slices.AppendSeq(affected, maps.Keys(p.troubled))
 		}
 	}
@@ -175,28 +175,16 @@ func hasTurnedReady(before, after *Result) bool {
 }
 
 func (p *Peers[P]) setHolds(peer P, holds bool, now time.Time) {
-	if _, stacked := p.holds[peer]; !stacked {
-		p.holders = append(p.holders, peer)
-	}
-	p.holds[peer] = holds
 	if holds {
+		p.holds[peer] = p.holders.PushBack(peer)
 		return
 	}
+	p.holders.Remove(p.holds[peer])
+	delete(p.holds, peer)
 	if p.releases[0].by != peer {
 		p.releases[1] = p.releases[0]
 	}
 	p.releases[0] = release[P]{peer, now}
-	for len(p.holders) > 0 && !p.holds[p.topHolder()] {
-		delete(p.holds, p.topHolder())
-		p.holders = p.holders[:len(p.holders)-1]
-	}
-}
-
-func (p *Peers[P]) topHolder() (top P) {
-	if len(p.holders) > 0 {
-		top = p.holders[len(p.holders)-1]
-	}
-	return top
 }
 
 func setMember[P comparable](set map[P]struct{}, peer P, isMember bool) {

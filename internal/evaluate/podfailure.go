@@ -11,8 +11,8 @@ func (e *evaluation) failOnPods(verdict status.Verdict) status.Verdict {
 	earlier, problem := e.generation.podFailure, e.object.pods.problem()
 	if verdict.Status == status.Current {
 		// A container with no readiness probe makes its workload look ready between two crashes.
-		isUnsettled := e.pods.owned != nil && e.object.pods.assessment.Unsettled && e.needsMinReady()
-		if !isUnsettled || earlier == nil && !problem.IsFault() {
+		isUnsettled := e.pods.owned != nil && e.needsMinReady() && e.isTooUnsettled(e.object.pods.assessment.Unsettled)
+		if !isUnsettled && !e.isFailingLiveness() || earlier == nil && !problem.IsFault() {
 			e.generation.podFailure = nil
 			return verdict
 		}

@@ -101,7 +101,8 @@ func (e *evaluation) needsPodsWhenReady(verdict status.Verdict) bool {
 	if e.snapshot.Ended || verdict.Reason == reason.PausedInManifest || e.snapshot.workload.ExplainsOnly {
 		return false
 	}
-	return e.Policy.StableFor > 0 || e.snapshot.custom != nil || e.needsMinReady() || e.needsDrain()
+	return e.Policy.StableFor > 0 || e.snapshot.custom != nil || e.watchesLiveness() ||
+		e.needsMinReady() || e.needsDrain()
 }
 
 // watchPods asks for the reads that find a workload's pods. It gives how they stand, and the ones that cannot be done

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kwait/kwait/internal/diagnose"
 	"github.com/kwait/kwait/internal/parent"
@@ -22,6 +23,8 @@ type Policy struct {
 	StatusFunc  status.Func
 	StatusFuncs map[schema.GroupKind]status.Func
 	ContextName string
+	// MinAvailable, unless nil, is how many new pods of a workload are enough.
+	MinAvailable *intstr.IntOrString
 	// OrLater accepts a descendant of the wanted commit.
 	OrLater bool
 	// DestinationContext, which may be nil, gives the context of a cluster that a parent deploys to.

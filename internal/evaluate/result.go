@@ -77,10 +77,11 @@ type Needs struct {
 	Follow  []Log
 	Content *Content
 	// Children are all that it has at the moment.
-	Children []parent.Child
-	Terms    Terms
-	Ancestry []Ancestry
-	Notices  []string
+	Children   []parent.Child
+	Terms      Terms
+	Ancestry   []Ancestry
+	Comparison *Comparison
+	Notices    []string
 	// Abort, when set, ends the wait with no verdict.
 	Abort error
 }

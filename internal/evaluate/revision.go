@@ -43,6 +43,7 @@ type revisionState struct {
 	specWritten, specChangedAt time.Time
 	// wasReady tells that the object was ready when it was last known to be the wanted commit's.
 	wasReady bool
+	zero     zeroState
 	rollbackState
 }
 
@@ -52,12 +53,13 @@ func (r *revisionState) observe(snapshot *Snapshot, isFirst bool, now time.Time)
 		spec = template.hash
 	}
 	if isFirst || spec != r.spec {
-		r.spec, r.specWritten = spec, snapshot.applied
+		r.spec, r.specWritten, r.zero = spec, snapshot.applied, zeroState{}
 		if !isFirst {
 			r.specChangedAt = now
 		}
 	}
 	r.matched = r.matched || snapshot.revision.carriesManifest()
+	r.zero.observe(snapshot)
 	r.observeTemplate(snapshot)
 }
 

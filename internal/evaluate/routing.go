@@ -175,7 +175,7 @@ func (e *evaluation) warnOfDeadEnds() hold {
 // watchToWarn gives a watch that no success waits for. A single look has no other way to get its answer.
 func (e *evaluation) watchToWarn(kind schema.GroupKind, labels map[string]string) (Watch, ReadState) {
 	w := watchAll(kind, e.ID.Namespace, labels)
-	w.ExplainsOnly = !e.Policy.Once
+	w.Keep, w.ExplainsOnly = All|Labelled, !e.Policy.Once
 	return w, e.watch(w).State
 }
 

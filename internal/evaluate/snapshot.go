@@ -60,7 +60,13 @@ type Snapshot struct {
 	revision revisionFacts
 	links    linkFacts
 	// workload is nil if no pod can bear on the verdict.
-	workload *workload.Workload
+	workload  *workload.Workload
+	config    *configFacts
+	tolerance *toleranceFacts
+	// grace, unless nil, is the object's own grace period.
+	grace *time.Duration
+	// isManagedAtZero is a workload that an autoscaler or Flagger has scaled to zero.
+	isManagedAtZero bool
 	// withinDeadline is a workload with no ProgressDeadlineExceeded.
 	withinDeadline bool
 	// zone is a Node's, and storageClass a claim's.
@@ -91,6 +97,14 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	if s.err == nil || !spec.Goal.Ready() {
 		s.verdict, s.err = spec.Goal.Judge(object, ready), nil
 	}
+	if spec.wantsOnlyReady() && !p.HasUserJudgement(s.ID.GroupKind) {
+		p.tolerate(s, object)
+		s.config = newConfigFacts(object, skew)
+		s.isManagedAtZero = s.verdict.Reason == reason.ScaledToZero && isManagedAtZero(object)
+	}
+	if own, isSet := object.GetAnnotations()[marker.Grace]; isSet {
+		s.grace, _ = marker.ParseGrace(own) // A manifest's is checked when it is read. Any other counts as none.
+	}
 	s.revision = p.compareRevision(spec, object)
 	s.links = newLinkFacts(spec, s.ID, object)
 	p.addRelease(s, object)
@@ -101,7 +115,7 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
 	}
-	if s.workload != nil && s.verdict.Status == status.Current && !p.mayNeedPodsWhenReady(s.workload) {
+	if s.workload != nil && s.verdict.Status == status.Current && s.tolerance == nil && !p.mayNeedPodsWhenReady(s.workload) {
 		s.workload = nil // Most of a large wait is ready, and this is a fifth of its memory.
 	}
 	switch s.ID.GroupKind {
@@ -187,6 +201,11 @@ func (s *Snapshot) addWorkload(spec *Spec, object Object, ready status.Verdict, 
 	s.withinDeadline = !s.workload.DeadlineExceeded
 	if descriptor.IsPod || descriptor.RunsToEnd {
 		hasRun := ready.Reason == reason.Completed || ready.Status == status.Failed
+		// A selector's members come and go, so one that has ended says nothing of the others.
+		if ready.Reason == reason.Completed && spec.Selector == nil && s.verdict.Status == status.InProgress &&
+			spec.Goal.LacksCondition(object) {
+			s.verdict = failed(reason.GoalNotMet, "it has completed, so it can no longer meet its goal: "+s.verdict.Message)
+		}
 		s.Ended = hasRun && isDecided(s.verdict) && s.revision.isWanted()
 	}
 	if descriptor.IsPod {

@@ -16,6 +16,7 @@ var (
 	namespaceKind = schema.GroupKind{Kind: "Namespace"}
 	nodeKind      = schema.GroupKind{Kind: "Node"}
 	podKind       = schema.GroupKind{Kind: "Pod"}
+	configMapKind = schema.GroupKind{Kind: "ConfigMap"}
 	secretKind    = schema.GroupKind{Kind: "Secret"}
 )
 

@@ -89,8 +89,12 @@ var (
 	// The first step that holds decides. The time of --stable-for starts once the others are through.
 	holdSteps = []step[holdFunc]{
 		{"awaitMinReady", forReady, (*evaluation).awaitMinReady},
+		{"awaitLiveness", forReady, (*evaluation).awaitLiveness},
 		{"awaitDrain", forReady, (*evaluation).awaitDrain},
 		{"warnOfDeadEnds", forReady, (*evaluation).warnOfDeadEnds},
+		{"warnOfUnusedData", forReady, (*evaluation).warnOfUnusedData},
+		{"warnOfZero", forReady, (*evaluation).warnOfZero},
+		{"tellOfTheRest", forReady, (*evaluation).tellOfTheRest},
 		{"awaitAutoscaler", forReady, (*evaluation).awaitAutoscaler},
 		{"awaitStability", whilePresent, (*evaluation).awaitStability},
 	}
@@ -100,6 +104,8 @@ var (
 	}
 	describeSteps = []step[describeFunc]{
 		{"recallFault", forReady, (*evaluation).recallFault},
+		{"nameOldPod", forReady | forSaved, (*evaluation).nameOldPod},
+		{"suggestGoal", forReady | forSaved, (*evaluation).suggestGoal},
 		{"explainByEvent", forReady | forSaved, (*evaluation).explainByEvent},
 	}
 )

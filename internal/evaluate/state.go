@@ -33,6 +33,7 @@ type objectState struct {
 
 	revision revisionState
 	routing  routingState
+	config   configState
 	// pods is nil until they matter, which for most of a large wait is never.
 	pods     *podState
 	follow   *followState
@@ -112,15 +113,31 @@ func (s *State) Observe(spec *Spec, snapshot *Snapshot, now time.Time) {
 	case last.specVersion != snapshot.specVersion:
 		s.generation = generationState{firstSeen: now}
 	}
+	if !isFirst {
+		s.object.config.observe(last, snapshot)
+		snapshot = s.keepingPods(last, snapshot)
+	}
 	s.snapshot, s.object.last = snapshot, snapshot
 	s.object.revision.observe(snapshot, isFirst, now)
 	s.remember(snapshot, now)
 }
 
+// keepingPods lets a workload that has just turned ready keep its tie to its pods, if those were being read and their
+// liveness probes may be failing. A ready snapshot has none of its own, to save memory.
+func (s *State) keepingPods(last, snapshot *Snapshot) *Snapshot {
+	hadPods := last.workload != nil && last.workload.HasLiveness && s.object.pods != nil
+	if snapshot.workload != nil || !hadPods || last.specVersion != snapshot.specVersion {
+		return snapshot
+	}
+	kept := *snapshot
+	kept.workload = last.workload
+	return &kept
+}
+
 // remember runs for every version, also one that is overtaken before it is evaluated.
 func (s *State) remember(snapshot *Snapshot, now time.Time) {
 	if snapshot.release != nil {
-		s.object.commit = cmp.Or(s.object.commit, &commitState{firstProblem: &snapshot.release.Problem})
+		s.object.commit = cmp.Or(s.object.commit, &commitState{first: snapshot.release})
 		s.object.commit.observe(snapshot)
 	}
 	s.generation.deadline.observe(snapshot)

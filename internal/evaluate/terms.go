@@ -20,6 +20,8 @@ type Terms struct {
 	// Began is when the parent began this revision, if it tells. While Applying, only what was written since counts.
 	Began    time.Time
 	Applying bool
+	// Release is set if the parent is a Helm release, whose record before tells what it has changed.
+	Release Comparison
 	// Commits are those that a nested deployer must have reached, for each source that it has too.
 	Commits parent.Commits
 	// OvertakenAt, unless zero, is when the parent was seen to move on to a later commit. AppliedBy is then the last

@@ -18,6 +18,14 @@ type Warning struct {
 	Message string
 }
 
+// Text gives the message as a resource shows it, which names what it is about unless that is the resource itself.
+func (w Warning) Text(shownBy target.ID) string {
+	if w.About == shownBy {
+		return w.Message
+	}
+	return text.Join(PathText(w.About), w.Message)
+}
+
 // warn is the one way to pass without proof. A step that passes on an assumption calls it and goes on as if all were
 // well: settleWarnings then marks the verdict, or under Strict takes the pass back.
 func (e *evaluation) warn(code warning.Code, message string) {
@@ -40,10 +48,7 @@ func (e *evaluation) settleWarnings(verdict status.Verdict) status.Verdict {
 	}
 	var all, assumptions []string
 	for _, w := range e.result.Warnings {
-		message := w.Message
-		if w.About != e.ID {
-			message = text.Join(PathText(w.About), message)
-		}
+		message := w.Text(e.ID)
 		if all = append(all, message); w.Code.IsAssumption() {
 			assumptions = append(assumptions, message)
 		}

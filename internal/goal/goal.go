@@ -9,12 +9,15 @@ import (
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 // Goal is a compiled target.Goal. It is safe for concurrent use.
 type Goal struct {
 	ready, create, delete bool
 	checks, failOn        []check
+	// warnings are the codes that turn a pass into a failure.
+	warnings []warning.Code
 }
 
 // Compile checks a goal. Its errors are errors of usage, and name the flag.
@@ -46,9 +49,16 @@ func Compile(source target.Goal) (*Goal, error) {
 		})
 	}
 	for _, text := range source.FailOn {
+		if codes, isWarning, err := compileWarning(text); err != nil {
+			field := usage.Error{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}
+			return nil, fmt.Errorf("%w: %w", field, err)
+		} else if isWarning {
+			g.warnings = append(g.warnings, codes...)
+			continue
+		}
 		c, err := compileCheck(text)
 		if errors.Is(err, errUnknownForm) {
-			err = fmt.Errorf("%w%s; use %s", err, suggestCheck(text), checkForms)
+			err = fmt.Errorf("%w%s; use %s, or else warning[=CODE]", err, suggestCheck(text), checkForms)
 		}
 		if err != nil {
 			field := usage.Error{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}

@@ -66,6 +66,11 @@ type record struct {
 		Began            timestamp `json:"last_deployed"`
 		RollbackRevision int       `json:"rollback_revision"`
 	} `json:"info"`
+	Chart struct {
+		Metadata struct {
+			Version string `json:"version"`
+		} `json:"metadata"`
+	} `json:"chart"`
 	// Namespace is that of the objects that name none. Flux can keep the record in another.
 	Namespace string   `json:"namespace"`
 	Manifest  string   `json:"manifest"`

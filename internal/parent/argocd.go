@@ -150,6 +150,7 @@ type application struct {
 	Status struct {
 		Conditions          conditions     `json:"conditions"`
 		ControllerNamespace string         `json:"controllerNamespace"`
+		History             []sync         `json:"history"`
 		Health              health         `json:"health"`
 		ReconciledAt        metav1.Time    `json:"reconciledAt"`
 		Resources           []resource     `json:"resources"`
@@ -175,6 +176,11 @@ func readApplication(a *application) *Release {
 		MayIgnoreCommits: a.Metadata.Annotations["argocd.argoproj.io/manifest-generate-paths"] != "",
 	}
 	r.Project = target.ID{GroupKind: AppProject, Namespace: cmp.Or(state.ControllerNamespace, a.Metadata.Namespace), Name: a.Spec.Project}
+	for i := range state.History {
+		if name := state.History[i].name(); name != r.Revision.Name {
+			r.Previous = name
+		}
+	}
 	if to := a.Spec.Destination; !localServer.MatchString(to.Server) && (to.Server != "" || to.Name != "in-cluster") {
 		r.Destination = &Destination{Server: to.Server, Name: to.Name}
 	}

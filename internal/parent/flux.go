@@ -103,6 +103,8 @@ func readKustomization(k *kustomization) *Release {
 	hashes := hashesOf(name)
 	if name == state.LastAppliedRevision {
 		hashes = append(hashes, hashesOf(state.LastAppliedOriginRevision)...)
+	} else {
+		r.Previous = state.LastAppliedRevision
 	}
 	r.Revision = Revision{Name: name, Commits: Commits{r.Source.String(): hashes}}
 	if k.Spec.SourceRef.Kind == "Bucket" {

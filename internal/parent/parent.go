@@ -52,6 +52,8 @@ const (
 // Release is the revision that a parent is working on, or last worked on. It does not change once it is made.
 type Release struct {
 	Revision Revision
+	// Previous names the last other revision that was deployed, if the parent tells.
+	Previous string
 	Stage    Stage
 	// Began is by the server's clock, and zero if the parent does not tell.
 	Began   metav1.Time

@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/kwait/kwait/internal/cluster"
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/target"
@@ -28,6 +30,8 @@ type loop struct {
 	requeue requeueHeap
 	events  *eventQueue
 	stall   stall
+	// comparisons are what has been asked of the releases before, by the target that each is for.
+	comparisons map[*targetset.Resource]evaluate.Comparison
 	clock
 	tally
 }
@@ -46,10 +50,16 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	l := &loop{
 		options: r.options, clients: r.clients, policy: r.options.policy(),
 		set: targetset.New(targets, slices.Sorted(maps.Keys(r.clients))), peers: map[string]*evaluate.Peers[*targetset.Resource]{},
-		tally:  tally{pendingIn: map[string]int{}},
+		tally: tally{pendingIn: map[string]int{}}, comparisons: map[*targetset.Resource]evaluate.Comparison{},
 		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
 	}
 	l.set.SkipChild = r.options.SkipChild
+	if least := r.options.MinAvailable; least != "" {
+		var err error
+		if l.policy.MinAvailable, err = marker.ParseMinAvailable(least); err != nil {
+			l.set.Invalid = fmt.Errorf("the option MinAvailable: %w", err)
+		}
+	}
 	l.policy.DestinationContext = r.destinationContext
 	for _, client := range r.clients {
 		if _, isSaved := client.(*kube.Saved); isSaved {

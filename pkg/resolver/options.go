@@ -34,6 +34,9 @@ type Options struct {
 	// StallTimeout, when positive, ends the wait as a timeout, with a [StallError], once nothing has got further than
 	// it has been for that long.
 	StallTimeout time.Duration
+	// MinAvailable, when set, is how many pods of the new revision of a Deployment, a StatefulSet or a DaemonSet are
+	// enough: a number, or a percentage such as "90%". The annotation kwait/min-available overrules it.
+	MinAvailable string
 	// Drain also waits until the pods of older revisions are gone.
 	Drain bool
 	// IgnoreChildren judges a parent, such as an operator's resource, by its own status alone. By default the

@@ -127,12 +127,16 @@ func (l *loop) lookLast(ctx context.Context) *Summary {
 
 // end reads what explains a failure or a timeout, and sums up.
 func (l *loop) end(ctx context.Context, outcome Outcome, cause error, explainFor time.Duration) *Summary {
+	if outcome == OutcomeMet && l.failOnWarnings() {
+		return l.summarize(OutcomeFailed, nil, nil)
+	}
 	if outcome != OutcomeFailed && outcome != OutcomeTimeout {
 		return l.summarize(outcome, cause, nil)
 	}
 	l.phase, l.set.KeepFailures = evaluate.Ending, true
 	l.runFor(ctx, explainFor, func() bool { return l.clusters.All((*cluster.Cache).HasAnswersToExplain) })
 	problems := l.readLogs(outcome)
+	l.readChanges()
 	l.runUntil(ctx, func() bool { return l.clusters.All((*cluster.Cache).HasLogs) })
 	return l.summarize(outcome, cause, problems)
 }

@@ -135,5 +135,6 @@ func (l *loop) conclude(r *targetset.Resource, summary *Summary, logged problems
 			result.Diagnosis = evaluate.Inherit(r.ID, &child.Result, cause, *l.conclude(child, summary, logged).Diagnosis)
 		}
 	}
+	result.Diagnosis.Changes = l.changesOf(r)
 	return result
 }

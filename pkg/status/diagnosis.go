@@ -22,6 +22,22 @@ type Diagnosis struct {
 	Events []ClusterEvent `json:"events,omitempty"`
 	// Logs are the last lines of that container's last run.
 	Logs []string `json:"logs,omitempty"`
+	// Changes is set if the release before could be read.
+	Changes *Changes `json:"changes,omitempty"`
+}
+
+// Changes is how a release differs from the one before it. It holds no value of a variable, an argument, a ConfigMap
+// or a Secret.
+type Changes struct {
+	// Since names the release before, as in "revision 11 (chart 2.3.0 → 2.4.0)".
+	Since string `json:"since"`
+	// Items are the first few changes, those of the failing container first. With none, nothing has changed.
+	Items []string `json:"items,omitempty"`
+	// More counts the changes that are not among them.
+	More int `json:"more,omitempty"`
+	// Previous is the revision or the commit to go back to, and Command does so. Either may be empty.
+	Previous string `json:"previous,omitempty"`
+	Command  string `json:"command,omitempty"`
 }
 
 // ClusterEvent is a Kubernetes Event.

@@ -32,6 +32,8 @@ const (
 	NotReconciled Code = "NotReconciled"
 	// OwnerUnread is a kind that may lie between a resource and its workloads, and keeps failing to be read.
 	OwnerUnread Code = "OwnerUnread"
+	// ScaledToZero is a workload that someone else scaled to zero before the release was seen ready.
+	ScaledToZero Code = "ScaledToZero"
 )
 
 // Other warnings. A strict wait passes with these.
@@ -62,12 +64,16 @@ const (
 	NotScaling Code = "NotScaling"
 	// LeadsNowhere is a Service that selects no pod, or an Ingress whose backend is missing.
 	LeadsNowhere Code = "LeadsNowhere"
+	// ConfigNotRunning is a ConfigMap or a Secret whose data changed after the pods that read it had started.
+	ConfigNotRunning Code = "ConfigNotRunning"
+	// MinAvailable is a workload that passes with some of its pods not yet new and available.
+	MinAvailable Code = "MinAvailable"
 )
 
 func assumptions() []Code {
 	return []Code{
 		AssumedToExist, AssumedPodsGone, ScaleUnread, NoStatus, NoCABundle, LostNodes, JobRemoved, RolledBack, Rewritten,
-		Overtaken, NotReconciled, OwnerUnread,
+		Overtaken, NotReconciled, OwnerUnread, ScaledToZero,
 	}
 }
 
@@ -75,7 +81,7 @@ func assumptions() []Code {
 func Codes() []Code {
 	return append(assumptions(),
 		Status, Drift, Rollback, NoRecord, OldStatus, Unread, OtherCluster, ChildDeleted, Suspended, LastSyncFailed,
-		MoreMayCome, NotScaling, LeadsNowhere)
+		MoreMayCome, NotScaling, LeadsNowhere, ConfigNotRunning, MinAvailable)
 }
 
 // IsAssumption tells that a strict wait does not pass with this warning.

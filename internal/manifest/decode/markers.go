@@ -53,10 +53,19 @@ func (d decoder) applyMarkers(to *target.Target, metadata node) error {
 			if !annotation.isScalar() {
 				err = d.errorAt(annotation, "%s must be text, with commas or line breaks between the paths", key)
 			}
+		case key == marker.MinAvailable:
+			if _, err = marker.ParseMinAvailable(annotation.String()); err != nil {
+				err = d.errorAt(annotation, "%s: %v", key, err)
+			}
+		case key == marker.Grace:
+			if _, err = marker.ParseGrace(annotation.String()); err != nil {
+				err = d.errorAt(annotation, "%s: %v", key, err)
+			}
 		case strings.HasPrefix(key, "kwait/"):
 			d.batch.notices = append(d.batch.notices, fmt.Sprintf(
-				"%s: ignored the annotation %s; kwait knows %s, %s, %s and %s",
-				d.document.at(annotation.line), key, marker.Skip, forAnnotation, timeoutAnnotation, marker.IgnoreFields))
+				"%s: ignored the annotation %s; kwait knows %s, %s, %s, %s, %s and %s",
+				d.document.at(annotation.line), key, marker.Skip, forAnnotation, timeoutAnnotation, marker.IgnoreFields,
+				marker.MinAvailable, marker.Grace))
 		}
 		if err != nil {
 			return err

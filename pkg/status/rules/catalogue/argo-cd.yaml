@@ -51,12 +51,14 @@
       timestamp(status.reconciledAt) >= timestamp(status.operationState.finishedAt))
   message: |-
     (['%s and %s%s'.format([
-      status.?sync.?status.orValue('Unknown'), status.?health.?status.orValue('Unknown'),
+      status.?sync.?status.orValue('') == '' ? 'Not compared yet' : status.sync.status,
+      status.?health.?status.orValue('Unknown'),
       [[status.?sync.?revision.orValue('')] + status.?sync.?revisions.orValue([])].map(all,
         all.filter(revision, revision != '')).map(known, size(known) > 0 ? ' at ' + known.join(', ') : '')[0]])] +
     status.?conditions.orValue([]).filter(c, c.type.endsWith('Error')).map(c, c.message) +
     (status.?operationState.?phase.orValue('Succeeded') == 'Succeeded' ? [] :
-      ['last sync ' + status.operationState.phase + ': ' + status.operationState.?message.orValue('')])
+      ['last sync ' + status.operationState.phase +
+        (status.operationState.?message.orValue('') == '' ? '' : ': ' + status.operationState.message)])
     ).join('; ')
 
 - apiVersion: argoproj.io/v1alpha1

@@ -1,0 +1,30 @@
+package resolver
+
+import (
+	"slices"
+
+	"github.com/kwait/kwait/internal/evaluate"
+	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/reason"
+	"github.com/kwait/kwait/pkg/status"
+)
+
+// failOnWarnings is for a wait that would succeed. It fails the targets whose goals forbid one of their warnings, and
+// tells whether there are any. A warning may come and go until then, so none fails a wait sooner.
+func (l *loop) failOnWarnings() bool {
+	for r := range l.set.All() {
+		if r.IsChild() || r.Result.Hidden {
+			continue
+		}
+		i := slices.IndexFunc(r.Result.Warnings, func(w evaluate.Warning) bool { return r.Target.Goal.FailsOn(w.Code) })
+		if i < 0 {
+			continue
+		}
+		before, verdict := r.Result, &r.Result.Verdict
+		verdict.Status, verdict.Reason, verdict.Rule = status.Failed, reason.FailOn, "--fail-on"
+		verdict.Message = text.Join("--fail-on matched the warning "+string(before.Warnings[i].Code), before.Warnings[i].Text(r.ID))
+		l.count(r, &before)
+		l.publish(r)
+	}
+	return l.counts.Failed > 0
+}
