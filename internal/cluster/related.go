@@ -23,8 +23,6 @@ type related struct {
 	subscriptions map[*targetset.Resource][]workload.Key
 	// uses are the scopes that each resource has asked for.
 	uses map[*targetset.Resource][]use
-	// hasRefusedLink tells that a kind which may lie between a resource and its workloads may not be read.
-	hasRefusedLink bool
 }
 
 // relatedKey sets apart the objects of a kind that are wanted by name. Their watches have no label selector, and can

@@ -131,7 +131,7 @@ func (c *Cache) Owners(namespace string) *parent.Index { return &c.related.names
 
 // reindex takes a change of one object. Either version may be nil.
 func (c *Cache) reindex(n *namespace, before, after *relatedObject) {
-	kindsBefore, hadUnready := len(n.owners.OwnerKinds), n.owners.Unready > 0
+	kindsBefore := len(n.owners.OwnerKinds)
 	enqueueOwners := func(link *parent.Object) {
 		for _, owner := range n.owners.Ancestors(link) {
 			// A built-in owner is only a link. As a target it finds its pods itself.
@@ -148,8 +148,8 @@ func (c *Cache) reindex(n *namespace, before, after *relatedObject) {
 		n.owners.Add(after.Link)
 		enqueueOwners(after.Link)
 	}
-	// Any operator's resource in the namespace may own an object of a new kind, or of one that cannot be read.
-	if len(n.owners.OwnerKinds) > kindsBefore || c.related.hasRefusedLink && hadUnready != (n.owners.Unready > 0) {
+	// Any operator's resource in the namespace may own an object of a new kind.
+	if len(n.owners.OwnerKinds) > kindsBefore {
 		if workloads := c.related.kinds[relatedKey{groupKind: parent.WorkloadKinds[0]}]; workloads != nil {
 			for r := range workloads.users[scope{Namespace: cmp.Or(after, before).key.Namespace}] {
 				c.Set.Enqueue(r)

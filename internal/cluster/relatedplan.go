@@ -179,10 +179,8 @@ func (k *relatedKind) refused(c *Cache, w *watch, update feed.Update[item]) {
 	default:
 		c.markTrouble(w, evaluate.Forbidden, update.Err)
 		switch keep := k.watches[s].keep; {
-		case keep == evaluate.Links:
-			c.related.hasRefusedLink = true
 		case !w.Persistent:
-		case k.carriesVerdict && (k.byName || keep&evaluate.Owned != 0):
+		case k.decisive && (k.byName || keep&(evaluate.Owned|evaluate.Links) != 0 && keep&evaluate.Facts == 0):
 			c.noticeUnreadChildren(w)
 		default:
 			c.noticeForbiddenRelated()

@@ -164,8 +164,9 @@ func (c *Cache) markTrouble(w *watch, state evaluate.ReadState, err error) {
 	if apierrors.IsForbidden(err) {
 		err = refusalError{err}
 	}
-	if w.State == evaluate.Syncing || w.State == evaluate.Synced {
-		w.troubleSince = c.now
+	// A server that comes back from an outage refuses everyone for a moment, so a refusal is timed on its own.
+	if w.State == evaluate.Syncing || w.State == evaluate.Synced || w.State == evaluate.Failing && state == evaluate.Forbidden {
+		w.troubleSince, w.Persistent = c.now, false
 	}
 	w.State, w.Err, w.syncAskedAt = state, err, time.Time{}
 	// Only a refusal that is repeated is persistent: something may be assumed on the strength of it.

@@ -173,7 +173,7 @@ func (e *evaluation) inheritWarnings() {
 
 func (e *evaluation) warnOfUnread(subjects []string) {
 	if len(subjects) > 0 {
-		e.warn(warning.Unread, "not allowed to read "+text.List(subjects)+", so its children there were not checked")
+		e.warn(warning.Unread, "not allowed to read "+text.List(subjects)+", so any children there were not checked")
 	}
 }
 

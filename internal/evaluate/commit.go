@@ -118,7 +118,9 @@ func (e *evaluation) trackCommit(wanted parent.Wanted, s *Snapshot) *parent.Rele
 
 	if matched := match(release); matched != nil {
 		state.reached, state.overtakenAt = state.reached.With(matched), time.Time{}
-		if release.Stage != parent.Preparing {
+		// helm-controller says that it is upgrading before it says to what, so Applying may be the next commit's.
+		wasApplied := state.applied != nil && state.applied.release.Stage == parent.Applied
+		if release.Stage == parent.Applied || release.Stage == parent.Applying && !wasApplied {
 			state.ours, state.applied, state.wasReady = matched, s, s.verdict.Status == status.Current
 		}
 		return release

@@ -90,10 +90,10 @@ func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
 
 	state := &e.generation.retry
 	state.hookReran = (state.hookReran || release.Problem.HookRerunning) && release.Partial
-	isLasting := release.Problem.Lasting && release.Problem.Since.IsZero() || release.Problem.HookFailed && state.hookReran
+	isLasting := release.Problem.Lasting || release.Problem.HookFailed && state.hookReran
 	switch {
 	case verdict.Status != status.InProgress:
-	case isLasting && len(e.object.commit.reached) > 0: // With no commit named, this one may be about to be replaced.
+	case isLasting && e.isOurProblem(release.Problem):
 		verdict = e.retrying(release.Problem)
 	case e.Later:
 		verdict.Message = text.Clauses(verdict.Message, "its step of the progressive sync has not begun")
@@ -102,6 +102,19 @@ func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
 	}
 	verdict.Message = text.Brief(parent.Short(text.Clauses(verdict.Message, e.namedDescendant())))
 	return verdict
+}
+
+// isOurProblem tells that the wanted commit has caused a deployer's error. With no commit named, the one that has may
+// be about to be replaced.
+func (e *evaluation) isOurProblem(problem parent.Problem) bool {
+	if len(e.object.commit.reached) > 0 {
+		return problem.Since.IsZero()
+	}
+	// A nested deployer with a source of its own is changed by the commit only through its spec.
+	s := e.snapshot
+	isChanged := len(e.Terms.Commits) > 0 && s.applied.After(e.Start.Add(-e.Policy.Grace))
+	isAboutSpec := s.verdict.Reason != reason.Stale && !problem.Since.IsZero() && !s.skew.Local(problem.Since).Before(s.applied)
+	return isChanged && (isAboutSpec || problem.Since.IsZero() && e.release.Stage == parent.Applied)
 }
 
 // retrying is the verdict on an error that the deployer will meet again on every retry.
@@ -188,8 +201,9 @@ func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
 		applied := commits.applied
 		e.needs.Terms.OvertakenAt = commits.overtakenAt
 		e.needs.Terms.AppliedBy = workload.Latest(applied.statusWritten, applied.written)
-		if release.Partial && release != later.LastSync && later.Stage == parent.Applied {
-			children = later.Children
+		isUnfinished := release.Partial || stage == parent.Applying
+		if isUnfinished && release != later.LastSync && later.Stage == parent.Applied {
+			children, e.needs.Terms.Applying = later.Children, false
 		}
 	} else if e.isOtherRevision || release.Suspended {
 		e.needs.Terms.Commits = nil // What is beneath it has no more reason to act than it has.

@@ -37,9 +37,18 @@ func (e *evaluation) requireInputs() (status.Verdict, bool) {
 	if chart := find(in.Chart, Unstructured); chart != nil && chart.artifact != nil {
 		waiting = cmp.Or(waiting, e.chartChange(chart))
 	}
+	isReplaced := false
 	for _, id := range in.Values {
-		if values := find(id, Metadata); values != nil && !e.hasReadValues(values.written) {
-			changed = PathText(id)
+		if values := find(id, Metadata); values != nil {
+			isReplaced = isReplaced || !e.Terms.OvertakenAt.IsZero() && values.written.After(e.Terms.AppliedBy)
+			if !e.hasReadValues(values.written) {
+				changed = PathText(id)
+			}
+		}
+	}
+	if isReplaced && !e.isOtherRevision {
+		if verdict, stop := e.replaced(false); stop {
+			return verdict, true
 		}
 	}
 	switch {

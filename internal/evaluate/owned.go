@@ -166,9 +166,7 @@ func (e *evaluation) watchOwned(index *parent.Index) (complete bool) {
 		switch access := e.watchBeneath(kind, Links, false); {
 		case access.State == Synced:
 		case access.State == Forbidden:
-			if index.Unready > 0 { // Most such kinds are another operator's, and hide nothing.
-				refused = append(refused, access.Subject)
-			}
+			refused = append(refused, access.Subject)
 		case access.State == Failing || !state.linkFailingSince.IsZero():
 			failing = append(failing, kind.String())
 		default:
@@ -186,9 +184,7 @@ func (e *evaluation) watchOwned(index *parent.Index) (complete bool) {
 	if e.Phase == Waiting && e.isWithin(state.linkFailingSince, e.Policy.Grace) {
 		return false
 	}
-	if index.Unready > 0 {
-		e.warn(warning.OwnerUnread, "cannot read "+text.List(failing)+", so the workloads of those are assumed to be another's")
-	}
+	e.warn(warning.OwnerUnread, "cannot read "+text.List(failing)+", so the workloads of those are assumed to be another's")
 	return complete
 }
 

@@ -82,10 +82,11 @@ func (e *evaluation) skipUnwritten() (status.Verdict, bool) {
 }
 
 // excuseReplaced is for a child that a later commit has changed or pruned. What it shows is no longer about the wanted
-// commit, so it cannot fail the wait, and can only be assumed to speak for it. A nested deployer knows its own commit.
+// commit, so it cannot fail the wait, and can only be assumed to speak for it. A nested deployer that
+// follows the same source knows its own commit.
 func (e *evaluation) excuseReplaced() (status.Verdict, bool) {
 	terms, s, state := &e.Terms, e.snapshot, &e.object.revision
-	if terms.OvertakenAt.IsZero() || parent.ListsChildren(e.ID.GroupKind) {
+	if terms.OvertakenAt.IsZero() || s != nil && !e.wantedCommits().IsZero() {
 		return goOn()
 	}
 	isGone := s == nil || s.deleting
@@ -93,9 +94,13 @@ func (e *evaluation) excuseReplaced() (status.Verdict, bool) {
 	if !isGone && !state.specWritten.After(terms.AppliedBy) && !state.specChangedAt.After(terms.OvertakenAt) {
 		return goOn()
 	}
+	return e.replaced(isGone)
+}
+
+func (e *evaluation) replaced(isGone bool) (status.Verdict, bool) {
 	e.isOtherRevision = true
 	switch {
-	case state.wasReady:
+	case e.object.revision.wasReady:
 		return current(reason.Ready, "it was ready before a later commit replaced it"), true
 	case isGone && (e.Spec.SkipIfAbsent != "" || isJob(e.ID.GroupKind)):
 		return goOn()

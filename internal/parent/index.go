@@ -56,16 +56,10 @@ type Index struct {
 	// OwnerKinds are the custom kinds that have been seen as owners. Any of them may lie between a resource and its
 	// workloads.
 	OwnerKinds []schema.GroupKind
-	// Unready counts the workloads that are not ready, whoever owns them.
-	Unready int
 }
 
 func compareObjects(a, b *Object) int {
 	return cmp.Or(cmp.Compare(a.ID.GroupKind.Kind, b.ID.GroupKind.Kind), cmp.Compare(a.ID.Name, b.ID.Name))
-}
-
-func (o *Object) isUnreadyWorkload() bool {
-	return o.Verdict != nil && o.Verdict.Status != status.Current && slices.Contains(WorkloadKinds, o.ID.GroupKind)
 }
 
 // Add takes an object of which the index has no other version.
@@ -74,9 +68,6 @@ func (x *Index) Add(object *Object) {
 		x.owned, x.byUID = map[types.UID][]*Object{}, map[types.UID]*Object{}
 	}
 	x.byUID[object.UID] = object
-	if object.isUnreadyWorkload() {
-		x.Unready++
-	}
 	for _, owner := range object.Owners {
 		i, _ := slices.BinarySearchFunc(x.owned[owner.UID], object, compareObjects)
 		x.owned[owner.UID] = slices.Insert(x.owned[owner.UID], i, object)
@@ -90,9 +81,6 @@ func (x *Index) Add(object *Object) {
 func (x *Index) Remove(object *Object) {
 	if x.byUID[object.UID] == object {
 		delete(x.byUID, object.UID)
-	}
-	if object.isUnreadyWorkload() {
-		x.Unready--
 	}
 	for _, owner := range object.Owners {
 		x.owned[owner.UID] = slices.DeleteFunc(x.owned[owner.UID], func(other *Object) bool { return other == object })
