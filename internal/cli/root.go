@@ -49,6 +49,8 @@ func execute(ctx context.Context, argv []string, s streams) int {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl kwait"}
 	case strings.HasPrefix(program, "kubectl_complete-"):
 		arguments = append([]string{cobra.ShellCompRequestCmd}, arguments...)
+	case strings.HasPrefix(program, "helm-"):
+		makeHelmPlugin(root)
 	}
 	root.SetArgs(arguments)
 
