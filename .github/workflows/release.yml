@@ -1,8 +1,10 @@
+# docs/releasing.md tells how to publish.
 name: release
 
 on:
   push:
-    tags: ["v*"]
+    # Whole versions only, so that a tag such as v1 can follow the releases for the action's users.
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"]
 
 permissions:
   contents: read
@@ -16,10 +18,9 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
-      contents: write
-    env:
-      # A repository variable, as REGISTRY/OWNER/NAME. Without it, no image is made.
-      KWAIT_IMAGE: ${{ vars.KWAIT_IMAGE }}
+      contents: write # The release and its files.
+      packages: write # The image.
+      id-token: write # The certificate of the signature.
     steps:
       - uses: actions/checkout@v5
         with:
@@ -31,15 +32,14 @@ jobs:
           go-version: 1.26.x
           check-latest: true
           cache: false
-      - name: Log in to the image's registry
-        if: env.KWAIT_IMAGE != ''
-        env:
-          REGISTRY_USER: ${{ vars.REGISTRY_USER }}
-          REGISTRY_TOKEN: ${{ secrets.REGISTRY_TOKEN }}
-        run: docker login "${KWAIT_IMAGE%%/*}" --username "$REGISTRY_USER" --password-stdin <<<"$REGISTRY_TOKEN"
+      - uses: anchore/sbom-action/download-syft@v0.24.0
+      - uses: sigstore/cosign-installer@v4.1.2
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.11.2
-          args: release --clean ${{ env.KWAIT_IMAGE == '' && '--skip=docker' || '' }}
+          args: release --clean --timeout 50m
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          # The commit may also have the tag of a release candidate.
+          GORELEASER_CURRENT_TAG: ${{ github.ref_name }}
+          HOMEBREW_TAP_TOKEN: ${{ secrets.HOMEBREW_TAP_TOKEN }}

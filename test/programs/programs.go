@@ -36,7 +36,7 @@ type bundle struct {
 
 const kubernetes = "kubernetes"
 
-var bundles = []bundle{
+var bundles = slices.Concat(releaseBundles, []bundle{
 	{
 		name:     kubernetes,
 		programs: []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"},
@@ -91,7 +91,7 @@ var bundles = []bundle{
 	operator("source-controller", "github.com/fluxcd/source-controller", "v1.9.0", ""),
 	operator("kustomize-controller", "github.com/fluxcd/kustomize-controller", "v1.9.0", ""),
 	operator("helm-controller", "github.com/fluxcd/helm-controller", "v1.6.2", ""),
-}
+})
 
 // operator is built without inlining or debug data: the compiler's time matters here, and the program's does not.
 func operator(name, module, version, main string) bundle {
