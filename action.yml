@@ -32,25 +32,27 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: download
+      name: Download kwait
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/download.sh"
+
+    # The next four steps are for a commit that has no release.
     - id: locate
+      if: steps.download.outputs.folder == ''
       name: Find kwait's source
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/.github/action/locate.sh"
 
     - id: cache
+      if: steps.locate.outcome == 'success'
       uses: actions/cache/restore@v4
       with:
         path: ${{ steps.locate.outputs.folder }}
         key: ${{ steps.locate.outputs.key }}
 
-    # Only where there is none: the job's later steps may depend on their own Go.
-    - if: steps.cache.outputs.cache-hit != 'true' && steps.locate.outputs.has-go != 'true'
-      uses: actions/setup-go@v6
-      with:
-        go-version: stable
-        cache: false
-
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - id: build
+      if: steps.locate.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
       name: Build kwait
       shell: bash
       env:
@@ -58,7 +60,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/.github/action/build.sh"
 
     # Saved before the wait, so that a failed deploy does not cost the next one a build.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.build.outcome == 'success'
       uses: actions/cache/save@v4
       with:
         path: ${{ steps.locate.outputs.folder }}
@@ -69,7 +71,7 @@ runs:
       name: Wait
       shell: bash
       env:
-        FOLDER: ${{ steps.locate.outputs.folder }}
+        FOLDER: ${{ steps.download.outputs.folder || steps.locate.outputs.folder }}
         INPUT_FILENAME: ${{ inputs.filename }}
         INPUT_KUSTOMIZE: ${{ inputs.kustomize }}
         INPUT_HELM: ${{ inputs.helm }}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tells the action's other steps where the binary goes, and its key in the cache.
+# Tells the action's other steps where the binary that they build goes, and its key in the cache.
 set -euo pipefail
 cd "$GITHUB_ACTION_PATH"
 
@@ -9,5 +9,4 @@ source_hash=$(find go.mod go.sum cmd internal pkg -type f | LC_ALL=C sort | tr '
 {
 	echo "folder=$RUNNER_TEMP/kwait-$source_hash"
 	echo "key=kwait-$RUNNER_OS-$RUNNER_ARCH-$source_hash"
-	if command -v go >/dev/null; then echo "has-go=true"; fi
 } >>"$GITHUB_OUTPUT"
