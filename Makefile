@@ -35,7 +35,7 @@ simulate:
 
 test-cluster: programs
 	packages=$$(go -C test list ./...) && \
-	$(CLUSTER_TEST) $(TESTFLAGS) $$(echo "$$packages" | grep -Ev '/test/(e2e|operators)$$')
+	$(CLUSTER_TEST) $(TESTFLAGS) $$(echo "$$packages" | grep -Ev '/test/(e2e|operators|release)$$')
 
 test-scripts: programs
 	$(CLUSTER_TEST) ./e2e $(TESTFLAGS)
@@ -43,6 +43,12 @@ test-scripts: programs
 test-operators: programs
 	@$(PROGRAM) prometheus-operator rollouts-controller source-controller kustomize-controller >/dev/null
 	$(CLUSTER_TEST) ./operators -timeout=90m $(TESTFLAGS)
+
+# It builds a snapshot of a release into dist/, and installs it in each way.
+.PHONY: test-release
+test-release: programs
+	@$(PROGRAM) goreleaser syft krew helm3 >/dev/null
+	$(CLUSTER_TEST) ./release $(TESTFLAGS)
 
 # Ahead of the tests, since go test would hide the news of a long build and count it against the timeout.
 programs:

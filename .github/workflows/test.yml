@@ -22,6 +22,7 @@ jobs:
           - {name: scripts, command: .ci/run scripts}
           - {name: demo, command: .ci/run demo}
           - {name: operators, command: make test-operators}
+          - {name: release, command: make test-release}
           - {name: vulnerabilities, command: make vulncheck}
     runs-on: ubuntu-latest
     timeout-minutes: 60
@@ -46,6 +47,25 @@ jobs:
           key: ${{ matrix.name }}-${{ runner.arch }}-${{ hashFiles('**/go.sum', 'test/programs/*.go') }}
           restore-keys: ${{ matrix.name }}-${{ runner.arch }}-
       - run: ${{ matrix.command }}
+
+  unit:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+          check-latest: true
+      # On Windows, bash also puts sh on the PATH, which the tests of credential plugins run.
+      - shell: bash
+        run: go test ./...
 
   action:
     strategy:
