@@ -295,7 +295,8 @@ func (h *helmReleaseActor) reconcile() {
 		h.set("Reconciling", "True", "Progressing", running)
 		h.set("Ready", "Unknown", "Progressing", running)
 		h.patch(nil)
-		h.isShown = isOurs
+		// A retry with no rollback before it writes nothing, so nothing shows that the objects are ours.
+		h.isShown = isOurs && (!retried || h.helm.lastDeployed() != nil)
 		h.patch(fields{
 			"lastAttemptedRevision": h.chartVersion(v), "lastAttemptedGeneration": h.seen, "storageNamespace": h.Namespace,
 			"lastAttemptedConfigDigest": h.configDigest(v),

@@ -304,7 +304,7 @@ func (w *wait) checkFailure() []violation {
 		return nil
 	}
 	for n := range w.counted() {
-		if holder := w.holderAt(w.end); holder != nil && w.ever(n, broken, w.end-grace, w.end) && w.isGood() {
+		if holder := w.holderAt(n, w.end); holder != nil && w.ever(n, broken, w.end-grace, w.end) && w.isGood() {
 			what := holder.kind
 			if holder.kind == job {
 				what = strings.TrimSpace(string(holder.role) + " Job")
@@ -341,16 +341,19 @@ func (w *wait) mayFailAt(end time.Duration) bool {
 		}
 		hasLasted := w.first(n, broken, 0, end)+grace-second <= end && w.ever(n, broken, end-w.sight(), end)
 		isOutOfTime := w.options.Once || end >= w.start+w.timeout
-		if hasLasted && (!w.isGood() || isOutOfTime || w.holderAt(end) == nil) {
+		if hasLasted && (!w.isGood() || isOutOfTime || w.holderAt(n, end) == nil) {
 			return true
 		}
 	}
 	return false
 }
 
-// holderAt gives a node that kept the grace from having run out at that time.
-func (w *wait) holderAt(end time.Duration) *node {
+// holderAt gives a node that kept the grace of a broken one from having run out at that time.
+func (w *wait) holderAt(held *node, end time.Duration) *node {
 	for _, n := range w.nodes {
+		if n.role == migration && n.parent.hasty && n.parent != held.parent && !w.isNamed(n) {
+			continue // The Jobs of an operator's resource that says it is ready count only for its own workloads.
+		}
 		// A node that was on its way for only a moment may not have been seen.
 		since := w.first(n, coming, max(end-grace+second, w.start), end)
 		seen := w.afterFaults(since, w.sight()) + w.sight()
@@ -491,7 +494,7 @@ func (w *wait) mayBeHeld(m moment) bool {
 	return slices.ContainsFunc(w.nodes, func(n *node) bool {
 		isOpen := m.of(n).has(applied) && !m.of(n).has(settled) && (n.kind != job || m.of(n).has(coming))
 		// A target that is still the old release's may be on its way too.
-		isOpen = isOpen || !m.of(n).has(applied) && w.isNamed(n)
+		isOpen = isOpen || n.hasNoStatus && w.options.Strict || !m.of(n).has(applied) && w.isNamed(n)
 		return w.isBeneathTarget(n) && isOpen && n.kind != webhook && !n.anyWithin(isTroubled)
 	})
 }
@@ -557,10 +560,16 @@ func (w *wait) checkRequests() []violation {
 	for _, f := range w.faults {
 		reads += 10 + 3*int(f.lasts/second)
 	}
+	// After a refusal, each name may be read by itself.
+	isNarrowed := func(kind string) bool {
+		return kind == w.denied || slices.ContainsFunc(w.faults, func(f fault) bool {
+			return (f.what == forbidden || f.what == restart) && (f.kind == kind || f.kind == apitest.AllKinds)
+		})
+	}
 	counts := map[apitest.Request]int{}
 	for _, request := range w.requests {
 		key := apitest.Request{Kind: request.Kind, Namespace: request.Namespace}
-		if counts[key]++; counts[key] > names*reads && key.Kind.Kind != w.denied {
+		if counts[key]++; counts[key] > names*reads && !isNarrowed(key.Kind.Kind) {
 			return w.broke("6 too many requests", "more than %d for %s in %q", names*reads, key.Kind, key.Namespace)
 		}
 	}

@@ -76,12 +76,13 @@ func TestStories(t *testing.T) {
 
 	var results tally
 	began, count := time.Now(), *stories
+	failFast := flag.Lookup("test.failfast").Value.String() == "true"
 	var taken atomic.Uint64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			t.Run("worker", func(t *testing.T) {
-				for i := taken.Add(1); i <= count; i = taken.Add(1) {
+				for i := taken.Add(1); i <= count && (!failFast || !results.hasViolation()); i = taken.Add(1) {
 					results.add(simulate(t, newStory(*firstSeed+i-1, nil)))
 				}
 			})
@@ -115,6 +116,12 @@ func (r *tally) add(w *wait, broken []violation) {
 			r.examples[found.kind] = found
 		}
 	}
+}
+
+func (r *tally) hasViolation() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.seeds) > 0
 }
 
 func (r *tally) report(t *testing.T) {

@@ -257,7 +257,7 @@ func (s *story) add(parent *node, kind, name, namespace string) *node {
 		n.takes = pick(c, name, "takes", second, 5*second, 50*second, 50*second)
 		n.fate = pick(c, name, "fate", healthy, healthy, healthy, healthy, healthy, healthy, crashes)
 	case webhook:
-		n.takes, n.fate = pick(c, name, "takes", second, 20*second), pick(c, name, "fate", healthy, neverReady)
+		n.takes, n.fate = pick(c, name, "takes", second, 20*second), pick(c, name, "fate", healthy, healthy, neverReady)
 	case gateway:
 		n.delay, n.takes = 100*ms, pick(c, name, "takes", second, 50*second, 50*second)
 		n.hasNoStatus = parent == nil && c.chance(name, "no status", 30)
@@ -399,13 +399,13 @@ func (s *story) chooseWait() {
 	c, o := s.choices, &s.options
 	o.Rules = catalogue
 	s.start = pick(c, "wait", "start", 50*ms, 50*ms, 50*ms, earliestStart, earliestStart, 900*ms, 2500*ms, 9*second, 60*second)
-	s.timeout = pick(c, "wait", "timeout", 150*second, 150*second, 150*second, 150*second, 45*second)
+	s.timeout = pick(c, "wait", "timeout", 95*second, 95*second, 95*second, 150*second, 45*second)
 	s.latency = pick(c, "wait", "latency", 0, 10*ms, 120*ms)
 	o.Drain, o.Strict = c.chance("wait", "--drain", 15), c.chance("wait", "--strict", 30)
 	if o.Once = s.start > 0 && c.chance("wait", "--timeout=0", 8); !o.Once {
 		o.StableFor = pick(c, "wait", "--stable-for", 0, 0, 0, 0, 0, 12*second)
-		if c.chance("wait", "--poll", 8) {
-			o.PollInterval = 2 * second
+		if c.chance("wait", "--poll", 6) {
+			o.PollInterval = 3 * second
 		}
 	}
 
@@ -414,7 +414,7 @@ func (s *story) chooseWait() {
 	}
 
 	first := s.roots[0]
-	mayBeOvertaken := first.isWorkload() && !first.unchanged || first.kind == helm || first.isGitOps() && first.kind != applicationSet
+	mayBeOvertaken := first.isWorkload() && !first.unchanged || first.kind == helm || first.isGitOps() && first.kind != applicationSet && !s.orLater
 	if mayBeOvertaken && !first.rollsBack && c.chance("deploy", "later release", 15) {
 		s.later = laterRelease{after: pick(c, "deploy", "later by", 2*second, 8*second, 25*second), fate: healthy}
 		s.later.undoes = first.isWorkload() && !s.isInstall && c.chance("deploy", "undoes", 60)
