@@ -17,6 +17,7 @@ import (
 	reading "github.com/kwait/kwait/internal/cluster"
 	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/pkg/target"
+	"github.com/kwait/kwait/pkg/warning"
 )
 
 const (
@@ -38,7 +39,7 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 	})
 	register("helm", func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return startingWith(typed, flags.releaseNames(command.Context())), cobra.ShellCompDirectiveNoFileComp
+		return startingWith(typed, flags.releaseNames(command.Context(), typed)), cobra.ShellCompDirectiveNoFileComp
 	})
 	register("revision", completeWords(target.NextRevision))
 	for _, name := range []string{"context", "cluster", "user"} {
@@ -47,9 +48,22 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 		})
 	}
 	register("for", completeWords("ready", "create", "delete", "condition=", "jsonpath=", "cel="))
-	register("fail-on", completeWords("condition=", "jsonpath=", "cel="))
+	register("contexts", flags.connection.completeContexts)
+	register("destination-context", flags.connection.completeContexts)
+	failOn := []string{"condition=", "jsonpath=", "cel=", "warning"}
+	register("fail-on", func(command *cobra.Command, arguments []string, typed string) ([]string, cobra.ShellCompDirective) {
+		words := failOn
+		if strings.HasPrefix(typed, "warning=") {
+			words = nil
+			for _, code := range warning.Codes() {
+				words = append(words, "warning="+string(code))
+			}
+		}
+		return completeWords(words...)(command, arguments, typed)
+	})
 	for _, name := range []string{
 		"selector", "field-selector", "min-count", "match", "stable-for", "timeout", "grace", "poll", "logs",
+		"min-available",
 	} {
 		register(name, cobra.NoFileCompletions)
 	}
@@ -117,48 +131,66 @@ type completions struct {
 // askCluster lists the names of a type, if one is given. With no cluster it
 // still has the built-in types.
 func (f *waitFlags) askCluster(ctx context.Context, word string) completions {
-	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
-	defer cancel()
 	found := completions{catalog: argument.BuiltIn()}
-	cluster, err := f.connection.load()
-	if err != nil {
-		return found
-	}
-	connection := f.connection.connect(ctx, cluster, streams{err: io.Discard}, true)
-	defer connection.close()
-	catalog, err := connection.catalog(ctx)
-	if err != nil {
-		return found
-	}
-	catalog.Discover(ctx, catalog.Groups()...)
-	found.catalog = catalog
-	kind, known := argument.Find(catalog, word)
-	if !known {
-		return found
-	}
-	var list metav1.PartialObjectMetadataList
-	list.SetGroupVersionKind(kind.GVK.GroupVersion().WithKind(kind.GVK.Kind + "List"))
-	if connection.client.List(ctx, &list, client.InNamespace(cluster.namespace), client.Limit(maxCompletions)) == nil {
-		for _, item := range list.Items {
-			found.names = append(found.names, item.Name)
+	f.withCluster(ctx, func(ctx context.Context, c *connection) {
+		catalog := c.client.Catalog
+		catalog.Discover(ctx, catalog.Groups()...)
+		found.catalog = catalog
+		kind, known := argument.Find(catalog, word)
+		if !known {
+			return
 		}
-	}
+		var list metav1.PartialObjectMetadataList
+		list.SetGroupVersionKind(kind.GVK.GroupVersion().WithKind(kind.GVK.Kind + "List"))
+		if c.client.List(ctx, &list, client.InNamespace(c.namespace), client.Limit(maxCompletions)) == nil {
+			for _, item := range list.Items {
+				found.names = append(found.names, item.Name)
+			}
+		}
+	})
 	return found
 }
 
-func (f *waitFlags) releaseNames(ctx context.Context) []string {
+// releaseNames gives those of the default namespace, or after "NAMESPACE/" those of that one.
+func (f *waitFlags) releaseNames(ctx context.Context, typed string) (names []string) {
+	f.withCluster(ctx, func(ctx context.Context, c *connection) {
+		namespace, _, hasNamespace := strings.Cut(typed, "/")
+		if !hasNamespace {
+			names = reading.ReleaseNames(ctx, c.client, c.namespace)
+			return
+		}
+		for _, name := range reading.ReleaseNames(ctx, c.client, namespace) {
+			names = append(names, namespace+"/"+name)
+		}
+	})
+	return names
+}
+
+// withCluster calls ask if the command's cluster, or the first of --contexts, answers in time.
+func (f *waitFlags) withCluster(ctx context.Context, ask func(context.Context, *connection)) {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
-	cluster, err := f.connection.load()
+	clusters, err := f.connection.loadAll()
 	if err != nil {
-		return nil
+		return
 	}
-	connection := f.connection.connect(ctx, cluster, streams{err: io.Discard}, true)
-	defer connection.close()
-	if _, err := connection.catalog(ctx); err != nil {
-		return nil
+	connections := f.connection.connect(clusters.withTargets[:1], streams{err: io.Discard}, true)
+	defer connections.close()
+	if _, err := connections.all[0].catalog(ctx); err == nil {
+		ask(ctx, connections.all[0])
 	}
-	return reading.ReleaseNames(ctx, connection.client, cluster.namespace)
+}
+
+// completeContexts completes the last name of a list, or the one after DESTINATION=.
+func (f *connectionFlags) completeContexts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	earlier := typed[:strings.LastIndexAny(typed, ",=")+1]
+	var words []string
+	for _, name := range f.kubeconfigNames("context") {
+		if !slices.Contains(strings.Split(earlier, ","), name) {
+			words = append(words, earlier+name)
+		}
+	}
+	return startingWith(typed, words), cobra.ShellCompDirectiveNoFileComp
 }
 
 func startingWith(typed string, words []string) []string {

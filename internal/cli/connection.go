@@ -2,38 +2,30 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // The auth providers that kubectl has, such as oidc.
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-
-	"github.com/kwait/kwait/internal/kube"
-	"github.com/kwait/kwait/internal/text"
-	"github.com/kwait/kwait/pkg/printer"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
 var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig, " +
 	"and choose a context with --context or kubectl config use-context")
 
-// connectionFlags are kubectl's.
+// connectionFlags are kubectl's, and those for several clusters.
 type connectionFlags struct {
 	kubeconfig string
 	overrides  clientcmd.ConfigOverrides
 	context    contextValue
 	verbosity  int
+
+	contexts, destinations namesValue
 }
 
 // contextValue is --context. It counts its uses, since a repeat may be meant as "wait in both clusters".
@@ -56,7 +48,7 @@ func (f *connectionFlags) notices() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("--context was given %d times, and only the last, %q, counts; "+
-		"run kwait once for each cluster", f.context.uses, f.overrides.CurrentContext)}
+		"to wait in several clusters, use --contexts", f.context.uses, f.overrides.CurrentContext)}
 }
 
 func (f *connectionFlags) bind(flags *pflag.FlagSet) {
@@ -68,6 +60,9 @@ func (f *connectionFlags) bind(flags *pflag.FlagSet) {
 		namespace.BindTransformingStringFlag(flags, &f.overrides.Context.Namespace, clientcmd.RemoveNamespacesPrefix)
 		f.context.name = &f.overrides.CurrentContext
 		flags.Var(&f.context, "context", "Use the kubeconfig's context `NAME`")
+		flags.Var(&f.contexts, "contexts", "Wait in each of the contexts `NAMES`, joined by commas; a name may be a glob")
+		flags.Var(&f.destinations, "destination-context",
+			"Follow Argo CD or Flux into the cluster of `[DESTINATION=]CONTEXT`, which may be a glob (repeatable)")
 		flags.StringVar(&f.kubeconfig, "kubeconfig", "", "Use `FILE` instead of $KUBECONFIG or ~/.kube/config")
 		flags.IntVarP(&f.verbosity, "verbose", "v", 0, "Show each request, and why each verdict changed, on standard error")
 		flags.Lookup("verbose").NoOptDefVal = "1"
@@ -105,21 +100,29 @@ func (f *connectionFlags) loader() clientcmd.ClientConfig {
 
 // cluster is where a command reads.
 type cluster struct {
-	namespace, contextName string
+	// context is that of its objects' IDs, and is empty for the one cluster of a command with no --contexts.
+	// contextName is the kubeconfig's name for that one.
+	context, contextName string
+	namespace            string
+	// kubeconfig is set by load, if it could be read.
+	kubeconfig *clientcmdapi.Config
 	// Either config or unusable is set. Bad input is reported first,
 	// so unusable is held back until the input is read.
 	config   *rest.Config
 	unusable error
 }
 
-// load fails only for a flag that is wrong.
+func (f *connectionFlags) defaultNamespace() string {
+	return cmp.Or(f.overrides.Context.Namespace, metav1.NamespaceDefault)
+}
+
+// load gives the cluster of --context, or of the current context. It fails only for a flag that is wrong.
 func (f *connectionFlags) load() (*cluster, error) {
-	namespace := f.overrides.Context.Namespace
-	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+	loaded := &cluster{namespace: f.defaultNamespace()}
+	if len(validation.IsDNS1123Label(loaded.namespace)) > 0 {
 		return nil, fmt.Errorf("-n %q is not the name of a namespace, which has lower-case letters, digits and dashes",
-			namespace)
+			loaded.namespace)
 	}
-	loaded := &cluster{namespace: cmp.Or(namespace, metav1.NamespaceDefault)}
 	loader := f.loader()
 	raw, err := loader.RawConfig()
 	if err != nil {
@@ -127,122 +130,31 @@ func (f *connectionFlags) load() (*cluster, error) {
 		return loaded, nil
 	}
 	if chosen := f.overrides.CurrentContext; chosen != "" && len(raw.Contexts) > 0 && raw.Contexts[chosen] == nil {
-		if closest := text.Closest(slices.Sorted(maps.Keys(raw.Contexts)), chosen); closest != "" {
-			return nil, fmt.Errorf("the kubeconfig has no context %q; %s", chosen, text.DidYouMean(closest))
-		}
-		return nil, fmt.Errorf("the kubeconfig has no context %q; kubectl config get-contexts lists them", chosen)
+		return nil, noSuchContext(&raw, chosen)
 	}
-	loaded.contextName = cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)
-	if configured, _, err := loader.Namespace(); err == nil {
-		loaded.namespace = configured
-	}
+	loaded.kubeconfig, loaded.contextName = &raw, cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)
+	loaded.configure(loader)
 
-	loaded.config, err = loader.ClientConfig()
-	switch {
-	case clientcmd.IsEmptyConfig(err), err == nil && loaded.config.Host == "":
-		loaded.unusable = errNoCluster
-	case err != nil:
-		loaded.unusable = fmt.Errorf("cannot use the kubeconfig: %w", err)
-	case f.overrides.AuthInfo.Impersonate != "":
-		// The loader drops these for the in-cluster configuration.
-		user := f.overrides.AuthInfo
-		if loaded.config.Impersonate.UserName == "" {
-			loaded.config.Impersonate = rest.ImpersonationConfig{
-				UserName: user.Impersonate, UID: user.ImpersonateUID,
-				Groups: user.ImpersonateGroups, Extra: user.ImpersonateUserExtra,
-			}
+	// The loader drops these for the in-cluster configuration.
+	if user := f.overrides.AuthInfo; loaded.unusable == nil && user.Impersonate != "" && loaded.config.Impersonate.UserName == "" {
+		loaded.config.Impersonate = rest.ImpersonationConfig{
+			UserName: user.Impersonate, UID: user.ImpersonateUID,
+			Groups: user.ImpersonateGroups, Extra: user.ImpersonateUserExtra,
 		}
 	}
 	return loaded, nil
 }
 
-// connection runs discovery in the background, while the input is read.
-type connection struct {
-	client *kube.Client
-	// logger is for -v, and otherwise discards.
-	logger logr.Logger
-	// The fields below may be read once discovered is closed.
-	discovered chan struct{}
-	err        error
-	at         time.Time
-
-	closers []func()
-}
-
-func (f *connectionFlags) connect(ctx context.Context, to *cluster, s streams, stdinTaken bool) *connection {
-	c := &connection{discovered: make(chan struct{}), err: to.unusable}
-	if c.err == nil {
-		to.config.UserAgent = "kwait/" + buildVersion()
-		if f.verbosity > 0 {
-			log := startRequestLog(s.err)
-			to.config.Wrap(log.wrap)
-			c.logger = log.logger()
-			c.closers = append(c.closers, log.flush)
-		}
-		if plugin := to.config.ExecProvider; plugin != nil {
-			plugin.StdinUnavailable, plugin.StdinUnavailableMessage = stdinTaken, "kwait reads manifests from it"
-			c.closers = append(c.closers, relayPluginErrors(s.err))
-		}
-		c.client, c.err = kube.Connect(to.config)
+func (c *cluster) configure(loader clientcmd.ClientConfig) {
+	if configured, _, err := loader.Namespace(); err == nil {
+		c.namespace = configured
 	}
-	go func() {
-		defer close(c.discovered)
-		if c.err == nil {
-			c.err = c.client.Catalog.Load(ctx)
-		}
-		c.at = time.Now()
-	}()
-	return c
-}
-
-// catalog asks again after input that took long, because the command that wrote
-// it may have installed CRDs, or the cluster may have come up since.
-func (c *connection) catalog(ctx context.Context) (*kube.Catalog, error) {
-	<-c.discovered
-	if c.client == nil {
-		return nil, c.err
-	}
-	switch stale := time.Since(c.at) > 2*time.Second; {
-	case stale && c.err != nil:
-		c.err = c.client.Catalog.Load(ctx)
-	case stale:
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-		defer cancel()
-		// If this fails the earlier answer is used, and the wait reports the error when it meets it.
-		_ = c.client.Catalog.Refresh(ctx)
-	}
-	return c.client.Catalog, c.err
-}
-
-func (c *connection) close() {
-	for _, closer := range c.closers {
-		closer()
-	}
-}
-
-// relayPluginErrors keeps a credential plugin from inheriting standard error.
-// One that hangs would hold a CI step's pipe open long after kwait has exited.
-// client-go offers no other way than to change os.Stderr.
-func relayPluginErrors(to io.Writer) (stop func()) {
-	if printer.IsTerminal(to) {
-		return func() {}
-	}
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return func() {}
-	}
-	original, done := os.Stderr, make(chan struct{})
-	os.Stderr = writer
-	go func() {
-		defer close(done)
-		_, _ = io.Copy(to, reader)
-	}()
-	return func() {
-		os.Stderr = original
-		_ = writer.Close()
-		select {
-		case <-done:
-		case <-time.After(50 * time.Millisecond):
-		}
+	var err error
+	c.config, err = loader.ClientConfig()
+	switch {
+	case clientcmd.IsEmptyConfig(err), err == nil && c.config.Host == "":
+		c.unusable = errNoCluster
+	case err != nil:
+		c.unusable = fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
 }

@@ -93,7 +93,7 @@ func TestTheRequestLogShowsNoCredential(t *testing.T) {
 
 	var text sharedBuffer
 	log := startRequestLog(&text)
-	response, err := log.wrap(server.Client().Transport).RoundTrip(request)
+	response, err := log.wrapFor("")(server.Client().Transport).RoundTrip(request)
 	must(t, err)
 	must(t, response.Body.Close())
 	log.flush()

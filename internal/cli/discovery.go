@@ -26,12 +26,12 @@ const (
 
 // guessTargets gives the targets as they would be on a cluster that has the built-in kinds. It gives none if only the
 // cluster can tell what a word means.
-func (p *plan) guessTargets(input *manifest.Input, namespace string) []target.Target {
+func (p *plan) guessTargets(input *manifest.Input, in *cluster) []target.Target {
 	builtIn := argument.BuiltIn()
 	for i := range builtIn {
 		builtIn[i].Categories = nil // One such as "all" may have custom kinds too.
 	}
-	targets, _, err := p.targets(input, builtIn, namespace)
+	targets, _, err := p.targets(input, builtIn, in)
 	if err != nil {
 		return nil
 	}
@@ -41,16 +41,16 @@ func (p *plan) guessTargets(input *manifest.Input, namespace string) []target.Ta
 // discoverTargets gives the targets as they are on the cluster. It discovers the groups of the guessed targets, and
 // all others only if there is no guess, or to explain an error.
 func (p *plan) discoverTargets(
-	ctx context.Context, input *manifest.Input, catalog *kube.Catalog, namespace string, guessed []target.Target,
+	ctx context.Context, input *manifest.Input, catalog *kube.Catalog, in *cluster, guessed []target.Target,
 ) (targets []target.Target, notices []string, err error) {
 	if len(guessed) > 0 {
 		catalog.Discover(ctx, groupsFor(guessed, catalog.Groups())...)
-		if targets, notices, err = p.targets(input, catalog, namespace); err == nil {
+		if targets, notices, err = p.targets(input, catalog, in); err == nil {
 			return targets, notices, p.checkActionRevision(targets)
 		}
 	}
 	catalog.Discover(ctx, catalog.Groups()...)
-	targets, notices, err = p.targets(input, catalog, namespace)
+	targets, notices, err = p.targets(input, catalog, in)
 
 	ctx, cancel := context.WithTimeout(ctx, unknownTypeFor)
 	defer cancel()
@@ -59,7 +59,7 @@ func (p *plan) discoverTargets(
 		case <-ctx.Done():
 		case <-time.After(unknownTypeEvery):
 			if catalog.Refresh(ctx, catalog.Groups()...) == nil {
-				targets, notices, err = p.targets(input, catalog, namespace)
+				targets, notices, err = p.targets(input, catalog, in)
 			}
 		}
 	}

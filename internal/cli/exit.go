@@ -46,6 +46,9 @@ func (e *exitError) Error() string {
 
 func (e *exitError) Unwrap() error { return e.cause }
 
+// refusedError is bad usage or input that only a cluster could show, after the wait had begun in others.
+type refusedError struct{ error }
+
 // describe is the one place where errors become exit codes.
 func describe(err error) (code int, message string) {
 	if err == nil {
@@ -83,7 +86,8 @@ func outcomeError(summary *resolver.Summary) error {
 		return signalled
 	}
 	// Only the cluster knows which fields a selector may use, and whether a source reports commits.
-	if apierrors.IsBadRequest(summary.Error) || errors.Is(summary.Error, resolver.ErrNoCommits) {
+	_, isRefused := errors.AsType[refusedError](summary.Error)
+	if isRefused || apierrors.IsBadRequest(summary.Error) || errors.Is(summary.Error, resolver.ErrNoCommits) {
 		return &exitError{code: exitUsage, cause: summary.Error}
 	}
 	return &exitError{code: exitNoVerdict, cause: summary.Error}

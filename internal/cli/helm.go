@@ -1,39 +1,107 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kwait/kwait/internal/helm"
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// releaseTargets gives a target for each --helm.
+// release is a value of --helm. The namespace and the revision may be empty.
+type release struct{ namespace, name, revision string }
+
+func parseRelease(value string) (release, error) {
+	var r release
+	rest, revision, hasRevision := strings.Cut(value, "@")
+	r.name, r.revision = rest, strings.ToLower(revision)
+	namespace, name, hasNamespace := strings.Cut(rest, "/")
+	if hasNamespace {
+		r.namespace, r.name = namespace, name
+	}
+	switch {
+	case value == "":
+		return r, errors.New("--helm is empty; check the variable that should hold it")
+	case r.name == "" || hasNamespace && namespace == "" || hasRevision && revision == "":
+		return r, fmt.Errorf("a part of --helm %q is empty; check the variable that should hold it", value)
+	case strings.Contains(r.name, "/") || hasNamespace && len(validation.IsDNS1123Label(namespace)) > 0:
+		return r, fmt.Errorf("--helm takes a release as [NAMESPACE/]NAME[@REVISION], such as shop/web@12, not %q", value)
+	}
+	return r, nil
+}
+
+// releaseTargets gives a target for each --helm, and then one for --helm-all.
 func (p *plan) releaseTargets(namespace string) []target.Target {
 	var targets []target.Target
-	for _, name := range p.releases {
-		release := target.HelmRelease(namespace, name)
-		release.Goal, release.Revisions, release.Checks = p.goal, p.wanted.OfHelm(), p.checks
-		targets = append(targets, release)
+	for _, r := range p.namedReleases {
+		targets = append(targets, target.HelmRelease(cmp.Or(r.namespace, namespace), r.name))
 	}
+	if p.allReleases {
+		if p.allNamespaces {
+			namespace = ""
+		}
+		all := target.HelmRelease(namespace, "")
+		all.Selector = &target.Selector{Labels: p.input.selector.text, MinCount: p.minCount}
+		targets = append(targets, all)
+	}
+	for i := range targets {
+		targets[i].Goal, targets[i].Checks, targets[i].Revisions = p.goal, p.checks, p.wanted.OfHelm()
+	}
+	p.setOwnRevisions(targets)
 	return targets
 }
 
-func (p *plan) checkReleases() error {
-	for _, release := range p.releaseTargets(metav1.NamespaceDefault) {
-		switch name := release.ID.Name; {
-		case name == "":
-			return errors.New("--helm is empty; check the variable that should hold it")
-		case strings.Contains(name, "/"):
-			return fmt.Errorf("--helm takes the name of a release, not %q; give its namespace with -n", name)
-		case p.allNamespaces:
-			return errors.New("-A does not go with --helm; give the release's namespace with -n")
+// setOwnRevisions lets @REVISION overrule --revision, in a slice that begins with the result of releaseTargets.
+func (p *plan) setOwnRevisions(targets []target.Target) {
+	for i, r := range p.namedReleases {
+		if r.revision != "" {
+			targets[i].Revisions = []string{r.revision}
 		}
-		if _, err := helm.NewFollower(release, false); err != nil {
-			return fmt.Errorf("--helm: %w", err)
+	}
+}
+
+func (p *plan) hasReleases() bool { return len(p.releases) > 0 || p.allReleases }
+
+func (p *plan) parseReleases() error {
+	for _, value := range p.releases {
+		r, err := parseRelease(value)
+		if err != nil {
+			return err
+		}
+		p.namedReleases = append(p.namedReleases, r)
+	}
+	hasNoRevision := slices.ContainsFunc(p.namedReleases, func(r release) bool { return r.revision == "" })
+	switch revisions := p.wanted.OfHelm(); {
+	case len(p.releases) > 0 && p.allNamespaces && !p.allReleases:
+		return errors.New("-A does not go with --helm; give the release's namespace, as in --helm NAMESPACE/NAME, " +
+			"or take all releases with --helm-all")
+	case len(revisions) > 0 && p.allReleases:
+		return errors.New("--revision does not go with --helm-all, since each release counts its own; " +
+			"add --helm NAMESPACE/NAME@REVISION for a release that needs one")
+	case len(revisions) > 0 && len(p.releases) > 0 && !hasNoRevision:
+		return fmt.Errorf("--revision %s is for no release, since each has its own @REVISION; leave it out", revisions[0])
+	}
+	return checkReleases(p.releaseTargets(p.connection.defaultNamespace()))
+}
+
+func checkReleases(releases []target.Target) error {
+	for i, r := range releases {
+		flag := "--helm"
+		if r.Selector != nil {
+			flag, r.ID = "--helm-all", target.HelmRelease("any", "any").ID // Only its goal can be wrong.
+		}
+		if _, err := helm.NewFollower(r, false); err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+		// The wait would take the first, and pass without the other.
+		conflicts := func(other target.Target) bool { return other.ID == r.ID && !slices.Equal(other.Revisions, r.Revisions) }
+		if r.Selector == nil && slices.ContainsFunc(releases[:i], conflicts) {
+			return fmt.Errorf("--helm names %s twice, with different revisions; keep one", r.ID)
 		}
 	}
 	return nil

@@ -95,10 +95,11 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 
 // targetsWithKinds works with no cluster, since roles are often written before there is access to one.
 func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Target, notices []string, err error) {
-	cluster, err := p.connection.load()
+	clusters, err := p.connection.loadAll()
 	if err != nil {
 		return nil, nil, err
 	}
+	cluster := clusters.withTargets[0]
 	input, err := p.readManifests(ctx, s, cluster.namespace, true)
 	if err != nil {
 		return nil, nil, err
@@ -108,11 +109,12 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 		defined = append(defined, argument.Defined(object.Content)...)
 	}
 	known := argument.BuiltIn().With(defined)
-	targets, notices, err := p.targets(input, known, cluster.namespace)
+	targets, notices, err := p.targets(input, known, cluster)
 	var reader client.Reader
 	if err != nil || slices.ContainsFunc(targets, func(next target.Target) bool { return isUnknown(known, next) }) {
-		connection := p.connection.connect(ctx, cluster, s, p.input.readsStdin())
-		defer connection.close()
+		connections := p.connection.connect(clusters.withTargets[:1], s, p.input.readsStdin())
+		defer connections.close()
+		connection := connections.all[0]
 		catalog, trouble := connection.catalog(ctx)
 		switch {
 		case ctx.Err() != nil:
@@ -122,7 +124,7 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 		default:
 			catalog.Discover(ctx, catalog.Groups()...)
 			known, reader = known.With(catalog.Kinds()), connection.client
-			targets, notices, err = p.targets(input, known, cluster.namespace)
+			targets, notices, err = p.targets(input, known, cluster)
 		}
 	}
 	if err != nil {

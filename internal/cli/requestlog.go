@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr/funcr"
 
 	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/internal/text"
 )
 
 const timeFormat = "15:04:05.000"
@@ -55,13 +56,15 @@ func (l *requestLog) flush() {
 	}
 }
 
-func (l *requestLog) wrap(next http.RoundTripper) http.RoundTripper {
-	return loggedTransport{log: l, next: next}
+// wrapFor gives the wrapper of a cluster's transport. Its lines name the context, if there is one.
+func (l *requestLog) wrapFor(context string) func(http.RoundTripper) http.RoundTripper {
+	return func(next http.RoundTripper) http.RoundTripper { return loggedTransport{l, context, next} }
 }
 
 type loggedTransport struct {
-	log  *requestLog
-	next http.RoundTripper
+	log     *requestLog
+	context string
+	next    http.RoundTripper
 }
 
 func (t loggedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -76,7 +79,7 @@ func (t loggedTransport) RoundTrip(request *http.Request) (*http.Response, error
 		address = readable
 	}
 	t.log.add(fmt.Sprintf("%s %s %s: %s in %d ms",
-		start.Format(timeFormat), request.Method, address, result, time.Since(start).Milliseconds()))
+		text.JoinWith(" ", start.Format(timeFormat), t.context), request.Method, address, result, time.Since(start).Milliseconds()))
 	return response, err
 }
 

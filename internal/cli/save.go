@@ -28,8 +28,8 @@ const (
 // saver is the state of --save. The zero value saves nothing.
 type saver struct {
 	folder *saved.Folder
-	// client is set once the wait has begun.
-	client *kube.Client
+	// clients are set once the wait has begun.
+	clients map[string]*kube.Client
 
 	// mutex guards the rest, since the events are printed in the background.
 	mutex sync.Mutex
@@ -153,7 +153,7 @@ func (w *wait) ending(summary resolver.Event) saved.Ending {
 			For: w.goal.For, FailOn: w.goal.FailOn, Strict: w.strict,
 			IgnoreChildren: w.options.IgnoreChildren, LogLines: w.options.LogLines,
 		},
-		Summary: summary.Summary, Client: w.saver.client,
+		Summary: summary.Summary, Client: w.saver.clients[""],
 		Reports: map[string]string{"events.jsonl": w.saver.events.text.String(), "report.md": report.String()},
 	}
 	if w.saver.cut {

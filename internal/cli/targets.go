@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,24 +21,38 @@ func (p *plan) readManifests(ctx context.Context, s streams, namespace string, w
 	return manifest.Read(ctx, options)
 }
 
-// targets joins the manifests and the arguments. The manifests come first, so
+// targets joins the manifests and the arguments, for one cluster. The manifests come first, so
 // that they count when an argument names the same object.
 func (p *plan) targets(
-	input *manifest.Input, catalog argument.Catalog, namespace string,
+	input *manifest.Input, catalog argument.Catalog, in *cluster,
 ) (targets []target.Target, notices []string, err error) {
-	named, typeNotices, err := p.request.Targets(catalog, namespace, p.goal)
+	named, typeNotices, err := p.request.Targets(catalog, in.namespace, p.goal)
 	if err != nil {
 		return nil, nil, err
 	}
-	named = append(p.releaseTargets(namespace), named...)
-	targets, skipNotices, err := p.skips.Apply(catalog, append(input.Targets(), named...))
+	named = append(p.releaseTargets(in.namespace), named...)
+	targets, skipNotices, err := p.skips.Apply(catalog, append(manifestTargets(input, in), named...))
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := p.wanted.Apply(targets); err != nil {
 		return nil, nil, err
 	}
+	p.setOwnRevisions(targets[len(input.Objects):])
+	for i := range targets {
+		targets[i].ID.Context = in.context
+	}
 	kindNotices, err := argument.CheckKinds(catalog, targets[:len(input.Objects)])
 	notices = slices.Concat(p.notices, p.connection.notices(), input.Notices, typeNotices, kindNotices, skipNotices)
 	return targets, notices, err
+}
+
+// manifestTargets puts the objects in a cluster. They have no namespace yet if the contexts differ in theirs.
+func manifestTargets(input *manifest.Input, in *cluster) []target.Target {
+	targets := input.Targets()
+	for i := range targets {
+		id := &targets[i].ID
+		id.Namespace, id.Context = cmp.Or(id.Namespace, in.namespace), in.context
+	}
+	return targets
 }

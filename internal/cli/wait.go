@@ -43,6 +43,7 @@ func newWaitCommand(s streams) *cobra.Command {
   kwait --helm shop -n shop                   # a Helm release, with its objects
   kwait deploy/web job/migrate --timeout 10m  # objects by name
   kwait pods -l app=web --min-count 3         # a selector, which stays live
+  kwait -f manifests/ --contexts 'prod-*'     # the same in each of these clusters
   kwait svc/web --for=jsonpath={.spec.clusterIP}
   kwait -f manifests/ --for=delete            # until gone, with their pods`,
 		Args: cobra.ArbitraryArgs,
@@ -88,10 +89,11 @@ type wait struct {
 	streams streams
 	start   time.Time
 
-	options resolver.Options
-	cluster *cluster
-	out     *output
-	saver   saver
+	options     resolver.Options
+	clusters    *clusters
+	connections *connections
+	out         *output
+	saver       saver
 }
 
 // run is given a context that only a signal ends.
@@ -109,10 +111,14 @@ func (w *wait) run(signals context.Context) error {
 		return err
 	}
 	w.recordEvents()
-	connection := w.connection.connect(setup, w.cluster, w.streams, w.input.readsStdin())
-	defer connection.close()
+	w.connections = w.connection.connect(w.clusters.all(), w.streams, w.input.readsStdin())
+	defer w.connections.close()
+	withTargets, unusable := w.connections.all[:len(w.clusters.withTargets)], w.connections.unusable()
+	for _, next := range withTargets {
+		next.discover(setup)
+	}
 
-	input, err := w.readManifests(setup, w.streams, w.cluster.namespace, false)
+	input, err := w.readManifests(setup, w.streams, w.clusters.sharedNamespace(), false)
 	if err != nil && setup.Err() != nil {
 		return w.endEarly(signals, &manifest.Input{}, context.Cause(setup))
 	}
@@ -120,35 +126,48 @@ func (w *wait) run(signals context.Context) error {
 		w.out.discard()
 		return err
 	}
-	if len(input.Objects) > manyTargets && os.Getenv("GOGC") == "" {
+	if unusable != nil {
+		return w.endEarly(signals, input, unusable)
+	}
+	if len(input.Objects)*len(withTargets) > manyTargets && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(lowGCPercent)
 	}
 	start := func(targets []target.Target) *attempt {
-		w.options.SkipChild, w.options.Logger = w.skips.ForChildren(connection.client.Catalog), connection.logger
-		w.saver.client = connection.client
-		r := resolver.New(connection.client, connection.client.Catalog, w.options)
-		return startAttempt(waiting, r, targets, w.out.showsProgress())
+		options := w.options
+		options.SkipChild = skipChild(w.skips, w.connections)
+		return startAttempt(waiting, w.connections.newResolver(options), targets, w.out.showsProgress())
 	}
+	if !w.clusters.isFleet() {
+		return w.runInOne(signals, setup, input, start)
+	}
+	fleet := newFleet(setup, w.plan, input, withTargets)
+	switch unreachable, refusal := fleet.prepare(); {
+	case refusal != nil:
+		return w.refuse(signals, input, refusal)
+	case unreachable != nil:
+		return w.endEarly(signals, input, unreachable)
+	}
+	total, notices := len(fleet.targets()), fleet.notices()
+	return w.print(signals, fleet.start(setup, start), total, notices)
+}
 
+func (w *wait) runInOne(signals, setup context.Context, input *manifest.Input, start func([]target.Target) *attempt) error {
 	// What is read on a guess is printed only once discovery has confirmed the guess.
 	var early *attempt
-	guessed := w.guessTargets(input, w.cluster.namespace)
-	if connection.client != nil && assumeServed(setup, connection.client.Catalog, guessed) {
+	own := w.connections.all[0]
+	guessed := w.guessTargets(input, own.cluster)
+	if assumeServed(setup, own.client.Catalog, guessed) {
 		early = start(guessed)
 	}
-	catalog, err := connection.catalog(setup)
+	catalog, err := own.catalog(setup)
 	if err != nil {
 		early.discard()
 		return w.endEarly(signals, input, err)
 	}
-	targets, notices, err := w.discoverTargets(setup, input, catalog, w.cluster.namespace, guessed)
+	targets, notices, err := w.discoverTargets(setup, input, catalog, own.cluster, guessed)
 	if err != nil {
 		early.discard()
-		if signals.Err() != nil {
-			return w.endEarly(signals, input, err)
-		}
-		w.out.discard()
-		return err
+		return w.refuse(signals, input, err)
 	}
 	if early != nil && guessedRight(catalog, guessed, targets) {
 		return w.print(signals, early, len(targets), notices)
@@ -157,21 +176,31 @@ func (w *wait) run(signals context.Context) error {
 	return w.print(signals, start(targets), len(targets), notices)
 }
 
+// refuse ends a command whose targets a cluster has shown to be wrong, unless a signal cut its discovery short.
+func (w *wait) refuse(signals context.Context, input *manifest.Input, err error) error {
+	if signals.Err() != nil {
+		return w.endEarly(signals, input, err)
+	}
+	w.out.discard()
+	return err
+}
+
 func (w *wait) openFiles(deadline time.Time) (err error) {
 	w.options = w.resolverOptions()
 	if w.options.Rules, err = loadRules(w.rules); err != nil {
 		return err
 	}
-	if w.cluster, err = w.connection.load(); err != nil {
+	if w.clusters, err = w.connection.loadAll(); err != nil {
 		return err
 	}
-	w.options.ContextName = w.cluster.contextName
+	own := w.clusters.withTargets[0]
+	w.options.ContextName, w.options.Destinations = own.contextName, w.clusters.destinations
 	w.output.sharedTerminal = w.connection.verbosity > 0
 	options := printer.Options{
-		Deadline: deadline, Once: w.options.Once, Goal: w.goal, ContextName: w.cluster.contextName,
+		Deadline: deadline, Once: w.options.Once, Goal: w.goal, ContextName: own.contextName,
 	}
-	if w.cluster.config != nil {
-		options.Server = w.cluster.config.Host
+	if own.config != nil && !w.clusters.isFleet() {
+		options.Server = own.config.Host
 	}
 	if err := w.openSave(); err != nil {
 		return err
@@ -182,6 +211,7 @@ func (w *wait) openFiles(deadline time.Time) (err error) {
 
 // print writes the notices about the input, and then the events of the wait.
 func (w *wait) print(signals context.Context, running *attempt, total int, notices []string) error {
+	w.saver.clients = w.connections.clients()
 	var first []resolver.Event
 	for _, notice := range notices {
 		first = append(first, resolver.Event{
@@ -209,12 +239,15 @@ func (w *wait) endEarly(signals context.Context, input *manifest.Input, cause er
 		summary.Outcome = resolver.OutcomeTimeout
 	}
 	builtIn := argument.BuiltIn()
-	targets, notices, err := w.targets(input, builtIn, w.cluster.namespace)
-	if err != nil {
-		// Only the cluster could say whether that is a mistake.
-		targets, notices = input.Targets(), input.Notices
+	var targets []target.Target
+	for _, in := range w.clusters.withTargets {
+		more, notices, err := w.targets(input, builtIn, in)
+		if err != nil {
+			// Only the cluster could say whether that is a mistake.
+			more, notices = manifestTargets(input, in), input.Notices
+		}
+		targets, summary.Notices = append(targets, more...), notices
 	}
-	summary.Notices = notices
 
 	for _, next := range targets {
 		if kind, err := builtIn.Lookup(next.ID.GroupKind, ""); err == nil && !kind.Namespaced {

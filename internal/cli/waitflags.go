@@ -12,6 +12,7 @@ import (
 
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/goal"
+	"github.com/kwait/kwait/internal/marker"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -29,6 +30,7 @@ type waitFlags struct {
 	all, allNamespaces bool
 	minCount           int
 	skip, releases     []string
+	allReleases        bool
 
 	goal target.Goal
 	// checks takes the two flags below it when the plan is made.
@@ -41,6 +43,7 @@ type waitFlags struct {
 	failFast, drain, ignoreNotFound, strict bool
 	children                                bool
 	logLines                                int
+	minAvailable                            string
 	save                                    string
 	followLogs                              bool
 	local                                   bool
@@ -51,7 +54,9 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 	f.input.bind(flags)
 	inGroup(flags, groupTargets, func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.releases, "helm", nil,
-			"Wait for the Helm release `NAME`, with its objects and hooks (repeatable)")
+			"Wait for the Helm release `[NAMESPACE/]NAME[@REVISION]`, with its objects and hooks (repeatable)")
+		flags.BoolVar(&f.allReleases, "helm-all", false,
+			"Wait for every Helm release that is not uninstalled, as they come and go. It takes -A and -l")
 		flags.StringVar(&f.fieldSelector, "field-selector", "",
 			"Take the objects of TYPE whose `FIELDS` match, such as spec.nodeName=a")
 		flags.BoolVar(&f.all, "all", false, "Take every object of TYPE")
@@ -64,7 +69,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 			"The `GOAL`: ready (the default), create, delete, condition=TYPE[=VALUE], jsonpath={PATH}[=VALUE] or cel=EXPR. "+
 				"If repeated, all must hold")
 		flags.StringArrayVar(&f.goal.FailOn, "fail-on", nil,
-			"Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for (repeatable)")
+			"Fail when `TEST` holds: condition=, jsonpath= or cel=, as for --for. "+
+				"With warning or warning=CODE, a pass that has that warning fails (repeatable)")
 		flags.BoolVar(&f.checkImages, "check-images", true, "A live workload must carry its manifest's images")
 		flags.BoolVar(&f.checkConfig, "check-config", true, "Also compare env, ConfigMap data and the rest of a manifest")
 		flags.StringSliceVar(&f.checks.Match, "match", nil,
@@ -76,6 +82,8 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
 			"Must stay ready, with no restart, for `TIME`. "+
 				"By default only containers with no readiness probe must; 0 turns that off")
+		flags.StringVar(&f.minAvailable, "min-available", "",
+			"A workload is ready once `N|P%` of the pods of its new revision are available")
 		flags.BoolVar(&f.drain, "drain", false, "Also wait until the old revision's pods are gone")
 		flags.BoolVar(&f.children, "children", true,
 			"Look beneath an operator's resource or a release, at the workloads that it stands for")
@@ -128,6 +136,8 @@ type plan struct {
 	skips   argument.Skips
 	wanted  argument.Revisions
 	notices []string
+	// namedReleases are the values of --helm.
+	namedReleases []release
 }
 
 func (f *waitFlags) plan(arguments []string) (*plan, error) {
@@ -141,6 +151,9 @@ func (f *waitFlags) plan(arguments []string) (*plan, error) {
 	}
 	if _, err := fields.ParseSelector(f.fieldSelector); err != nil {
 		return nil, fmt.Errorf("--field-selector: %w; write it like status.phase=Running,spec.nodeName!=a", err)
+	}
+	if _, err := marker.ParseMinAvailable(f.minAvailable); err != nil && f.set.Changed("min-available") {
+		return nil, fmt.Errorf("--min-available: %w", err)
 	}
 	options := argument.Options{AllNamespaces: f.allNamespaces}
 	if f.all || f.input.selector.text != "" || f.fieldSelector != "" {
@@ -160,22 +173,24 @@ func (f *waitFlags) plan(arguments []string) (*plan, error) {
 	if f.all && request.HasNames() && !request.Selects() {
 		p.notices = append(p.notices, "--all has no effect on names; join several types with commas, as in deploy,sts --all")
 	}
-	return p, cmp.Or(p.checkCombination(), p.checkReleases())
+	return p, cmp.Or(p.checkCombination(), p.parseReleases())
 }
 
 func (p *plan) checkCombination() error {
 	manifests, selects := p.input.hasManifests(), p.request.Selects()
 	switch {
-	case !manifests && !selects && !p.request.HasNames() && len(p.releases) == 0:
+	case !manifests && !selects && !p.request.HasNames() && !p.hasReleases():
 		return errors.New("nothing to wait for; give -f PATH, -k DIR, --helm NAME, TYPE/NAME, " +
 			"or TYPE with -l or --all. See kwait --help")
-	case !manifests && !selects && (p.input.selector.text != "" || p.fieldSelector != ""):
+	case !selects && p.allReleases && p.fieldSelector != "":
+		return errors.New("a Helm release has no fields to select by; narrow --helm-all with -l")
+	case !manifests && !selects && !p.allReleases && (p.input.selector.text != "" || p.fieldSelector != ""):
 		return errors.New("a selector does not go with names; give either TYPE/NAME, or TYPE and the selector")
 	case p.minCount < 1:
 		return errors.New("--min-count must be at least 1; to wait until nothing matches, use --for=delete")
-	case p.set.Changed("min-count") && !selects:
-		return errors.New("--min-count needs a TYPE with -l, --field-selector or --all")
-	case len(p.checks.Match) > 0 && !manifests && len(p.releases) == 0:
+	case p.set.Changed("min-count") && !selects && !p.allReleases:
+		return errors.New("--min-count needs a TYPE with -l, --field-selector or --all, or else --helm-all")
+	case len(p.checks.Match) > 0 && !manifests && !p.hasReleases():
 		return errors.New("--match compares live objects with their manifests; add -f or -k")
 	case p.logLines < 0:
 		return errors.New("--logs cannot be negative; 0 shows no log lines")
@@ -191,7 +206,7 @@ func (f *waitFlags) resolverOptions() resolver.Options {
 	options := resolver.Options{
 		Once: f.timeout == 0, KeepGoing: !f.failFast, Drain: f.drain, IgnoreNotFound: f.ignoreNotFound, Strict: f.strict,
 		Grace: cmp.Or(f.grace, resolver.Off), LogLines: cmp.Or(f.logLines, resolver.Off),
-		IgnoreChildren: !f.children, PollInterval: f.poll,
+		IgnoreChildren: !f.children, PollInterval: f.poll, MinAvailable: f.minAvailable,
 		StallTimeout: f.stallTimeout, NoticeEvents: true,
 		FollowLogs: f.followLogs, PhaseEvents: true,
 	}

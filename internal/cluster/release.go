@@ -13,6 +13,7 @@ import (
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/feed"
 	"github.com/kwait/kwait/internal/helm"
+	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/targetset"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/target"
@@ -111,6 +112,10 @@ func (f *releaseFeed) follow(t *targetset.Target, id target.ID) error {
 }
 
 func (f *releaseFeed) run(ctx context.Context) {
+	if err := f.reach(); err != nil {
+		f.giveUp(target.ID{}, err)
+		return
+	}
 	updates := make(chan driverUpdate)
 	for _, driver := range helm.Drivers() {
 		f.drivers = append(f.drivers, f.open(ctx, driver, updates))
@@ -132,6 +137,13 @@ func (f *releaseFeed) run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// reach does for Helm's records what the lookup of its kind does for any other target.
+func (f *releaseFeed) reach() error {
+	ctx, cancel := f.cache.discoveryContext()
+	defer cancel()
+	return kube.Reach(ctx, f.cache.Client.Mapper())
 }
 
 func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan<- driverUpdate) *driverFeed {
@@ -310,8 +322,10 @@ type releaseError struct {
 }
 
 func (u releaseError) applyTo(c *Cache) {
-	u.id.Context = "" // The error of a cache gets that in front.
-	c.setFatal(fmt.Errorf("%s: %w", u.id, u.err))
+	if u.id.Context = ""; u.id.Name != "" { // The error of a cache gets the context in front.
+		c.setFatal(fmt.Errorf("%s: %w", u.id, u.err))
+	}
+	c.setFatal(u.err)
 	u.watch.Persistent = true
 	c.markTrouble(u.watch, evaluate.Failing, u.err)
 }

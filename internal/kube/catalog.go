@@ -33,12 +33,13 @@ type Catalog struct {
 	discoverer *discovery.DiscoveryClient
 	host       string
 	mayPrompt  bool
+	login      loginFunc
 
 	// current is nil until discovery has succeeded. Until then assumed stands in, if it is set.
 	current, assumed atomic.Pointer[served]
 	// updating is held while the next value of current is made from the last.
 	updating sync.Mutex
-	// loading has room for one value, and is full while a read runs discovery.
+	// loading has room for one value, and is full while the first discovery is being tried.
 	loading chan struct{}
 
 	// setDialed closes dialed, once a request has had a connection, or has failed to get one.

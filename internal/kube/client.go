@@ -34,7 +34,10 @@ type Client struct {
 }
 
 // Connect prepares a client. It makes no request.
-func Connect(config *rest.Config) (*Client, error) {
+func Connect(config *rest.Config) (*Client, error) { return (*Logins)(nil).Connect(config) }
+
+// Connect prepares the client for one of several clusters. It makes no request, and runs no plugin.
+func (l *Logins) Connect(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	// Feeds bound their own concurrency and time; a client timeout would cut watches.
 	config.QPS, config.Timeout = -1, 0
@@ -46,6 +49,9 @@ func Connect(config *rest.Config) (*Client, error) {
 		config.Dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 15 * time.Second}).DialContext
 	}
 	network, err := newTransport(config)
+	if err == nil {
+		network.login, err = l.loginFor(config)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("setting up the connection to %s: %w", config.Host, err)
 	}
@@ -56,7 +62,7 @@ func Connect(config *rest.Config) (*Client, error) {
 	}
 	dialed := make(chan struct{})
 	catalog := &Catalog{
-		discoverer: discoverer, host: config.Host, mayPrompt: mayPrompt(config.ExecProvider),
+		discoverer: discoverer, host: config.Host, mayPrompt: mayPrompt(config.ExecProvider), login: network.login,
 		loading: make(chan struct{}, 1), dialed: dialed, setDialed: sync.OnceFunc(func() { close(dialed) }),
 	}
 	reader, err := client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Mapper: catalog})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 )
 
 const (
@@ -26,6 +27,10 @@ const (
 func (c *Catalog) Load(ctx context.Context) error {
 	if c.current.Load() != nil {
 		return nil
+	}
+	// The wait for other users' plugins is not this cluster's silence.
+	if err := c.login.await(ctx); err != nil {
+		return c.explain(ctx, err)
 	}
 	start := time.Now()
 	lastTry, deadline := start.Add(retryFor), start.Add(answerWithin)
@@ -58,6 +63,19 @@ func (c *Catalog) loadForRead(ctx context.Context) error {
 	if c.current.Load() != nil || c.assumed.Load() != nil {
 		return nil
 	}
+	return c.tryLoad(ctx)
+}
+
+// Reach is Load for a wait that looks up no kind. Its error means that the cluster was never reached.
+func Reach(ctx context.Context, mapper meta.RESTMapper) error {
+	if c, ok := mapper.(*Catalog); ok && c.assumed.Load() == nil {
+		return c.Load(ctx)
+	}
+	return nil
+}
+
+// tryLoad lets callers that come together share one discovery.
+func (c *Catalog) tryLoad(ctx context.Context) error {
 	select {
 	case c.loading <- struct{}{}:
 		defer func() { <-c.loading }()
@@ -72,11 +90,11 @@ func (c *Catalog) loadForRead(ctx context.Context) error {
 
 func (c *Catalog) refreshBy(ctx context.Context, deadline time.Time) error {
 	if c.mayPrompt { // A person takes longer.
-		return c.Refresh(ctx)
+		return c.tryLoad(ctx)
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	return c.Refresh(ctx)
+	return c.tryLoad(ctx)
 }
 
 func isBusy(err error) bool {

@@ -41,6 +41,7 @@ var (
 // transport is all that lies between client-go's requests and the network.
 type transport struct {
 	config *rest.Config
+	login  loginFunc
 
 	mu sync.Mutex
 	// usual carries all requests. spare is for hedged ones, and takes its place if it answers first.
@@ -107,6 +108,9 @@ func tune(base http.RoundTripper) {
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := t.login.await(request.Context()); err != nil {
+		return nil, err
+	}
 	t.mu.Lock()
 	usual, fastest := t.usual, t.fastest
 	t.mu.Unlock()

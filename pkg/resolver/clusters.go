@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/parent"
@@ -18,18 +18,37 @@ import (
 //
 // An Argo CD Application, or a Flux object with a kubeConfig, is followed into the cluster that it deploys to if that
 // is among these: see Options.Destinations. No other cluster is ever connected to. NewForConfigs makes no request.
+// Credential plugins run a few at a time, and once for each user.
 func NewForConfigs(configs map[string]*rest.Config, options Options) (*Resolver, error) {
-	r := &Resolver{clients: map[string]kube.Interface{}, servers: map[string]string{}, options: options.withDefaults()}
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(configs))) {
-		connection, err := kube.Connect(configs[name])
+	clients, logins := map[string]client.Client{}, &kube.Logins{}
+	destinations := kube.Destinations{}
+	maps.Copy(destinations, options.Destinations)
+	for _, name := range slices.Sorted(maps.Keys(configs)) {
+		if configs[name] == nil {
+			return nil, fmt.Errorf("the config of the context %q is nil", name)
+		}
+		connection, err := logins.Connect(configs[name])
 		if err != nil {
 			return nil, fmt.Errorf("context %q: %w", name, err)
 		}
-		r.clients[name], r.servers[normalServer(configs[name].Host)] = kube.Adapt(connection, connection.Catalog), name
+		clients[name] = connection
+		destinations.AddServer(configs[name].Host, name)
+	}
+	options.Destinations = destinations
+	return NewForClients(clients, options)
+}
+
+// NewForClients is NewForConfigs for clients of your own, each of which is used as [New] uses a reader. Their
+// addresses are not known, so a destination that is given by its server needs an entry in Options.Destinations.
+func NewForClients(clients map[string]client.Client, options Options) (*Resolver, error) {
+	r := &Resolver{clients: map[string]kube.Interface{}, options: options.withDefaults()}
+	for name, next := range clients {
+		r.clients[name] = kube.Adapt(next, next.RESTMapper())
 	}
 	for destination, name := range options.Destinations {
 		if r.clients[name] == nil {
-			return nil, fmt.Errorf("the destination %q is given the context %q, which has no config", destination, name)
+			return nil, fmt.Errorf("the destination %q is given the context %q, which is not one of %q",
+				destination, name, slices.Sorted(maps.Keys(clients)))
 		}
 	}
 	return r, nil
@@ -37,20 +56,9 @@ func NewForConfigs(configs map[string]*rest.Config, options Options) (*Resolver,
 
 // destinationContext gives the cluster of the Resolver that a parent deploys to.
 func (r *Resolver) destinationContext(to parent.Destination) (string, bool) {
-	for _, destination := range slices.Sorted(maps.Keys(r.options.Destinations)) {
-		if destination == to.Name || to.Server != "" && normalServer(destination) == normalServer(to.Server) {
-			name := r.options.Destinations[destination]
-			return name, r.clients[name] != nil
-		}
+	name, found := kube.Destinations(r.options.Destinations).Find(to.Name, to.Server)
+	if !found {
+		name, found = to.Name, to.Name != ""
 	}
-	if name, found := r.servers[normalServer(to.Server)]; found && to.Server != "" {
-		return name, true
-	}
-	return to.Name, to.Name != "" && r.clients[to.Name] != nil
-}
-
-// normalServer gives one spelling of an API server's address.
-func normalServer(address string) string {
-	address = strings.TrimPrefix(strings.ToLower(address), "https://")
-	return strings.TrimSuffix(strings.TrimRight(address, "/"), ":443")
+	return name, found && r.clients[name] != nil
 }

@@ -17,9 +17,8 @@ import (
 
 // Resolver reads one cluster, or several. It is safe for concurrent use, and each call is independent.
 type Resolver struct {
-	// clients are by context, and servers has the context of each address that is known.
+	// clients are by context.
 	clients map[string]kube.Interface
-	servers map[string]string
 	options Options
 }
 

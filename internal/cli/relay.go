@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/target"
+)
+
+// relay makes several attempts, one after another, look like one.
+type relay struct {
+	attempt *attempt
+	// idle is closed when the events of all the attempts so far have been passed on.
+	idle chan struct{}
+	// shown has the last event of each row. Only the goroutine that passes events on touches it.
+	shown map[target.ID]resolver.Event
+}
+
+func newRelay(first *attempt) *relay {
+	r := &relay{
+		attempt: &attempt{summary: make(chan *resolver.Summary, 1), cancel: first.cancel},
+		idle:    make(chan struct{}), shown: map[target.ID]resolver.Event{},
+	}
+	close(r.idle)
+	if first.events != nil {
+		r.attempt.events = make(chan resolver.Event)
+	}
+	r.switchTo(first)
+	return r
+}
+
+// switchTo takes back the rows of the last attempt, which must have been discarded, and goes on with the next.
+func (r *relay) switchTo(next *attempt) {
+	r.then(func() {
+		for id, event := range r.shown {
+			removed := *event.EventResource
+			removed.Removed = true
+			event.Type, event.Time, event.EventResource = resolver.ResourceEvent, time.Now(), &removed
+			r.attempt.events <- event
+			delete(r.shown, id)
+		}
+		for event := range next.progress() {
+			if row := event.EventResource; row != nil && row.Removed {
+				delete(r.shown, row.ResourceIdentifier)
+			} else if row != nil {
+				r.shown[row.ResourceIdentifier] = event
+			}
+			r.attempt.events <- event
+		}
+	})
+}
+
+func (r *relay) end(summary *resolver.Summary) {
+	r.then(func() { close(r.attempt.events) })
+	r.attempt.summary <- summary
+}
+
+// then does something with the events in the background, after all earlier calls.
+func (r *relay) then(do func()) {
+	if r.attempt.events == nil {
+		return
+	}
+	earlier, idle := r.idle, make(chan struct{})
+	r.idle = idle
+	go func() {
+		defer close(idle)
+		<-earlier
+		do()
+	}()
+}
