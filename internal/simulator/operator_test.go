@@ -57,7 +57,7 @@ func (o *operator) control() {
 			by.owner = &o.shard
 		}
 		for _, child := range n.children {
-			if child.role == migration && v == ours && o.acted < ours || child.role == backup && o.acted == 0 {
+			if child.role == migration && v == ours && o.acted < ours || child.role == backup && v == old {
 				child.actor.apply(v, by)
 			}
 		}

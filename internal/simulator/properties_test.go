@@ -23,6 +23,8 @@ const (
 	operatorDelay = 2 * second
 	// lastingRefusal is how long a 403 must last to count as a lack of rights.
 	lastingRefusal = 1500 * ms
+	// slack is for the steps that the truth does not tell apart, and for the server's whole seconds.
+	slack = 1500 * ms
 	// silenceNoticed is how long a silent watch takes to be read again.
 	silenceNoticed = 14 * second
 )
@@ -66,6 +68,9 @@ func (w *wait) isDenied(n *node) bool {
 	hides := func(above *node) bool { return above.kind == w.denied || above.hasShard && w.denied == shard }
 	return n.kind == w.denied || n.anyAbove(hides) || n.kind == webhook && w.denied == "EndpointSlice"
 }
+
+// isDeniedPods holds too if the wait cannot tell whose the pods are.
+func (w *wait) isDeniedPods() bool { return w.denied == "Pod" || w.denied == "ReplicaSet" }
 
 func (w *wait) counted() iter.Seq[*node] {
 	return func(yield func(*node) bool) {
@@ -143,7 +148,7 @@ func (w *wait) sight() time.Duration {
 	if w.denied != "" {
 		perLevel += lastingRefusal
 	}
-	return 2*second + time.Duration(levels)*perLevel
+	return 500*ms + time.Duration(levels)*perLevel
 }
 
 // afterFaults gives the time from which the wait has had a clear view for that long.
@@ -197,14 +202,14 @@ func (w *wait) checkPass() []violation {
 	from := w.end - oneLook - 4*w.latency
 	for n := range w.counted() {
 		switch {
+		case w.isExcused(n):
 		case w.isDenied(n):
 			if !w.ever(n, ready, from, w.end) && !w.warns(warning.Unread, warning.OwnerUnread) && !w.tellsOfRefusal() {
 				return w.broke("1 pass with no word of a refusal", "%s was not ready, and could not be read", n)
 			}
-		case w.isExcused(n):
 		case !w.ever(n, ready, from, w.end):
 			return w.broke("1 false pass"+w.circumstance(n), "%s was not ready", n)
-		case w.options.Drain && n.isWorkload() && !w.ever(n, drained, from, w.end) && (w.denied != "Pod" || !w.warns(warning.AssumedPodsGone)):
+		case w.options.Drain && n.isWorkload() && !w.ever(n, drained, from, w.end) && (!w.isDeniedPods() || !w.warns(warning.AssumedPodsGone, warning.Unread)):
 			return w.broke("1 pass before the old pods were gone", "%s had some", n)
 		case n.isWorkload() && w.options.StableFor > 0 && !w.isStable(n):
 			return w.broke("1 pass before --stable-for", "%s had not been seen to be ready for %s", n, w.options.StableFor)
@@ -234,8 +239,9 @@ func (w *wait) isExcused(n *node) bool {
 		// Nothing shows a workload that an operator deleted before the wait could see it.
 		return !w.hasTimeToSee(0, gone) || w.end >= gone+grace && w.warns(warning.ChildDeleted)
 	}
-	if !n.isGitOps() && n.root().isGitOps() && w.ever(n, overtaken, 0, w.end) {
-		return w.warns(warning.Overtaken) || w.ever(n, ready, 0, w.end)
+	if n.parent != nil && n.root().isGitOps() && w.ever(n, overtaken, 0, w.end) {
+		standsIn := w.isJudgedOnLater(n) && (!n.isWorkload() || w.ever(n, working, w.end-oneLook, w.end))
+		return n.isGitOps() || standsIn || w.warns(warning.Overtaken) || w.ever(n, ready, 0, w.end)
 	}
 	if undone := w.replacedAt(n); n.byName && undone <= w.end {
 		// Without the right to its ReplicaSets, only a template that the wait has seen tells of a rollback.
@@ -260,6 +266,23 @@ func (w *wait) isExcused(n *node) bool {
 		}
 	}
 	return isTakenAsItWas(n) || n.anyAbove(isTakenAsItWas)
+}
+
+// isJudgedOnLater tells that a nested deployer above the node was not seen at our commit, so that the later one does
+// as well.
+func (w *wait) isJudgedOnLater(n *node) bool {
+	return n.anyAbove(func(p *node) bool {
+		if !p.isGitOps() || p.parent == nil {
+			return false
+		}
+		movedOn := w.first(p, overtaken, 0, forever)
+		for m := range w.during(w.start, movedOn) {
+			if m.of(p).has(shown) && w.isShown(m, p) {
+				return !w.hasTimeToSee(m.at, movedOn)
+			}
+		}
+		return true
+	})
 }
 
 func (w *wait) warns(codes ...warning.Code) bool {
@@ -317,7 +340,7 @@ func (w *wait) checkFailure() []violation {
 
 // checkCause is for a release whose one problem is a crash. Once seen, that stays the cause, also after a rollback.
 func (w *wait) checkCause() []violation {
-	troubled := slices.DeleteFunc(slices.Collect(w.counted()), func(n *node) bool {
+	troubled := slices.DeleteFunc(slices.Clone(w.nodes), func(n *node) bool {
 		return n.fate == healthy && n.takes < 10*second && !n.cannotBuild
 	})
 	if w.summary.Outcome != resolver.OutcomeFailed || len(troubled) != 1 || len(w.named) > 1 || w.later.after > 0 || w.denied != "" {
@@ -325,7 +348,7 @@ func (w *wait) checkCause() []violation {
 	}
 	n, result := troubled[0], w.summary.Resources[0]
 	for m, end := range w.during(w.start, w.end) {
-		wasSeen := m.of(n).has(broken) && w.isShown(m, n) && w.hasTimeToSee(m.at, min(end, w.end))
+		wasSeen := w.showsTrouble(m, n) && w.hasTimeToSee(m.at, min(end, w.end))
 		if n.fate == crashes && wasSeen && !w.isNamed(n) && (result.Cause == nil || !slices.Contains(result.Cause.Path, idOf(n))) {
 			return w.broke("2 failure of a "+w.named[0].kind+" with another cause", "%s crashed, but the cause is %v", n, result.Cause)
 		}
@@ -339,7 +362,10 @@ func (w *wait) mayFailAt(end time.Duration) bool {
 		if w.ever(n, lost, 0, end) && w.decides(n) || isSuperseded {
 			return true
 		}
-		hasLasted := w.first(n, broken, 0, end)+grace-second <= end && w.ever(n, broken, end-w.sight(), end)
+		if w.later.fate == crashes && w.first(n, overtaken, 0, end)+grace < end && w.isJudgedOnLater(n) {
+			return true
+		}
+		hasLasted := w.first(n, broken, 0, end)+grace-second <= end && w.ever(n, broken, end-w.sight()-slack, end)
 		isOutOfTime := w.options.Once || end >= w.start+w.timeout
 		if hasLasted && (!w.isGood() || isOutOfTime || w.holderAt(n, end) == nil) {
 			return true
@@ -369,7 +395,7 @@ func (w *wait) holderAt(held *node, end time.Duration) *node {
 func (w *wait) checkTime() []violation {
 	outcome := w.summary.Outcome
 	isTroubled := slices.ContainsFunc(w.faults, func(f fault) bool {
-		return f.at <= w.end && (w.options.Once || f.healed()+w.sight() >= w.start+w.timeout)
+		return f.at <= w.end && (w.options.Once || f.healed()+w.sight()+slack >= w.start+w.timeout)
 	})
 	if outcome == resolver.OutcomeError && !isTroubled {
 		return w.broke("3 no verdict", "%v", w.summary.Error)
@@ -430,21 +456,20 @@ func (w *wait) hasSeenOurCommit(m moment) bool {
 // dueIn gives the outcome that is due if things stay as they are at that moment.
 func (w *wait) dueIn(m moment) (resolver.Outcome, time.Duration) {
 	after := func(length time.Duration) time.Duration {
-		return w.afterFaults(m.at, length+w.sight()) + length + w.sight()
+		length += w.sight() + slack
+		return w.afterFaults(m.at, length) + length
 	}
 	switch {
 	case w.isLost(m):
 		return resolver.OutcomeFailed, after(0)
 	case w.isPassing(m):
 		return resolver.OutcomeMet, after(w.settling())
-	case w.isGood() || w.denied == "Pod" || w.denied == "ReplicaSet" || w.mayBeHeld(m):
+	case w.isGood() || w.isDeniedPods() || w.mayBeHeld(m):
 		return "", forever
 	}
 	due := forever
 	for n := range w.counted() {
-		// Argo CD's render errors name no commit, so one from before the wait may be an earlier commit's.
-		mayBeEarlier := n.kind == application && n.cannotBuild && w.ever(n, broken, 0, w.start+second)
-		if m.of(n).has(broken) && w.isShown(m, n) && !w.ever(n, ready, m.at, forever) && !mayBeEarlier {
+		if w.showsTrouble(m, n) && !w.ever(n, ready, m.at, forever) {
 			// The grace begins once the others have passed. Kubernetes must have tried again since then, and nothing
 			// fails while a run is alive.
 			over := after(w.settling() + grace)
@@ -454,13 +479,33 @@ func (w *wait) dueIn(m moment) (resolver.Outcome, time.Duration) {
 	return resolver.OutcomeFailed, w.afterFaults(due-w.sight(), w.sight()) + w.sight()
 }
 
+func (w *wait) showsTrouble(m moment, n *node) bool {
+	// Argo CD's render errors name no commit, so one from before the wait may be an earlier commit's.
+	mayBeEarlier := n.kind == application && n.cannotBuild && w.ever(n, broken, 0, w.start+second)
+	return w.counts(n) && m.of(n).has(broken) && w.isShown(m, n) && !mayBeEarlier
+}
+
+// isShown tells that the cluster leads from a target to the node, and shows that this is ours.
 func (w *wait) isShown(m moment, n *node) bool {
-	return !w.isDenied(n) && !n.anyAbove(func(p *node) bool { return w.isBeneathTarget(p) && !m.of(p).has(shown) })
+	hides := func(p *node) bool {
+		// A first install has no inventory until it ends, and only workloads are found without one.
+		isUnlisted := p.isOperator() && p.parent != nil && p.parent.kind == helmRelease && w.isInstall && !m.of(p.parent).has(ready)
+		return w.isBeneathTarget(p) && (!m.of(p).has(shown) || isUnlisted || w.isReplaced(m, p))
+	}
+	return !w.isDenied(n) && !n.anyAbove(hides) && !w.isReplaced(m, n)
+}
+
+// isReplaced tells that a later commit has given a nested deployer another spec or chart.
+func (w *wait) isReplaced(m moment, n *node) bool {
+	if !n.isGitOps() || n.parent == nil || !m.of(n.root()).has(overtaken) {
+		return false
+	}
+	return n.kind == helmRelease && n.link == byCommit || w.later.fate != "" && n.link != byCommit
 }
 
 func (w *wait) isLost(m moment) bool {
 	for n := range w.counted() {
-		needsPods := n.isWorkload() && (w.denied == "Pod" || w.denied == "ReplicaSet")
+		needsPods := n.isWorkload() && w.isDeniedPods()
 		if m.of(n).has(lost) && w.decides(n) && w.isShown(m, n) && !needsPods {
 			return true
 		}
@@ -469,7 +514,10 @@ func (w *wait) isLost(m moment) bool {
 }
 
 func (w *wait) isPassing(m moment) bool {
-	isAssumed := w.options.Drain && w.denied == "Pod" || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.hasNoStatus })
+	isAssumed := w.options.Drain && w.isDeniedPods() || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.hasNoStatus })
+	if w.denied == application && slices.ContainsFunc(w.named, func(n *node) bool { return n.kind == applicationSet }) {
+		return false // Only its Applications report a commit.
+	}
 	return w.allHave(m, settled|drained.when(w.options.Drain)) && (!isAssumed || !w.options.Strict)
 }
 
@@ -479,18 +527,22 @@ func (w *wait) settling() time.Duration {
 	isRolledOut := func(n *node) bool { return n.isWorkload() && !n.unchanged }
 	for n := range w.counted() {
 		switch {
-		case n.hasNoStatus, n.noGeneration && (n.hasty || !slices.ContainsFunc(n.children, isRolledOut)): // It has nothing new to say.
+		case n.noGeneration && (n.hasty || !slices.ContainsFunc(n.children, isRolledOut)): // It has nothing new to say.
 			longest = max(longest, grace+second)
 		case n.noProbe:
 			longest = max(longest, minReady+crashOnceAfter+second)
 		}
 	}
-	return longest + w.options.StableFor
+	longest += w.options.StableFor
+	if slices.ContainsFunc(w.nodes, func(n *node) bool { return n.hasNoStatus }) { // Its grace begins once all else is ready.
+		longest += grace + w.options.StableFor
+	}
+	return longest
 }
 
 // mayBeHeld tells that something is on its way with no problem beneath it, which keeps the grace from running.
 func (w *wait) mayBeHeld(m moment) bool {
-	isTroubled := func(n *node) bool { return w.counts(n) && m.of(n).has(broken) && w.isShown(m, n) }
+	isTroubled := func(n *node) bool { return w.showsTrouble(m, n) }
 	return slices.ContainsFunc(w.nodes, func(n *node) bool {
 		isOpen := m.of(n).has(applied) && !m.of(n).has(settled) && (n.kind != job || m.of(n).has(coming))
 		// A target that is still the old release's may be on its way too.

@@ -359,7 +359,7 @@ func (s *story) addChildren(n *node) {
 		}
 	}
 	// A few stories are wide, so that a request for each object shows. Their extra children turn ready one by one.
-	if n.parent == nil && decide(c, choiceKey{n.name, "wide"}, false, func(random uint64) bool { return random%200 == 0 }) {
+	if n.parent == nil && n.kind != applicationSet && decide(c, choiceKey{n.name, "wide"}, false, func(random uint64) bool { return random%200 == 0 }) {
 		for i := range 20 {
 			name, parent := fmt.Sprint(n.name, "w", i), n
 			if n.kind == kustomization {

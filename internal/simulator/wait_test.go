@@ -254,12 +254,13 @@ func (w *wait) timeline() string {
 		at   time.Duration
 		text string
 	}
+	const minor = drained | working
 	var lines []line
 	before := make([]facts, len(w.nodes))
 	for _, m := range w.moments {
 		for i, now := range m.facts {
-			if now&^drained != before[i]&^drained && m.at <= w.end {
-				lines = append(lines, line{m.at, fmt.Sprintf("truth  %s: %s", w.nodes[i], now&^drained)})
+			if now&^minor != before[i]&^minor && m.at <= w.end {
+				lines = append(lines, line{m.at, fmt.Sprintf("truth  %s: %s", w.nodes[i], now&^minor)})
 			}
 		}
 		before = m.facts

@@ -302,12 +302,13 @@ func (w *workload) isHealthy() bool {
 func (w *workload) facts() facts {
 	wanted := w.c.content(w.node, ours)
 	isOurs := w.exists() && w.version == wanted
-	isReady := isOurs && w.count(func(p *pod) bool { return w.isUpdated(p) && p.isReady && p.works }) == w.node.replicas
+	isWorking := w.exists() && w.count(func(p *pod) bool { return w.isUpdated(p) && p.isReady && p.works }) == w.node.replicas
+	isReady := isOurs && isWorking
 	isBroken := isOurs && w.count(func(p *pod) bool { return w.isUpdated(p) && p.isBroken }) > 0
 	// One that has restarted is not simply on its way.
 	hasCrashed := w.count(func(p *pod) bool { return w.isUpdated(p) && p.hasFailed }) > 0
 	return applied.when(isOurs || w.wasRemoved) | ready.when(isReady) | settled.when(isReady && w.isHealthy()) |
 		drained.when(w.count(func(p *pod) bool { return p.version != wanted }) == 0) |
 		coming.when(isOurs && !isReady && !hasCrashed && !isBroken) | broken.when(isBroken) | lost.when(isBroken && w.node.fate == invalidImage) |
-		overtaken.when(w.version == later) | removed.when(w.wasRemoved)
+		overtaken.when(w.version == later) | working.when(isWorking) | removed.when(w.wasRemoved)
 }
