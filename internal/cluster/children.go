@@ -29,9 +29,14 @@ func hasOwnSpec(t *targetset.Target) bool {
 
 // attach has a child served by the watch of its kind and namespace, which may be open already.
 func (c *Cache) attach(t *targetset.Target) {
+	if !t.Kind.GVK.Empty() { // It is attached already, under another manifest.
+		c.detach(t)
+	}
 	kind := c.relatedKind(relatedKeyOf(c.watchForChild(t)), t.Version)
 	if kind.standIn != nil {
-		kind.unplaced, kind.decisive, kind.carriesVerdict = append(kind.unplaced, t), true, true
+		if kind.decisive, kind.carriesVerdict = true, true; !slices.Contains(kind.unplaced, t) {
+			kind.unplaced = append(kind.unplaced, t)
+		}
 		if kind.standIn.State == evaluate.Synced {
 			c.Set.Observe(t, nil, c.now)
 		}
@@ -97,7 +102,7 @@ func (c *Cache) observeChild(k *relatedKind, t *targetset.Target, reread *watch)
 	object, known := k.objects[t.ID.Namespace][t.ID.Name], t.Resource.State.Snapshot()
 	switch {
 	case object != nil && hasOwnSpec(t) && object.Object == nil: // A watch that keeps more is about to be opened.
-	case object != nil && known != nil && known.ResourceVersion == object.resourceVersion && known.ResourceVersion != "":
+	case reread != nil && object != nil && known != nil && known.ResourceVersion == object.resourceVersion && known.ResourceVersion != "":
 	default:
 		snapshot := c.snapshotOf(t, object)
 		if reread != nil && snapshot != nil {

@@ -22,7 +22,8 @@ func (w *watch) carriesVerdict() bool {
 func (c *Cache) successWatches() iter.Seq[*watch] {
 	return func(yield func(*watch) bool) {
 		for w := range c.allWatches() {
-			if w.carriesVerdict() && w.State != evaluate.Forbidden && !yield(w) {
+			isNeeded := w.carriesVerdict() && w.State != evaluate.Forbidden || w.confirms && w.State == evaluate.Synced
+			if isNeeded && !yield(w) {
 				return
 			}
 		}

@@ -148,6 +148,8 @@ func (c *Cache) ensureWatch(r *targetset.Resource, wanted evaluate.Watch) {
 	switch w := c.watchOf(wanted); {
 	case w == nil, w == kind.standIn && w.State == evaluate.Syncing:
 		kind.requests, kind.needsPlan = append(kind.requests, wanted), true
+	case wanted.Confirms:
+		w.confirms = true
 	case !wanted.SyncSince.IsZero():
 		c.syncFor(r, w, wanted.SyncSince)
 	}
@@ -222,6 +224,11 @@ func (k *relatedKind) hasPending(w *watch) bool {
 	for r, decisive := range k.usersIn(w.scope()) {
 		// A child that its parent has yet to write is hidden, and awaited all the same.
 		if decisive && (r.IsPending() || k.byName && !r.Result.IsCurrent()) {
+			return true
+		}
+	}
+	for t := range k.childrenIn(w.scope()) {
+		if t.Resource.Result.Effect.Holds { // It only explains its parent, but it pauses the grace period of others.
 			return true
 		}
 	}

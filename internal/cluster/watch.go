@@ -59,6 +59,8 @@ type watch struct {
 	waiters     map[*targetset.Resource]struct{}
 	// neededSince is when the parent of a child on this watch last acted. A success takes a read that began since.
 	neededSince time.Time
+	// confirms tells that a success takes a new read of the watch, unless it is in trouble.
+	confirms bool
 	// suspected tells that the new read is for its silence.
 	suspected bool
 }

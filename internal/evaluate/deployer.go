@@ -176,14 +176,8 @@ func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
 	if release.IsElsewhere() {
 		return e.judgeElsewhere(verdict, release)
 	}
-	// Each retry of a Kustomization begins by taking back all that the last one said.
-	state, stage := &e.generation, release.Stage
-	if stage == parent.Applied {
-		state.appliedRevision = release.Revision.Name
-	} else if e.ID.GroupKind == parent.Kustomization && state.appliedRevision != "" &&
-		state.appliedRevision == release.Revision.Name {
-		stage = parent.Applied
-	}
+	release = e.standingRelease(release)
+	stage := release.Stage
 	if stage == parent.Preparing {
 		return verdict
 	}
@@ -197,7 +191,7 @@ func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
 	if e.ID.IsHelmRelease() {
 		e.needs.Terms.Release, _ = e.Comparison(changes.Focus{})
 	}
-	if later := e.snapshot.release; release != later {
+	if later := e.snapshot.release; e.release != nil && e.release != later {
 		applied := commits.applied
 		e.needs.Terms.OvertakenAt = commits.overtakenAt
 		e.needs.Terms.AppliedBy = workload.Latest(applied.statusWritten, applied.written)
@@ -210,6 +204,21 @@ func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
 	}
 	e.speaksThroughChildren = stage == parent.Applied && !release.Partial && len(children) > 0
 	return e.judgeByChildren(verdict, e.withUnlisted(children, release))
+}
+
+// standingRelease keeps the children of a revision that has been applied while its deployer goes over it again. Each
+// run of a Kustomization begins by taking back all that the last one said, and Argo CD begins the sync of a later commit
+// before it names that. With no commit asked for, that sync may be the repair of those very children.
+func (e *evaluation) standingRelease(release *parent.Release) *parent.Release {
+	state := &e.generation
+	if release.Stage == parent.Applied && !release.Partial {
+		state.applied = release
+	}
+	keeps := e.ID.GroupKind == parent.Kustomization || e.ID.GroupKind == parent.Application && len(e.object.commit.reached) > 0
+	if keeps && state.applied != nil && state.applied.Revision.Name == release.Revision.Name && release.Revision.Name != "" {
+		return state.applied
+	}
+	return release
 }
 
 // judgeElsewhere is for a parent whose children are in a cluster that the wait was not given.

@@ -47,8 +47,10 @@ func (s *State) Evaluate(in Input) (Result, Needs) {
 		own.Grace, in.Policy = *s.snapshot.grace, &own
 	}
 	e := &evaluation{Input: in, State: s}
+	// Each of these clocks stops, unless its step comes to renew it.
 	e.stableSince, s.generation.ready.stability.since = s.generation.ready.stability.since, time.Time{}
 	e.failureDue, s.generation.failureDue = s.generation.failureDue, time.Time{}
+	s.generation.retry.pausedAt = cmp.Or(s.generation.retry.pausedAt, in.Now)
 	verdict := e.runStages()
 	if in.Phase == Ending && in.Previous.Verdict.Status == status.Failed {
 		verdict = in.Previous.Verdict

@@ -34,10 +34,17 @@ func (e *evaluation) requireInputs() (status.Verdict, bool) {
 		}
 		return found
 	}
-	if chart := find(in.Chart, Unstructured); chart != nil && chart.artifact != nil {
-		waiting = cmp.Or(waiting, e.chartChange(chart))
+	// Once the release has had the chart that was built of our commit, any other is a later commit's.
+	state := &e.generation
+	if state.chart == "" {
+		if chart := find(in.Chart, Unstructured); chart != nil && chart.artifact != nil {
+			waiting = cmp.Or(waiting, e.chartChange(chart))
+			if waiting == "" && e.release.Stage != parent.Preparing && len(e.Terms.Commits.Only(chart.artifact.BuiltFrom)) > 0 {
+				state.chart = in.Version
+			}
+		}
 	}
-	isReplaced := false
+	isReplaced := state.chart != "" && state.chart != in.Version
 	for _, id := range in.Values {
 		if values := find(id, Metadata); values != nil {
 			isReplaced = isReplaced || !e.Terms.OvertakenAt.IsZero() && values.written.After(e.Terms.AppliedBy)
@@ -53,7 +60,7 @@ func (e *evaluation) requireInputs() (status.Verdict, bool) {
 	}
 	switch {
 	case waiting != "":
-		return e.awaitDeployer(waiting, false)
+		return e.awaitDeployer(text.Clauses(waiting, e.release.Problem.Message), false)
 	case changed == "":
 		return goOn()
 	}

@@ -46,7 +46,7 @@ func (e *evaluation) awaitMinReady() hold {
 		e.warn(warning.Unread, "cannot read "+e.pods.access.Subject+", so only its own status shows that it stays up")
 		return hold{}
 	}
-	e.generation.ready.minReadyMet = true
+	e.confirmPods()
 	return hold{}
 }
 
@@ -71,7 +71,7 @@ func (e *evaluation) watchesLiveness() bool {
 
 func (e *evaluation) needsMinReady() bool {
 	w := e.snapshot.workload
-	if e.Policy.StableFor != 0 || !w.Unprobed || w.Wanted == 0 || !e.Spec.Goal.Ready() || e.generation.ready.minReadyMet {
+	if e.Policy.StableFor != 0 || !w.Unprobed || w.Wanted == 0 || !e.Spec.Goal.Ready() {
 		return false
 	}
 	if !e.snapshot.meetsGoal() { // It passes on an assumption, so not all of its pods are running.

@@ -180,3 +180,12 @@ func (e *evaluation) saveLog(job *workload.Workload) {
 		state.savedLogs++
 	}
 }
+
+// confirmPods is for a pass that rests on no pod having crashed. A watch that has gone silent shows no crash either.
+func (e *evaluation) confirmPods() {
+	for _, w := range e.pods.watches {
+		if w.Confirms = w.Kind == podKind; w.Confirms {
+			e.watch(w)
+		}
+	}
+}

@@ -97,6 +97,8 @@ type Watch struct {
 	Detail          Detail
 	// ExplainsOnly tells that no verdict depends on it, so that a last look need not wait for it.
 	ExplainsOnly bool
+	// Confirms tells that a pass rests on nothing having happened, so that the watch is read again before a success.
+	Confirms bool
 	// SyncSince, unless zero, asks for a new read if there has been none since then.
 	SyncSince time.Time
 }

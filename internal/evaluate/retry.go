@@ -23,12 +23,9 @@ func (e *evaluation) failOnRetries(verdict status.Verdict) status.Verdict {
 	isRetrying := verdict.Reason == reason.Retrying ||
 		e.snapshot.verdict.Reason == reason.Retrying && verdict.Reason != reason.Stale
 	if !isRetrying || verdict.Status != status.InProgress {
-		if state.pausedAt.IsZero() {
-			state.pausedAt = e.Now
-		}
 		return verdict
 	}
-	isNew := state.since.IsZero() || !state.pausedAt.IsZero() && e.Now.Sub(state.pausedAt) > e.Policy.RetryGap
+	isNew := state.since.IsZero() || e.Now.Sub(state.pausedAt) > e.Policy.RetryGap
 	if isNew {
 		state.since = e.Now
 	}

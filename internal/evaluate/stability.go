@@ -39,5 +39,6 @@ func (e *evaluation) awaitStability() hold {
 	if e.isWithin(state.since, e.Policy.StableFor) {
 		return waiting
 	}
+	e.confirmPods()
 	return hold{}
 }

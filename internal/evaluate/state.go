@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/status"
 )
 
@@ -61,15 +62,17 @@ type generationState struct {
 	lostSince time.Time
 
 	keptFault *keptFault
-	// appliedRevision is the last whose objects were seen to be written.
-	appliedRevision string
+	// applied is the last release whose objects were all seen to be written.
+	applied *parent.Release
+	// chart is the version that a HelmRelease was found to have of the wanted commit.
+	chart string
 }
 
 // readyPeriod is one unbroken time for which the object's own status met the goal.
 type readyPeriod struct {
-	since                time.Time
-	minReadyMet, drained bool
-	stability            stabilityState
+	since     time.Time
+	drained   bool
+	stability stabilityState
 }
 
 // Snapshot gives the object's latest version, or nil if it is absent or unread.

@@ -96,8 +96,7 @@ func overtaken(records *helm.Release) *status.Verdict {
 func helmChildren(id target.ID, records *helm.Release) []Child {
 	ours := records.Ours
 	isUnfinished := ours.Status.IsPending() || ours.Status == helm.Failed
-	// Once Helm is done, what is left of the old release is judged afresh, and its grace period starts then.
-	run := fmt.Sprint(id, ours.Number, isUnfinished)
+	run := fmt.Sprint(id, ours.Number)
 
 	var children []Child
 	for _, hook := range ours.Hooks {

@@ -31,7 +31,8 @@ type link struct {
 	since time.Time
 }
 
-// SetChildren makes a resource's children those given, and gives the targets of the ones that are new to the set.
+// SetChildren makes a resource's children those given, and gives the targets that are new to the set or have a new
+// manifest.
 func (s *Set) SetChildren(r *Resource, children []parent.Child, terms evaluate.Terms, now time.Time) (added []*Target) {
 	if len(children) == 0 && r.family == nil {
 		return nil
@@ -56,9 +57,13 @@ func (s *Set) SetChildren(r *Resource, children []parent.Child, terms evaluate.T
 		if f.children[key] != nil {
 			continue
 		}
-		if s.children[key] == nil {
+		switch known := s.children[key]; {
+		case known == nil:
 			s.children[key] = s.newChild(r, child)
 			added = append(added, s.children[key].Target)
+		case known.Target.Manifest != child.Manifest: // Helm's record says more of it, such as that it was applied.
+			known.Target.Manifest = child.Manifest
+			added = append(added, known.Target)
 		}
 		f.children[key], r.Children = s.children[key], append(r.Children, s.children[key])
 		l := link{parent: r, skipIfAbsent: child.SkipIfAbsent, later: child.Later}

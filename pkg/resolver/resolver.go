@@ -3,6 +3,7 @@ package resolver
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,7 +26,14 @@ type Resolver struct {
 // New makes a Resolver that watches if the reader is a [client.WithWatch], and
 // polls otherwise. The reader should not be a cache, which may be behind an apply.
 func New(reader client.Reader, mapper meta.RESTMapper, options Options) *Resolver {
-	return &Resolver{clients: map[string]kube.Interface{"": kube.Adapt(reader, mapper)}, options: options.withDefaults()}
+	clients := map[string]kube.Interface{"": kube.Adapt(reader, mapper)}
+	// The simulator's clusters are in memory, so they have no configs to give NewForConfigs.
+	if several, isSeveral := reader.(interface {
+		Others() map[string]kube.Interface
+	}); isSeveral {
+		maps.Copy(clients, several.Others())
+	}
+	return &Resolver{clients: clients, options: options.withDefaults()}
 }
 
 // withOriginalText gives the caller's function the object as the cluster has it, and redacts what it says instead.
