@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"iter"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,7 +22,7 @@ type related struct {
 	namespaces map[string]*namespace
 	// subscriptions are the keys that each resource depends on, in the namespace of its facts.
 	subscriptions map[*targetset.Resource][]workload.Key
-	// uses are the scopes that each resource has asked for.
+	// uses are the names that each resource has asked for.
 	uses map[*targetset.Resource][]use
 }
 
@@ -136,7 +137,7 @@ func (c *Cache) ensureWatch(r *targetset.Resource, wanted evaluate.Watch) {
 		kind.users[s] = map[*targetset.Resource]bool{}
 	}
 	decisive, isUser := kind.users[s][r]
-	if !isUser {
+	if !isUser && kind.byName {
 		c.related.uses[r] = append(c.related.uses[r], use{kind, s})
 	}
 	kind.users[s][r] = decisive || !wanted.ExplainsOnly
@@ -147,12 +148,19 @@ func (c *Cache) ensureWatch(r *targetset.Resource, wanted evaluate.Watch) {
 
 	switch w := c.watchOf(wanted); {
 	case w == nil, w == kind.standIn && w.State == evaluate.Syncing:
-		kind.requests, kind.needsPlan = append(kind.requests, wanted), true
+		// Thousands of resources in a namespace ask for the very same watch.
+		if n := len(kind.requests); n == 0 || !asksTheSame(kind.requests[n-1], wanted) {
+			kind.requests, kind.needsPlan = append(kind.requests, wanted), true
+		}
 	case wanted.Confirms:
 		w.confirms = true
 	case !wanted.SyncSince.IsZero():
 		c.syncFor(r, w, wanted.SyncSince)
 	}
+}
+
+func asksTheSame(a, b evaluate.Watch) bool {
+	return scopeOf(a) == scopeOf(b) && a.Keep == b.Keep && a.Detail == b.Detail && maps.Equal(a.Labels, b.Labels)
 }
 
 func (c *Cache) relatedKind(key relatedKey, version string) *relatedKind {
@@ -240,9 +248,16 @@ func (r *related) release(resource *targetset.Resource) {
 		delete(u.kind.users[u.scope], resource)
 		if len(u.kind.users[u.scope]) == 0 {
 			delete(u.kind.users, u.scope)
-			u.kind.needsPlan = u.kind.needsPlan || u.kind.byName
+			u.kind.needsPlan = true
 		}
 	}
 	delete(r.uses, resource)
+	for _, kind := range r.kinds {
+		if !kind.byName {
+			for _, users := range kind.users {
+				delete(users, resource)
+			}
+		}
+	}
 	r.unsubscribe(resource)
 }

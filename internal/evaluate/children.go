@@ -70,6 +70,7 @@ func concernOf(child *parent.Child, result *Result) concern {
 
 // judgeByChildren lets the children hold, fail and explain their parent. Give it only those of the wanted revision.
 func (e *evaluation) judgeByChildren(verdict status.Verdict, children []parent.Child) status.Verdict {
+	e.needs.ListsChildren = true
 	if len(children) == 0 {
 		return verdict
 	}
@@ -85,6 +86,9 @@ func (e *evaluation) judgeByChildren(verdict status.Verdict, children []parent.C
 			continue
 		}
 		result := e.Family.ResultOf(child)
+		if result != nil && result.isUnwritten && !e.needs.Terms.Applying {
+			result = nil // It has yet to be evaluated under the terms that its parent sets now.
+		}
 		level := concernOf(child, result)
 		// Of the owned objects that only explain, the last is the furthest down.
 		if level > gravest || level == gravest && level != noConcern && child.Role > parent.Owned {

@@ -251,7 +251,11 @@ func (e *evaluation) mayChangeBeneath(operator parent.Operator, found []*parent.
 	if s.Generation <= 1 || s.specWritten.IsZero() || len(e.needs.Children) == 0 || e.Policy.Once {
 		return false
 	}
-	return !slices.ContainsFunc(found, operator.HasChanged) &&
+	hasChanged := func(object *parent.Object) bool {
+		result := e.Family.ResultOf(&parent.Child{Target: target.Target{ID: object.ID}, Role: parent.Owned})
+		return operator.HasChanged(object) && (result == nil || result.Skipped == "")
+	}
+	return !slices.ContainsFunc(found, hasChanged) &&
 		e.isWithin(upperBound(s.specWritten, e.generation.firstSeen), min(e.Policy.OperatorDelay, e.Policy.Grace))
 }
 

@@ -42,6 +42,8 @@ type Result struct {
 	// RequeueAt is when the verdict may change with nothing else changing.
 	RequeueAt time.Time
 	listing   listing
+	// isUnwritten tells that a child is hidden until its parent has written it.
+	isUnwritten bool
 	// refused, unless empty, is what a child that has more to do than exist could not be read from.
 	refused string
 }
@@ -76,12 +78,13 @@ type Needs struct {
 	// Follow are the logs to pass on as they come. Those asked for before go on.
 	Follow  []Log
 	Content *Content
-	// Children are all that it has at the moment.
-	Children   []parent.Child
-	Terms      Terms
-	Ancestry   []Ancestry
-	Comparison *Comparison
-	Notices    []string
+	// Children are all that it has at the moment. Without ListsChildren, those that it had are kept dormant.
+	ListsChildren bool
+	Children      []parent.Child
+	Terms         Terms
+	Ancestry      []Ancestry
+	Comparison    *Comparison
+	Notices       []string
 	// Abort, when set, ends the wait with no verdict.
 	Abort error
 }

@@ -57,9 +57,9 @@ var (
 	identifySteps = []step[identifyFunc]{
 		{"rejectInvalid", always, (*evaluation).rejectInvalid},
 		{"countMatches", always, (*evaluation).countMatches},
+		{"skipUnwritten", always, (*evaluation).skipUnwritten},
 		{"keepFinalVerdict", always, (*evaluation).keepFinalVerdict},
 		{"requireRead", always, (*evaluation).requireRead},
-		{"skipUnwritten", always, (*evaluation).skipUnwritten},
 		{"skipOldHook", always, (*evaluation).skipOldHook},
 		{"excuseReplaced", whilePresent, (*evaluation).excuseReplaced},
 		{"requireObject", always &^ forDeletion, (*evaluation).requireObject},

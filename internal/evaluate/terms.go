@@ -14,6 +14,9 @@ import (
 
 // Terms are what a parent asks of all its children.
 type Terms struct {
+	// Dormant tells that the parent cannot say at the moment which its children are, as when it is about to apply a
+	// revision or cannot be read. Those that it had do not count, but are not forgotten: most will count again.
+	Dormant bool
 	// Since is when the parent was seen to reach its present stage. A child's watch may lag behind its parent's, so no
 	// outcome rests on a child that has not been read since.
 	Since time.Time
@@ -31,13 +34,19 @@ type Terms struct {
 
 // Equal tells that a child has no need to be evaluated again.
 func (t *Terms) Equal(other *Terms) bool {
-	return t.Since.Equal(other.Since) && t.Began.Equal(other.Began) && t.Applying == other.Applying &&
+	return t.Dormant == other.Dormant && t.Since.Equal(other.Since) && t.Began.Equal(other.Began) && t.Applying == other.Applying &&
 		t.OvertakenAt.Equal(other.OvertakenAt) && t.AppliedBy.Equal(other.AppliedBy) &&
 		maps.EqualFunc(t.Commits, other.Commits, slices.Equal)
 }
 
 // And gives the terms of a child that two parents list. It must satisfy both.
 func (t Terms) And(other Terms) Terms {
+	switch {
+	case t.Dormant:
+		return other
+	case other.Dormant:
+		return t
+	}
 	both := t
 	both.Since, both.Commits = workload.Latest(t.Since, other.Since), t.Commits.With(other.Commits)
 	if t.Applying {
@@ -73,11 +82,13 @@ func (e *evaluation) isChild() bool { return e.Spec.Role != parent.Requested }
 // skipUnwritten leaves out a child that its parent has yet to write. It is still the old release, which this one may
 // be about to repair.
 func (e *evaluation) skipUnwritten() (status.Verdict, bool) {
-	if last := e.object.last; !e.Terms.Applying || last != nil && !last.written.Before(e.Terms.Began) {
+	isWritten := !e.Terms.Applying || e.object.last != nil && !e.object.last.written.Before(e.Terms.Began)
+	if isWritten && !e.Terms.Dormant {
 		return goOn()
 	}
-	e.forgetPods()
-	e.result.Hidden = true
+	// Its problems get a whole grace period once it counts.
+	e.object.pods, e.generation.podFailure, e.generation.retry = nil, nil, retryState{}
+	e.result.Hidden, e.result.isUnwritten, e.isOtherRevision = true, true, true
 	return inProgress(reason.OtherRevision, "its parent has not written it yet"), true
 }
 

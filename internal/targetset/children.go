@@ -31,14 +31,18 @@ type link struct {
 	since time.Time
 }
 
-// SetChildren makes a resource's children those given, and gives the targets that are new to the set or have a new
+// SetChildren makes a resource's children those that it needs, and gives the targets that are new to the set or have a new
 // manifest.
-func (s *Set) SetChildren(r *Resource, children []parent.Child, terms evaluate.Terms, now time.Time) (added []*Target) {
+func (s *Set) SetChildren(r *Resource, needs *evaluate.Needs, now time.Time) (added []*Target) {
+	children, terms := needs.Children, needs.Terms
 	if len(children) == 0 && r.family == nil {
 		return nil
 	}
 	r.family = cmp.Or(r.family, &family{})
 	f := r.family
+	if !needs.ListsChildren && !r.Dropped {
+		children, terms = f.listed, evaluate.Terms{Dormant: true}
+	}
 	if !f.terms.Equal(&terms) {
 		f.terms = terms
 		for _, child := range r.Children {

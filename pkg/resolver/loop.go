@@ -159,7 +159,7 @@ func (l *loop) process(r *targetset.Resource) {
 	l.log(r, &before)
 	l.stall.update(before.Progress, r.Result.Progress, l.now)
 	cache.Ensure(r, &needs)
-	l.clusters.Add(l.set.SetChildren(r, needs.Children, needs.Terms, l.now))
+	l.clusters.Add(l.set.SetChildren(r, &needs, l.now))
 	if !r.Result.RequeueAt.Equal(before.RequeueAt) {
 		l.requeue.push(r)
 	}

@@ -37,7 +37,7 @@ var agreements = []comparison{
 	{args: "deploy/web --for=condition=Unheard --timeout=0", kubectl: 1, kwait: 3},
 	{args: "job/succeeded --for=condition=Complete"},
 	{args: "job/failed --for=condition=Failed"},
-	{args: "job/succeeded --for=condition=Failed --timeout=0", kubectl: 1, kwait: 3},
+	{args: "job/succeeded --for=condition=Failed --timeout=0", kubectl: 1, kwait: 1},
 
 	{args: "pods -l app=web --for=condition=Ready"},
 	{args: "po --selector=app=stuck --for=condition=Ready=false"},
