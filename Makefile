@@ -40,9 +40,11 @@ test-cluster: programs
 test-scripts: programs
 	$(CLUSTER_TEST) ./e2e $(TESTFLAGS)
 
+# ARGOCD is the path of an argocd binary. Without one, the tests of Argo CD are skipped.
 test-operators: programs
-	@$(PROGRAM) prometheus-operator rollouts-controller source-controller kustomize-controller >/dev/null
-	$(CLUSTER_TEST) ./operators -timeout=90m $(TESTFLAGS)
+	@$(PROGRAM) prometheus-operator rollouts-controller source-controller kustomize-controller helm-controller >/dev/null
+	@$(if $(ARGOCD),,echo "Skipping Argo CD: name its binary with ARGOCD=PATH to test against it.")
+	ARGOCD="$(abspath $(ARGOCD))" $(CLUSTER_TEST) ./operators -timeout=90m $(TESTFLAGS)
 
 # It builds a snapshot of a release into dist/, and installs it in each way.
 .PHONY: test-release

@@ -21,11 +21,11 @@ jobs:
           - {name: cluster, command: .ci/run cluster}
           - {name: scripts, command: .ci/run scripts}
           - {name: demo, command: .ci/run demo}
-          - {name: operators, command: make test-operators}
+          - {name: operators, command: make test-operators ARGOCD="$RUNNER_TEMP/argocd-linux-amd64"}
           - {name: release, command: make test-release}
           - {name: vulnerabilities, command: make vulncheck}
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
         with:
@@ -46,6 +46,18 @@ jobs:
             ~/go/pkg/mod
           key: ${{ matrix.name }}-${{ runner.arch }}-${{ hashFiles('**/go.sum', 'test/programs/*.go') }}
           restore-keys: ${{ matrix.name }}-${{ runner.arch }}-
+      - name: Download Argo CD's release
+        if: matrix.name == 'operators'
+        working-directory: ${{ runner.temp }}
+        env:
+          RELEASE: https://github.com/argoproj/argo-cd/releases/download/v3.4.3
+        run: |
+          curl --fail --location --silent --show-error --retry 3 --remote-name-all \
+            "$RELEASE/argocd-linux-amd64" "$RELEASE/cli_checksums.txt"
+          sha256sum --check --ignore-missing cli_checksums.txt
+          chmod +x argocd-linux-amd64
+          # The tests run it in a network namespace, which Ubuntu lets only root set up by default.
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: ${{ matrix.command }}
 
   unit:

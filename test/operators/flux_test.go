@@ -1,15 +1,11 @@
 package operators
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"net/http/cgi"
-	"net/http/httptest"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -23,33 +19,42 @@ type commit struct {
 	manifests string
 }
 
-func TestFlux(t *testing.T) {
+// startFlux starts the source and kustomize controllers. A Kustomization whose dependency is not ready tries again
+// after the given time.
+func startFlux(t *testing.T, requeueDependency time.Duration) testbed {
 	b := newTestbed(t)
 	ports, err := cluster.FreePorts(1)
 	must(t, err)
 	storage := fmt.Sprint("127.0.0.1:", ports[0])
-	common := []string{"--metrics-addr=0", "--health-addr=0", "--concurrent=20"}
-	b.startOperator(t, "source-controller", "config/crd/bases/*.yaml",
-		append(common, "--storage-path="+t.TempDir(), "--storage-addr="+storage, "--storage-adv-addr="+storage)...)
-	b.startOperator(t, "kustomize-controller", "config/crd/bases/*.yaml",
-		append(common, "--no-remote-bases", "--requeue-dependency=1s")...)
-	repositories := t.TempDir()
-	server := serveGit(t, repositories)
+	b.startFluxController(t, "source-controller",
+		"--storage-path="+t.TempDir(), "--storage-addr="+storage, "--storage-adv-addr="+storage)
+	b.startFluxController(t, "kustomize-controller", "--no-remote-bases", "--requeue-dependency="+requeueDependency.String())
+	return b
+}
 
+func (b testbed) startFluxController(t *testing.T, name string, args ...string) {
+	b.startOperator(t, name, "config/crd/bases/*.yaml", append(args, "--metrics-addr=0", "--health-addr=0", "--concurrent=20")...)
+}
+
+func (r round) kustomization(name string) string {
+	return "/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/" + r.namespace + "/kustomizations/" + name
+}
+
+func TestFlux(t *testing.T) {
+	b := startFlux(t, time.Second)
 	for _, wait := range []bool{true, false} {
 		t.Run(fmt.Sprint("wait=", wait), func(t *testing.T) {
-			b.eachRound(t, func(t *testing.T, r round) {
-				repository := filepath.Join(repositories, r.namespace)
-				r.run(t, "git", "init", "--initial-branch=main", repository)
+			b.eachRound(t, 20, func(t *testing.T, r round) {
+				repo := r.newRepository(t)
 				r.apply(t, render(t, "flux.yaml", t.TempDir(),
-					"$URL", server+"/"+r.namespace, "$NAMESPACE", r.namespace, "$WAIT", strconv.FormatBool(wait)))
-				testCommits(t, r, repository)
+					"$URL", repo.url, "$NAMESPACE", r.namespace, "$WAIT", strconv.FormatBool(wait)))
+				testCommits(t, r, repo)
 			})
 		})
 	}
 }
 
-func testCommits(t *testing.T, r round, repository string) {
+func testCommits(t *testing.T, r round, repo repository) {
 	for _, step := range []struct {
 		name string
 		commit
@@ -63,38 +68,20 @@ func testCommits(t *testing.T, r round, repository string) {
 		{"repair of the build", commit{"v4", "b", "app.yaml"}},
 	} {
 		t.Run(step.name, func(t *testing.T) {
-			args := []string{"kustomization/app", "--revision", r.push(t, repository, step.commit)}
+			args := []string{"kustomization/app", "--revision", repo.push(t, files{
+				"app.yaml":           expand(t, "app.yaml", "$TAG", step.tag, "$SETTING", step.setting),
+				"kustomization.yaml": expand(t, "kustomization.yaml", "$MANIFESTS", step.manifests),
+			})}
 			switch {
 			case step.tag == crash:
-				r.expectFailure(t, r.aPodCrashes(), crashCause, args...)
+				r.expect(t, r.crashes(), args...)
 			case step.manifests != "app.yaml":
-				r.expectFailure(t, r.buildFails(), step.manifests, args...)
+				r.expect(t, fails(r.fieldHas(r.kustomization("app"), "status.conditions", "BuildFailed"), step.manifests), args...)
 			default:
-				r.expectPass(t, r.isDeployed(step.commit), args...)
+				r.expect(t, passes(r.isDeployed(step.commit)), args...)
 			}
 		})
 	}
-}
-
-// serveGit serves the repositories in a folder over HTTP, and returns the address.
-func serveGit(t *testing.T, dir string) string {
-	git, err := exec.LookPath("git")
-	must(t, err)
-	server := httptest.NewServer(&cgi.Handler{
-		Path: git, Args: []string{"http-backend"},
-		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
-	})
-	t.Cleanup(server.Close)
-	return server.URL
-}
-
-// push commits straight into the repository that is served, and returns the commit's hash.
-func (r round) push(t *testing.T, repository string, c commit) string {
-	render(t, "app.yaml", repository, "$TAG", c.tag, "$SETTING", c.setting)
-	render(t, "kustomization.yaml", repository, "$MANIFESTS", c.manifests)
-	r.run(t, "git", "-C", repository, "add", "--all")
-	r.run(t, "git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", c.tag)
-	return r.run(t, "git", "-C", repository, "rev-parse", "HEAD")
 }
 
 func (r round) isDeployed(c commit) state {
@@ -107,16 +94,5 @@ func (r round) isDeployed(c commit) state {
 			return fmt.Errorf("the setting is %q, not %q", got, c.setting)
 		}
 		return r.podsAreReady(c.tag)(ctx)
-	}
-}
-
-func (r round) buildFails() state {
-	return func(ctx context.Context) error {
-		path := "/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/" + r.namespace + "/kustomizations/app"
-		object, err := r.Client.CoreV1().RESTClient().Get().AbsPath(path).DoRaw(ctx)
-		if err == nil && !bytes.Contains(object, []byte(`"reason":"BuildFailed"`)) {
-			return fmt.Errorf("no condition says BuildFailed in %s", object)
-		}
-		return err
 	}
 }

@@ -2,6 +2,7 @@
 package operators
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -10,20 +11,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kwait/kwait/test/cluster"
 	"github.com/kwait/kwait/test/programs"
 )
 
 var (
-	rounds      = flag.Int("rounds", 20, "how often each update is made, since a wrong verdict is often a race")
+	rounds      = flag.Int("rounds", 0, "how often each update is made, since a wrong verdict is often a race; 0 leaves it to the test")
 	waitTimeout = flag.Duration("wait-timeout", 3*time.Minute, "kwait's --timeout")
 )
 
@@ -39,6 +39,9 @@ func TestMain(m *testing.M) {
 	// Rounds mostly wait, so more can run at once than there are cores. The command line still overrides this.
 	if err := flag.Set("test.parallel", "10"); err != nil {
 		log.Fatal(err)
+	}
+	if os.Getenv(argoCDEnv) != "" && checkIsolation() != nil {
+		log.Fatalf("restarting in a network namespace, as Argo CD needs: %v", restartIsolated())
 	}
 	m.Run()
 }
@@ -93,6 +96,10 @@ func (b testbed) startOperator(t *testing.T, name, crdPattern string, args ...st
 	b.run(t, b.kubectl, "create", files)
 	b.run(t, b.kwait, files)
 	must(t, b.StartProgram(t.Context(), name, args...))
+	b.showLogOnFailure(t, name)
+}
+
+func (b testbed) showLogOnFailure(t *testing.T, name string) {
 	t.Cleanup(func() {
 		if t.Failed() {
 			const tail = 3000
@@ -107,26 +114,54 @@ func (b testbed) startOperator(t *testing.T, name, crdPattern string, args ...st
 type round struct {
 	testbed
 	namespace string
+	// workDir is where kwait runs, unless it is empty.
+	workDir string
 }
 
-func (b testbed) eachRound(t *testing.T, test func(*testing.T, round)) {
-	for i := range *rounds {
+func (b testbed) eachRound(t *testing.T, usualRounds int, test func(*testing.T, round)) {
+	for i := range cmp.Or(*rounds, usualRounds) {
 		t.Run(fmt.Sprint("round-", i+1), func(t *testing.T) {
 			t.Parallel()
 			namespace, err := b.CreateNamespace(t.Context(), "round")
 			must(t, err)
-			test(t, round{testbed: b, namespace: namespace})
-			must(t, b.Client.CoreV1().Namespaces().Delete(t.Context(), namespace, metav1.DeleteOptions{}))
+			r := round{testbed: b, namespace: namespace}
+			t.Cleanup(func() { r.deleteNamespace(t) })
+			test(t, r)
 		})
 	}
 }
 
-// render copies a file of testdata into a folder, with each of its placeholders replaced, and returns the new path.
-func render(t *testing.T, name, dir string, placeholdersAndValues ...string) string {
+func (r round) deleteNamespace(t *testing.T) {
+	must(t, r.Client.CoreV1().Namespaces().Delete(context.WithoutCancel(t.Context()), r.namespace, metav1.DeleteOptions{}))
+}
+
+// A scenario is a series of commits, and the waits for them.
+type scenario struct {
+	name string
+	run  func(*testing.T, round)
+}
+
+// eachScenario runs ten rounds of each scenario.
+func (b testbed) eachScenario(t *testing.T, scenarios []scenario) {
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			b.eachRound(t, 10, s.run)
+		})
+	}
+}
+
+// expand returns a file of testdata, with each of its placeholders replaced.
+func expand(t *testing.T, name string, placeholdersAndValues ...string) string {
 	template, err := os.ReadFile(filepath.Join("testdata", name))
 	must(t, err)
+	return strings.NewReplacer(placeholdersAndValues...).Replace(string(template))
+}
+
+// render expands a file of testdata into a folder, and returns the new path.
+func render(t *testing.T, name, dir string, placeholdersAndValues ...string) string {
 	path := filepath.Join(dir, name)
-	must(t, os.WriteFile(path, []byte(strings.NewReplacer(placeholdersAndValues...).Replace(string(template))), 0o600))
+	must(t, os.WriteFile(path, []byte(expand(t, name, placeholdersAndValues...)), 0o600))
 	return path
 }
 
@@ -134,75 +169,21 @@ func (r round) apply(t *testing.T, manifest string) {
 	r.run(t, r.kubectl, "apply", "--validate=false", "-n", r.namespace, "-f", manifest)
 }
 
-// A state is what an update leads to, read from the cluster without kwait. It returns nil once it is reached.
-type state func(context.Context) error
+// create creates the objects of a manifest, which name their own namespaces.
+func (b testbed) create(t *testing.T, manifest string) {
+	path := filepath.Join(t.TempDir(), "manifest.yaml")
+	must(t, os.WriteFile(path, []byte(manifest), 0o600))
+	b.run(t, b.kubectl, "create", "--validate=false", "-f", path)
+}
 
-// expectPass runs kwait, which must pass, and not before the state is reached.
-func (r round) expectPass(t *testing.T, deployed state, args ...string) {
+// patch merges JSON into the object at a path of the API.
+func (b testbed) patch(t *testing.T, path, content string) {
 	t.Helper()
-	code, output := r.wait(t, args)
-	if code != 0 {
-		t.Errorf("exit code %d on a good release:\n%s", code, output)
-	} else if err := deployed(t.Context()); err != nil {
-		t.Errorf("passed too early, since %v:\n%s", err, output)
-	}
-	must(t, r.Await(t.Context(), "the release", deployed))
+	request := b.Client.CoreV1().RESTClient().Patch(types.MergePatchType).AbsPath(path).Body([]byte(content))
+	must(t, request.Do(t.Context()).Error())
 }
 
-// expectFailure runs kwait, which must fail and name the cause.
-func (r round) expectFailure(t *testing.T, broken state, cause string, args ...string) {
+func (b testbed) annotate(t *testing.T, path, key, value string) {
 	t.Helper()
-	code, output := r.wait(t, args)
-	if code != 1 || !strings.Contains(output, cause) {
-		t.Errorf("exit code %d on a bad release, want 1 and %q:\n%s", code, cause, output)
-	}
-	// Whatever kwait said, the repair that follows must have something to repair.
-	must(t, r.Await(t.Context(), "the release to break", broken))
-}
-
-func (r round) wait(t *testing.T, args []string) (code int, output string) {
-	common := []string{"-n", r.namespace, "--grace=10s", "--timeout=" + waitTimeout.String()}
-	cmd := r.command(t, r.kwait, append(common, args...)...)
-	printed, err := cmd.CombinedOutput()
-	if cmd.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return cmd.ProcessState.ExitCode(), string(printed)
-}
-
-// podsAreReady is reached when all replicas are ready with that image tag.
-func (r round) podsAreReady(tag string) state {
-	return r.pods(tag, replicas, "ready", func(pod corev1.Pod) bool {
-		return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
-	})
-}
-
-// aPodCrashes is reached when a container of the crashing release has restarted.
-func (r round) aPodCrashes() state {
-	return r.pods(crash, 1, "restarting", func(pod corev1.Pod) bool {
-		return slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-			return c.RestartCount > 0
-		})
-	})
-}
-
-func (r round) pods(tag string, want int, adjective string, counts func(corev1.Pod) bool) state {
-	return func(ctx context.Context) error {
-		pods, err := r.Client.CoreV1().Pods(r.namespace).List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return err
-		}
-		got := 0
-		for _, pod := range pods.Items {
-			if strings.HasSuffix(pod.Spec.Containers[0].Image, ":"+tag) && counts(pod) {
-				got++
-			}
-		}
-		if got < want {
-			return fmt.Errorf("%d of %d pods with the tag %s are %s", got, want, tag, adjective)
-		}
-		return nil
-	}
+	b.patch(t, path, fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, key, value))
 }

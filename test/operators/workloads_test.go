@@ -6,7 +6,7 @@ func TestPrometheus(t *testing.T) {
 	b := newTestbed(t)
 	b.startOperator(t, "prometheus-operator", "example/prometheus-operator-crd/*.yaml",
 		"--web.listen-address=127.0.0.1:0")
-	b.eachRound(t, updatesOf("prometheus.yaml"))
+	b.eachRound(t, 20, updatesOf("prometheus.yaml"))
 }
 
 func TestRollouts(t *testing.T) {
@@ -14,8 +14,8 @@ func TestRollouts(t *testing.T) {
 	// The controller can only listen on every interface. Given a port that does not exist, it runs without listening.
 	b.startOperator(t, "rollouts-controller", "manifests/crds/*-crd.yaml",
 		"--metricsPort=-1", "--healthzPort=-1", "--leader-elect=false", "--qps=200", "--burst=400")
-	t.Run("canary", func(t *testing.T) { b.eachRound(t, updatesOf("canary.yaml")) })
-	t.Run("blue-green", func(t *testing.T) { b.eachRound(t, updatesOf("blue-green.yaml")) })
+	t.Run("canary", func(t *testing.T) { b.eachRound(t, 20, updatesOf("canary.yaml")) })
+	t.Run("blue-green", func(t *testing.T) { b.eachRound(t, 20, updatesOf("blue-green.yaml")) })
 }
 
 // updatesOf applies a manifest with one image tag after another, and waits for each as a pipeline would.
@@ -28,9 +28,9 @@ func updatesOf(template string) func(*testing.T, round) {
 				manifest := render(t, template, t.TempDir(), "$TAG", step.tag)
 				r.apply(t, manifest)
 				if step.tag == crash {
-					r.expectFailure(t, r.aPodCrashes(), crashCause, "-f", manifest)
+					r.expect(t, r.crashes(), "-f", manifest)
 				} else {
-					r.expectPass(t, r.podsAreReady(step.tag), "-f", manifest)
+					r.expect(t, r.isReady(step.tag), "-f", manifest)
 				}
 			})
 		}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: ignored
+  annotations: {kustomize.toolkit.fluxcd.io/ssa: Ignore}
