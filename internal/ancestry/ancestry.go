@@ -32,6 +32,9 @@ type Clone struct {
 	remote string
 	// fetching is a lock that a context can give up on. Git refuses to deepen one clone twice at once.
 	fetching chan struct{}
+	// lifetime ends with Close.
+	lifetime context.Context
+	end      context.CancelFunc
 }
 
 // Open returns the clone that holds a folder. The empty name is the working directory.
@@ -56,7 +59,15 @@ func Open(ctx context.Context, dir string) (*Clone, error) {
 			break
 		}
 	}
+	c.lifetime, c.end = context.WithCancel(context.Background())
 	return c, nil
+}
+
+// Close stops a fetch that is under way, and waits for git to end. Otherwise git could outlive the program.
+func (c *Clone) Close() {
+	c.end()
+	c.fetching <- struct{}{}
+	<-c.fetching
 }
 
 // Has reports whether the clone has a commit, whose hash may be abbreviated. It fetches nothing.
@@ -86,6 +97,7 @@ func (c *Clone) IsAncestor(ctx context.Context, ancestor, descendant string) (bo
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, fmt.Errorf("no answer in %s", answerTimeout))
 	defer cancel()
+	defer context.AfterFunc(c.lifetime, cancel)()
 	for _, fetch := range fetches {
 		if err := fetch(ctx, c, question{ancestor, descendant, known}); err != nil {
 			return false, err

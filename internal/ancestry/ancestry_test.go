@@ -187,11 +187,12 @@ func TestARemoteThatFailsGivesNoAnswer(t *testing.T) {
 	remote := newRepository(t)
 	ours := remote.commit("main", 2)
 	clone, next := remote.clone("--depth=1"), remote.commit("main", 1)
+	c := clone.open()
 	ask := func(ctx context.Context, handler http.HandlerFunc) error {
 		server := httptest.NewServer(handler)
 		defer server.Close()
 		clone.git("remote", "set-url", "origin", server.URL)
-		_, err := clone.open().IsAncestor(ctx, ours, next)
+		_, err := c.IsAncestor(ctx, ours, next)
 		return err
 	}
 
@@ -210,6 +211,11 @@ func TestARemoteThatFailsGivesNoAnswer(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("a remote that hangs gave %v", err)
+	}
+
+	err = ask(t.Context(), func(http.ResponseWriter, *http.Request) { c.Close() })
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("closing the clone during a fetch gave %v", err)
 	}
 
 	clone.git("remote", "set-url", "origin", remote.dir)

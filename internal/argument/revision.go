@@ -14,7 +14,8 @@ import (
 var (
 	// Seven decimal digits can be a commit, and no release gets as far as a million revisions.
 	helmNumber = regexp.MustCompile(`^[1-9][0-9]{0,5}$`)
-	commit     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	// Commits that are joined by commas are all wanted, each from another source of one Application.
+	commits = regexp.MustCompile(`^[0-9a-f]{7,64}(\s*,\s*[0-9a-f]{7,64})*$`)
 )
 
 // Revisions holds the values of --revision, by the kind of target that each is for.
@@ -29,8 +30,8 @@ func ParseRevisions(values []string) (Revisions, error) {
 			return r, errors.New("--revision is empty; check the variable that should hold it")
 		case value == target.NextRevision || helmNumber.MatchString(value):
 			r.helm = append(r.helm, value)
-		case commit.MatchString(value):
-			r.commits = append(r.commits, value)
+		case commits.MatchString(value):
+			r.commits = append(r.commits, strings.Join(strings.Fields(value), ""))
 		default:
 			return r, fmt.Errorf("--revision %q is no revision; for Helm give a number from 1 or next, "+
 				"and for Flux or Argo CD a commit of seven digits or more, as git rev-parse prints it", typed)
@@ -40,6 +41,15 @@ func ParseRevisions(values []string) (Revisions, error) {
 		return r, fmt.Errorf("--revision is both %s and %s; a Helm release takes one", r.helm[0], r.helm[1])
 	}
 	return r, nil
+}
+
+// Commits returns each commit that was named, whether alone or as part of A,B.
+func (r Revisions) Commits() []string {
+	var all []string
+	for _, entry := range r.commits {
+		all = append(all, strings.Split(entry, ",")...)
+	}
+	return all
 }
 
 // Apply gives each target the revisions that it can have. One that no target can have is an error, since the wait
@@ -56,8 +66,15 @@ func (r Revisions) Apply(targets []target.Target) error {
 		case t.ID.IsHelmRelease():
 			release, t.Revisions = t, r.helm
 		case t.ID.GroupKind == parent.HelmRelease && hasKustomization:
-		case parent.TakesCommit(t.ID.GroupKind):
+		case t.ID.GroupKind == parent.Application || t.ID.GroupKind == parent.ApplicationSet:
 			gitOps, t.Revisions = t, r.commits
+		case parent.TakesCommit(t.ID.GroupKind):
+			gitOps = t
+			t.Revisions = slices.DeleteFunc(slices.Clone(r.commits), func(entry string) bool { return strings.Contains(entry, ",") })
+			if len(t.Revisions) == 0 && len(r.commits) > 0 {
+				return fmt.Errorf("--revision %s asks for several commits at once, and %s has one source; "+
+					"to accept any of them, repeat --revision", r.commits[0], t.ID)
+			}
 		}
 	}
 	switch {
@@ -65,7 +82,7 @@ func (r Revisions) Apply(targets []target.Target) error {
 		return nil
 	case release == nil && gitOps == nil:
 		return errors.New("--revision needs a target that has one: --helm NAME, " +
-			"a Flux Kustomization or HelmRelease, or an Argo CD Application")
+			"a Flux Kustomization or HelmRelease, or an Argo CD Application or ApplicationSet")
 	case len(r.commits) > 0 && gitOps == nil:
 		return fmt.Errorf("--revision %s is a commit, and the Helm release %s counts its revisions; "+
 			"give a number, as helm history prints it, or next", r.commits[0], release.ID.Name)

@@ -14,12 +14,18 @@ func TestRevisions(t *testing.T) {
 		"helm": {Group: "helm.sh", Kind: "Release"},
 		"flux": {Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"},
 		"argo": {Group: "argoproj.io", Kind: "Application"},
+		"set":  {Group: "argoproj.io", Kind: "ApplicationSet"},
 		"web":  {Group: "apps", Kind: "Deployment"},
 	}
 	for _, test := range []struct{ values, targets, want, wantError string }{
 		{values: "", targets: "web helm", want: "|"},
 		{values: "12", targets: "helm web", want: "12|"},
-		{values: "next ABCDEF0 1234567", targets: "helm flux argo", want: "next|abcdef0,1234567|abcdef0,1234567"},
+		{values: "next ABCDEF0 1234567", targets: "helm flux argo", want: "next|abcdef0 1234567|abcdef0 1234567"},
+		{values: "ABCDEF0,1234567", targets: "argo set", want: "abcdef0,1234567|abcdef0,1234567"},
+		{values: "abcdef0,1234567 7654321", targets: "argo flux", want: "abcdef0,1234567 7654321|7654321"},
+		{values: "abcdef0,1234567", targets: "argo flux", wantError: "has one source"},
+		{values: "abcdef0,", targets: "argo", wantError: "is no revision"},
+		{values: "2,3", targets: "helm", wantError: "is no revision"},
 		{values: "3", targets: "web", wantError: "needs a target that has one"},
 		{values: "1234567", targets: "helm", wantError: "is a commit"},
 		{values: "123456", targets: "flux", wantError: "is for Helm"},
@@ -45,7 +51,7 @@ func TestRevisions(t *testing.T) {
 		}
 		var given []string
 		for _, next := range targets {
-			given = append(given, strings.Join(next.Revisions, ","))
+			given = append(given, strings.Join(next.Revisions, " "))
 		}
 		if got := strings.Join(given, "|"); err != nil || got != test.want {
 			t.Errorf("%q for %q: got %q and %v, want %q", test.values, test.targets, got, err, test.want)

@@ -110,6 +110,15 @@ func (w *wait) run(signals context.Context) error {
 	if err := await(setup, func() error { return w.openFiles(deadline) }); err != nil {
 		return err
 	}
+	if w.orLater {
+		clone, err := openClone(signals, w.wanted.Commits())
+		if err != nil {
+			w.out.discard()
+			return err
+		}
+		defer clone.Close()
+		w.options.IsAncestor = clone.IsAncestor
+	}
 	w.recordEvents()
 	w.connections = w.connection.connect(w.clusters.all(), w.streams, w.input.readsStdin())
 	defer w.connections.close()

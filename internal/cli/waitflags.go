@@ -37,6 +37,7 @@ type waitFlags struct {
 	checks                   target.Checks
 	checkImages, checkConfig bool
 	rules, revisions         []string
+	orLater                  bool
 
 	stallTimeout                            time.Duration
 	timeout, grace, stableFor, poll         time.Duration
@@ -78,7 +79,10 @@ func (f *waitFlags) bind(flags *pflag.FlagSet) {
 		flags.StringSliceVar(&f.checks.IgnoreFields, "ignore-field", nil,
 			"Do not compare the field at `PATH`, as messages print it, or anything beneath it (repeatable)")
 		flags.StringArrayVar(&f.revisions, "revision", nil,
-			"Wait for `REVISION`: a number or next for Helm, a commit for Flux or Argo CD. Of repeated commits, any will do")
+			"Wait for `REVISION`: a number or next for Helm, a commit for Flux or Argo CD. "+
+				"Of repeated commits any will do, and A,B asks for both")
+		flags.BoolVar(&f.orLater, "or-later", false,
+			"Also accept a descendant of the --revision commit, as the git clone in the working directory tells")
 		flags.Var(&durationValue{duration: &f.stableFor}, "stable-for",
 			"Must stay ready, with no restart, for `TIME`. "+
 				"By default only containers with no readiness probe must; 0 turns that off")
