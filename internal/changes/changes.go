@@ -87,7 +87,8 @@ func OfWorkload(id target.ID, revisions []Revision, container string, earliest t
 	newest, older := &revisions[0], revisions[1:]
 	serving := slices.IndexFunc(older, func(r Revision) bool { return r.IsServing })
 	// A ControllerRevision does not tell that it was returned to, but it is then older than one with a lower number.
-	isReused := newest.Began.IsZero() || slices.ContainsFunc(older, func(r Revision) bool { return newest.Began.Before(&r.Began) })
+	isReused := newest.Began.IsZero() ||
+		slices.ContainsFunc(older, func(r Revision) bool { return newest.Began.Before(&r.Began) })
 	if !isReused && serving < 0 && newest.Began.Time.Before(earliest) {
 		return &Comparison{Changes: status.Changes{Since: fmt.Sprintf("revision %d", newest.Number)}}
 	}
@@ -198,7 +199,8 @@ func templateIn(object *unstructured.Unstructured) *corev1.PodTemplateSpec {
 	var template corev1.PodTemplateSpec
 	content, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template")
 	fields, _ := content.(map[string]any)
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &template) != nil || len(template.Spec.Containers) == 0 {
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &template)
+	if err != nil || len(template.Spec.Containers) == 0 {
 		return nil
 	}
 	return &template

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,8 +40,10 @@ func OfTemplates(before, after *corev1.PodTemplateSpec, first string) []string {
 		}
 	}
 	volumeName := func(v corev1.Volume) string { return v.Name }
-	found = append(found, ofNamed("volume", byName(before.Spec.Volumes, volumeName), byName(after.Spec.Volumes, volumeName))...)
-	found = append(found, ofOtherFields(&before.Spec, &after.Spec, "containers", "initContainers", "volumes", "serviceAccount")...)
+	found = append(found, ofNamed("volume",
+		byName(before.Spec.Volumes, volumeName), byName(after.Spec.Volumes, volumeName))...)
+	found = append(found, ofOtherFields(&before.Spec, &after.Spec,
+		"containers", "initContainers", "volumes", "serviceAccount")...)
 	return append(found, ofNamed("pod annotation", before.Annotations, after.Annotations)...)
 }
 
@@ -59,12 +62,7 @@ func ofContainers(was, is *corev1.Container) []string {
 			found = append(found, what+" "+cmp.Or(from, "none")+" → "+cmp.Or(to, "none"))
 		}
 	}
-	if repository, tag, _ := strings.Cut(is.Image[strings.LastIndex(is.Image, "/")+1:], ":"); was.Image != is.Image &&
-		tag != "" && !strings.Contains(repository, "@") && strings.HasPrefix(was.Image, strings.TrimSuffix(is.Image, tag)) {
-		show("image", was.Image, tag)
-	} else {
-		show("image", was.Image, is.Image)
-	}
+	show("image", was.Image, newImage(was.Image, is.Image))
 	envName := func(v corev1.EnvVar) string { return v.Name }
 	found = append(found, ofNamed("env", byName(was.Env, envName), byName(is.Env, envName))...)
 	found = append(found, ofNamed("env from", byName(was.EnvFrom, sourceName), byName(is.EnvFrom, sourceName))...)
@@ -80,6 +78,15 @@ func ofContainers(was, is *corev1.Container) []string {
 	found = append(found, ofProbes("startup probe", was.StartupProbe, is.StartupProbe)...)
 	return append(found, ofOtherFields(was, is,
 		"image", "env", "envFrom", "command", "args", "resources", "readinessProbe", "livenessProbe", "startupProbe")...)
+}
+
+// newImage gives only the tag if nothing else has changed.
+func newImage(was, is string) string {
+	name, tag, _ := strings.Cut(path.Base(is), ":")
+	if was != is && tag != "" && !strings.Contains(name, "@") && strings.HasPrefix(was, strings.TrimSuffix(is, tag)) {
+		return tag
+	}
+	return is
 }
 
 func sourceName(source corev1.EnvFromSource) string {
@@ -150,8 +157,8 @@ func probeTarget(probe *corev1.Probe) string {
 	case probe == nil:
 		return "none"
 	case probe.HTTPGet != nil:
-		path, _, _ := strings.Cut(probe.HTTPGet.Path, "?")
-		return "GET :" + probe.HTTPGet.Port.String() + path
+		address, _, _ := strings.Cut(probe.HTTPGet.Path, "?")
+		return "GET :" + probe.HTTPGet.Port.String() + address
 	case probe.TCPSocket != nil:
 		return "TCP :" + probe.TCPSocket.Port.String()
 	case probe.GRPC != nil:

@@ -100,9 +100,10 @@ func (k *relatedKind) childrenIn(s scope) iter.Seq[*targetset.Target] {
 // observeChild gives a child the version that is stored. reread is the watch that has just read it, if any.
 func (c *Cache) observeChild(k *relatedKind, t *targetset.Target, reread *watch) {
 	object, known := k.objects[t.ID.Namespace][t.ID.Name], t.Resource.State.Snapshot()
+	isKnown := object != nil && known != nil && known.ResourceVersion == object.resourceVersion
 	switch {
 	case object != nil && hasOwnSpec(t) && object.Object == nil: // A watch that keeps more is about to be opened.
-	case reread != nil && object != nil && known != nil && known.ResourceVersion == object.resourceVersion && known.ResourceVersion != "":
+	case reread != nil && isKnown && known.ResourceVersion != "":
 	default:
 		snapshot := c.snapshotOf(t, object)
 		if reread != nil && snapshot != nil {

@@ -69,7 +69,8 @@ func (c *Cache) Compare(r *targetset.Resource, wanted evaluate.Comparison) {
 func (c *Cache) compareRecords(ctx context.Context, wanted evaluate.Comparison) *changes.Comparison {
 	id := wanted.ID
 	for _, driver := range helm.Drivers() {
-		history := listRecords(ctx, c.Client, driver, id.Namespace, helm.EverySelector(id.Name))[client.ObjectKey{Namespace: id.Namespace, Name: id.Name}]
+		histories := listRecords(ctx, c.Client, driver, id.Namespace, helm.EverySelector(id.Name))
+		history := histories[client.ObjectKey{Namespace: id.Namespace, Name: id.Name}]
 		ours, previous := history[wanted.Revision], history.LastDeployedBefore(wanted.Revision)
 		if ours == nil {
 			continue

@@ -89,7 +89,8 @@ func (c *Cache) retryRelatedKinds() {
 			continue
 		}
 		isAwaited := len(k.unplaced) > 0 || k.byName && k.hasPending(w)
-		if w.State == evaluate.Failing || !w.syncAskedAt.IsZero() || isAwaited && c.now.Sub(w.SyncedAt) >= rediscoverAfter {
+		isDue := isAwaited && c.now.Sub(w.SyncedAt) >= rediscoverAfter
+		if w.State == evaluate.Failing || !w.syncAskedAt.IsZero() || isDue {
 			kinds = append(kinds, k)
 		}
 	}

@@ -86,7 +86,8 @@ func (c *Cache) planByName(k *relatedKind) {
 		names[s.Namespace] = append(names[s.Namespace], s.Name)
 	}
 	for s, w := range k.watches {
-		if isUsed := s == (scope{}) && len(names) > 0 || s.Name == "" && names[s.Namespace] != nil || k.users[s] != nil; !isUsed {
+		isUsed := s == (scope{}) && len(names) > 0 || s.Name == "" && names[s.Namespace] != nil || k.users[s] != nil
+		if !isUsed {
 			w.close()
 			delete(k.watches, s)
 			k.replaceObjects(c, w.watch, nil)

@@ -167,7 +167,7 @@ func (c *Cache) markTrouble(w *watch, state evaluate.ReadState, err error) {
 		err = refusalError{err}
 	}
 	// A server that comes back from an outage refuses everyone for a moment, so a refusal is timed on its own.
-	if w.State == evaluate.Syncing || w.State == evaluate.Synced || w.State == evaluate.Failing && state == evaluate.Forbidden {
+	if w.State != evaluate.Forbidden && w.State != state {
 		w.troubleSince, w.Persistent = c.now, false
 	}
 	w.State, w.Err, w.syncAskedAt = state, err, time.Time{}

@@ -125,7 +125,8 @@ func (t *Tracker) Assess(in Input) Assessment {
 
 	sums := evidence.sums
 	assessment := Assessment{
-		Problem: evidence.rootCause(), Troubled: sums.faulty > 0, Unsettled: sums.unsettled, FailingLiveness: sums.failingLiveness,
+		Problem: evidence.rootCause(), Troubled: sums.faulty > 0,
+		Unsettled: sums.unsettled, FailingLiveness: sums.failingLiveness,
 		Restarts: int32(s.current.sums.restarts), LastChange: s.lastChange,
 		Slowest: s.current.timelines.first(), Progress: s.advanceProgress(),
 	}

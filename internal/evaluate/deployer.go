@@ -2,13 +2,11 @@ package evaluate
 
 import (
 	"cmp"
-	"slices"
+	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kwait/kwait/internal/changes"
 	"github.com/kwait/kwait/internal/helm"
 	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/text"
@@ -48,9 +46,10 @@ func ReduceRelease(spec *Spec, id target.ID, records *helm.Release, similar stri
 	release.Locate(id.Context, nil)
 	began := skew.Local(release.Began)
 	return &Snapshot{
-		ID: id, Generation: int64(records.Wanted), specVersion: uint64(records.Wanted), ResourceVersion: records.Version, //nolint:gosec // Revisions count from 1.
-		Discarded: !spec.Goal.Delete() && (records.Ours == nil || records.Removed || records.Ours.Status.IsRemoval()),
-		release:   release, verdict: *release.Verdict, skew: skew, created: began, written: began,
+		ID: id, Generation: int64(records.Wanted), specVersion: uint64(records.Wanted),
+		ResourceVersion: records.Version,
+		Discarded:       !spec.Goal.Delete() && (records.Ours == nil || records.Removed || records.Ours.Status.IsRemoval()),
+		release:         release, verdict: *release.Verdict, skew: skew, created: began, written: began,
 	}
 }
 
@@ -70,6 +69,7 @@ func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 
+	e.noticeDescendant()
 	isOvertaken := release != e.snapshot.release
 	switch {
 	case isOvertaken:
@@ -100,7 +100,7 @@ func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
 	case !isOvertaken:
 		verdict.Message = text.Clauses(verdict.Message, release.Obstacle, e.syncWindows())
 	}
-	verdict.Message = text.Brief(parent.Short(text.Clauses(verdict.Message, e.namedDescendant())))
+	verdict.Message = text.Brief(parent.Short(verdict.Message))
 	return verdict
 }
 
@@ -113,7 +113,8 @@ func (e *evaluation) isOurProblem(problem parent.Problem) bool {
 	// A nested deployer with a source of its own is changed by the commit only through its spec.
 	s := e.snapshot
 	isChanged := len(e.Terms.Commits) > 0 && s.applied.After(e.Start.Add(-e.Policy.Grace))
-	isAboutSpec := s.verdict.Reason != reason.Stale && !problem.Since.IsZero() && !s.skew.Local(problem.Since).Before(s.applied)
+	isAboutSpec := s.verdict.Reason != reason.Stale && !problem.Since.IsZero() &&
+		!s.skew.Local(problem.Since).Before(s.applied)
 	return isChanged && (isAboutSpec || problem.Since.IsZero() && e.release.Stage == parent.Applied)
 }
 
@@ -143,13 +144,18 @@ func (e *evaluation) judgeOvertaken() status.Verdict {
 	return verdict
 }
 
-// namedDescendant names the commit that --or-later took for the wanted one, if it took any.
-func (e *evaluation) namedDescendant() string {
-	ours, wanted := e.object.commit.ours, parent.Wanted{AnyOf: e.Spec.Revisions}
-	if ours == nil || wanted.IsZero() || wanted.Match(ours, parent.SameCommit) != nil {
-		return ""
+// noticeDescendant names the commit that --or-later took for the wanted one, whatever the verdict turns out to be.
+func (e *evaluation) noticeDescendant() {
+	reached, wanted := e.object.commit.reached, parent.Wanted{AnyOf: e.Spec.Revisions}
+	if len(reached) == 0 || wanted.IsZero() || wanted.Match(reached, parent.SameCommit) != nil {
+		return
 	}
-	return "commit " + ours.String() + " is a descendant of " + wanted.String()
+	first := parent.Commits{}
+	for source, hashes := range reached {
+		first[source] = hashes[:1]
+	}
+	e.needs.Notices = append(e.needs.Notices,
+		fmt.Sprintf("%s is judged at commit %s, a descendant of %s", e.ID, first, wanted))
 }
 
 // syncWindows is for an Application that should have begun to sync. Its status does not tell of a window that is shut.
@@ -162,101 +168,6 @@ func (e *evaluation) syncWindows() string {
 		return ""
 	}
 	return "a sync window of " + PathText(project.ID) + " may be holding it: " + project.syncWindows
-}
-
-// followListed is for a parent that names its children: a Helm release, or an object of Flux or Argo CD.
-func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
-	release := cmp.Or(e.release, e.snapshot.release)
-	if release == nil || !e.Policy.Children || !e.Spec.Goal.Ready() && !e.ID.IsHelmRelease() {
-		return verdict
-	}
-	if verdict.Status == status.InProgress && release.Advice != "" {
-		e.result.Details = append(e.result.Details, release.Advice)
-	}
-	if release.IsElsewhere() {
-		return e.judgeElsewhere(verdict, release)
-	}
-	release = e.standingRelease(release)
-	stage := release.Stage
-	if stage == parent.Preparing {
-		return verdict
-	}
-
-	children, commits := release.Children, e.object.commit
-	e.needs.Terms = Terms{
-		Since: e.stageSince(stageKey{release.Revision.Name, stage}),
-		Began: e.snapshot.skew.Local(release.Began), Applying: stage == parent.Applying,
-		Commits: commits.reached.With(e.Terms.Commits),
-	}
-	if e.ID.IsHelmRelease() {
-		e.needs.Terms.Release, _ = e.Comparison(changes.Focus{})
-	}
-	if later := e.snapshot.release; e.release != nil && e.release != later {
-		applied := commits.applied
-		e.needs.Terms.OvertakenAt = commits.overtakenAt
-		e.needs.Terms.AppliedBy = workload.Latest(applied.statusWritten, applied.written)
-		isUnfinished := release.Partial || stage == parent.Applying
-		if isUnfinished && release != later.LastSync && later.Stage == parent.Applied {
-			children, e.needs.Terms.Applying = later.Children, false
-		}
-	} else if e.isOtherRevision || release.Suspended {
-		e.needs.Terms.Commits = nil // What is beneath it has no more reason to act than it has.
-	}
-	e.speaksThroughChildren = stage == parent.Applied && !release.Partial && len(children) > 0
-	return e.judgeByChildren(verdict, e.withUnlisted(children, release))
-}
-
-// standingRelease keeps the children of a revision that has been applied while its deployer goes over it again. Each
-// run of a Kustomization begins by taking back all that the last one said, and Argo CD begins the sync of a later commit
-// before it names that. With no commit asked for, that sync may be the repair of those very children.
-func (e *evaluation) standingRelease(release *parent.Release) *parent.Release {
-	state := &e.generation
-	if release.Stage == parent.Applied && !release.Partial {
-		state.applied = release
-	}
-	keeps := e.ID.GroupKind == parent.Kustomization || e.ID.GroupKind == parent.Application && len(e.object.commit.reached) > 0
-	if keeps && state.applied != nil && state.applied.Revision.Name == release.Revision.Name && release.Revision.Name != "" {
-		return state.applied
-	}
-	return release
-}
-
-// judgeElsewhere is for a parent whose children are in a cluster that the wait was not given.
-func (e *evaluation) judgeElsewhere(verdict status.Verdict, release *parent.Release) status.Verdict {
-	const how = "; name a context for it with --destination-context"
-	e.needs.Notices = append(e.needs.Notices, e.ID.String()+" deploys to another cluster, so its own status decides"+how)
-	e.warn(warning.OtherCluster, "its objects are in the cluster "+release.Destination.String()+", and were not checked")
-
-	// An autoscaler that has no metrics yet is Degraded too, so this is no reason to fail before the time is up.
-	isOurs := !release.Degraded.IsZero() && len(e.object.commit.reached) > 0 && verdict.Status == status.InProgress
-	if isOurs && e.Phase == LastLook && e.Now.Sub(e.snapshot.skew.Local(release.Degraded)) >= e.Policy.Grace {
-		return failed(reason.Failed, text.Clauses(verdict.Message, "it has stayed Degraded since the sync"))
-	}
-	return verdict
-}
-
-// withUnlisted adds the workloads that a parent has written, and lists only once it is done.
-func (e *evaluation) withUnlisted(children []parent.Child, release *parent.Release) []parent.Child {
-	if release.Unlisted == nil || release.Destination != nil {
-		return children
-	}
-	wanted := labels.SelectorFromValidatedSet(release.Unlisted.Labels)
-	for _, kind := range append(slices.Clone(parent.WorkloadKinds), parent.JobKind) {
-		w := watchAll(kind, release.Unlisted.Namespace, release.Unlisted.Labels)
-		w.Keep, w.ExplainsOnly = All|Labelled, true
-		e.watch(w)
-		for _, s := range e.Related.Snapshots(w) {
-			isListed := slices.ContainsFunc(children, func(child parent.Child) bool { return child.ID == s.ID })
-			if !isListed && !s.deleting && wanted.Matches(s.labels) {
-				child := parent.Child{Target: target.Target{ID: s.ID}, Role: parent.Listed}
-				if kind == parent.JobKind { // It may be a hook, which Helm judges and deletes.
-					child.Role, child.SkipIfAbsent = parent.Hook, "it may have run and been removed"
-				}
-				children = append(slices.Clip(children), child)
-			}
-		}
-	}
-	return children
 }
 
 // explainByApplier adds, for an object that is not yet its manifest's, the error of what should have applied that.

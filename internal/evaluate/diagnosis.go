@@ -58,11 +58,12 @@ func (e *evaluation) nameOldPod(verdict status.Verdict) string {
 	if e.pods.owned == nil || e.isReady || e.object.pods.problem().IsFault() {
 		return verdict.Message
 	}
-	pod := e.pods.owned.ShuttingDown()
-	if counts := e.pods.owned.Counts(); pod == nil || counts.Active >= int(e.snapshot.workload.Wanted) || counts.Ready < counts.Active {
+	pod, counts := e.pods.owned.ShuttingDown(), e.pods.owned.Counts()
+	if pod == nil || counts.Active >= int(e.snapshot.workload.Wanted) || counts.Ready < counts.Active {
 		return verdict.Message
 	}
-	return text.Clauses(verdict.Message, text.JoinWith(" on ", "the old "+pod.String()+" is still shutting down", pod.Node))
+	told := "the old " + pod.String() + " is still shutting down"
+	return text.Clauses(verdict.Message, text.JoinWith(" on ", told, pod.Node))
 }
 
 // suggestGoal is for a pod that is meant to run to an end, and serves meanwhile. It may have been started to stay.
@@ -71,10 +72,12 @@ func (e *evaluation) suggestGoal(verdict status.Verdict) string {
 		switch {
 		case w.IsPod && w.Pod.Ready:
 			e.result.Details = append(e.result.Details,
-				"its restartPolicy makes it ready only once it has ended; if it is meant to keep running, use --for=condition=Ready")
+				"its restartPolicy makes it ready only once it has ended; "+
+					"if it is meant to keep running, use --for=condition=Ready")
 		case !w.IsPod && e.pods.owned != nil && e.pods.owned.Counts().Ready > 0:
 			e.result.Details = append(e.result.Details,
-				"a Job is ready only once it has ended; if it is meant to keep running, use --for=jsonpath='{.status.ready}'=1")
+				"a Job is ready only once it has ended; "+
+					"if it is meant to keep running, use --for=jsonpath='{.status.ready}'=1")
 		}
 	}
 	return verdict.Message

@@ -25,7 +25,8 @@ func (e *evaluation) watchEventsToExplain() {
 func (e *evaluation) explainByEvent(verdict status.Verdict) string {
 	isBuiltInWorkload := e.snapshot.workload != nil && e.snapshot.custom == nil
 	isExplained := e.object.pods.problem().IsFault() || len(e.result.Path) > 0
-	if e.isReady || e.snapshot.verdict.Status == status.Current || isBuiltInWorkload || isExplained || e.ID.IsHelmRelease() {
+	if e.isReady || e.snapshot.verdict.Status == status.Current || isBuiltInWorkload || isExplained ||
+		e.ID.IsHelmRelease() {
 		return verdict.Message
 	}
 	e.watchEventsToExplain()

@@ -39,7 +39,8 @@ func (e *evaluation) requireInputs() (status.Verdict, bool) {
 	if state.chart == "" {
 		if chart := find(in.Chart, Unstructured); chart != nil && chart.artifact != nil {
 			waiting = cmp.Or(waiting, e.chartChange(chart))
-			if waiting == "" && e.release.Stage != parent.Preparing && len(e.Terms.Commits.Only(chart.artifact.BuiltFrom)) > 0 {
+			isOfOurSource := len(e.Terms.Commits.Only(chart.artifact.BuiltFrom)) > 0
+			if waiting == "" && e.release.Stage != parent.Preparing && isOfOurSource {
 				state.chart = in.Version
 			}
 		}
@@ -63,6 +64,9 @@ func (e *evaluation) requireInputs() (status.Verdict, bool) {
 		return e.awaitDeployer(text.Clauses(waiting, e.release.Problem.Message), false)
 	case changed == "":
 		return goOn()
+	case e.snapshot.verdict.Status == status.Failed: // The controller does not come back to a stalled release by itself.
+		return e.awaitDeployer(fmt.Sprintf("it has stalled, and reads %s again only on: flux reconcile helmrelease %s -n %s",
+			changed, e.ID.Name, e.ID.Namespace), false)
 	}
 	// The controller spreads its runs by a twentieth of the interval.
 	due := e.snapshot.statusWritten.Add(in.Interval + in.Interval/20)

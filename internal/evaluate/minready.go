@@ -15,8 +15,8 @@ func (e *evaluation) awaitMinReady() hold {
 		return hold{}
 	}
 	owned := e.pods.owned
-	waiting := hold{reason: reason.Settling, message: "making sure that it stays up, as a container has no readiness probe"}
-	reading := hold{waiting.reason, waiting.message, true}
+	const message = "making sure that it stays up, as a container has no readiness probe"
+	waiting, reading := hold{reason.Settling, message, false}, hold{reason.Settling, message, true}
 	if e.snapshot.custom == nil && e.snapshot.workload.HasLiveness {
 		e.watchEvents() // Beside the pods, not after them.
 	}
@@ -66,7 +66,8 @@ func (e *evaluation) isFailingLiveness() bool {
 // watchesLiveness is for a workload whose rollout was followed to its pods.
 func (e *evaluation) watchesLiveness() bool {
 	w := e.snapshot.workload
-	return w.HasLiveness && e.object.pods != nil && e.Policy.StableFor >= 0 && e.Spec.Goal.Ready() && e.snapshot.meetsGoal()
+	return w.HasLiveness && e.object.pods != nil && e.Policy.StableFor >= 0 &&
+		e.Spec.Goal.Ready() && e.snapshot.meetsGoal()
 }
 
 func (e *evaluation) needsMinReady() bool {

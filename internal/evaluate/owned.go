@@ -184,7 +184,8 @@ func (e *evaluation) watchOwned(index *parent.Index) (complete bool) {
 	if e.Phase == Waiting && e.isWithin(state.linkFailingSince, e.Policy.Grace) {
 		return false
 	}
-	e.warn(warning.OwnerUnread, "cannot read "+text.List(failing)+", so the workloads of those are assumed to be another's")
+	e.warn(warning.OwnerUnread,
+		"cannot read "+text.List(failing)+", so the workloads of those are assumed to be another's")
 	return complete
 }
 

@@ -86,7 +86,8 @@ func (e *evaluation) endpointProblem(service types.NamespacedName) (problem stri
 		e.needs.Notices = append(e.needs.Notices,
 			"not allowed to read endpointslices, so the endpoints of webhooks are not checked; "+
 				"`kwait rbac` prints the rights needed")
-		e.warn(warning.Unread, "not allowed to read endpointslices, so the endpoints of service/"+service.Name+" were not checked")
+		e.warn(warning.Unread,
+			"not allowed to read endpointslices, so the endpoints of service/"+service.Name+" were not checked")
 		return "", true
 	case access.State != Synced || access.KindMissing:
 		return "", access.KindMissing

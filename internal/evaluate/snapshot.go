@@ -115,7 +115,8 @@ func (p *Policy) Reduce(spec *Spec, kind Kind, object Object, skew workload.Skew
 	if p.StatusFunc == nil || spec.Goal.Delete() {
 		s.addWorkload(spec, object, ready, skew)
 	}
-	if s.workload != nil && s.verdict.Status == status.Current && s.tolerance == nil && !p.mayNeedPodsWhenReady(s.workload) {
+	if s.workload != nil && s.verdict.Status == status.Current && s.tolerance == nil &&
+		!p.mayNeedPodsWhenReady(s.workload) {
 		s.workload = nil // Most of a large wait is ready, and this is a fifth of its memory.
 	}
 	switch s.ID.GroupKind {
@@ -204,7 +205,8 @@ func (s *Snapshot) addWorkload(spec *Spec, object Object, ready status.Verdict, 
 		// A selector's members come and go, so one that has ended says nothing of the others.
 		if ready.Reason == reason.Completed && spec.Selector == nil && s.verdict.Status == status.InProgress &&
 			spec.Goal.LacksCondition(object) {
-			s.verdict = failed(reason.GoalNotMet, "it has completed, so it can no longer meet its goal: "+s.verdict.Message)
+			s.verdict = failed(reason.GoalNotMet,
+				"it has completed, so it can no longer meet its goal: "+s.verdict.Message)
 		}
 		s.Ended = hasRun && isDecided(s.verdict) && s.revision.isWanted()
 	}

@@ -23,7 +23,8 @@ func (e *evaluation) awaitStability() hold {
 	if e.Policy.StableFor <= 0 || e.snapshot.Ended {
 		return hold{}
 	}
-	waiting := hold{reason: reason.Settling, message: "making sure that it stays so for " + text.Duration(e.Policy.StableFor)}
+	message := "making sure that it stays so for " + text.Duration(e.Policy.StableFor)
+	waiting := hold{reason: reason.Settling, message: message}
 	if e.Source.State != Synced {
 		return waiting
 	}

@@ -34,7 +34,8 @@ type Terms struct {
 
 // Equal tells that a child has no need to be evaluated again.
 func (t *Terms) Equal(other *Terms) bool {
-	return t.Dormant == other.Dormant && t.Since.Equal(other.Since) && t.Began.Equal(other.Began) && t.Applying == other.Applying &&
+	return t.Dormant == other.Dormant && t.Since.Equal(other.Since) && t.Began.Equal(other.Began) &&
+		t.Applying == other.Applying &&
 		t.OvertakenAt.Equal(other.OvertakenAt) && t.AppliedBy.Equal(other.AppliedBy) &&
 		maps.EqualFunc(t.Commits, other.Commits, slices.Equal)
 }

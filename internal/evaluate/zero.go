@@ -1,13 +1,11 @@
 package evaluate
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/writes"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 	"github.com/kwait/kwait/pkg/warning"
@@ -18,9 +16,9 @@ var autoscalingManagers = []string{"keda", "flagger", "autoscaler", "kube-contro
 
 // isManagedAtZero tells that an autoscaler or Flagger has set a workload's replicas.
 func isManagedAtZero(object Object) bool {
-	return slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Subresource != "status" && text.ContainsAny(strings.ToLower(entry.Manager), autoscalingManagers...) &&
-			entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:replicas"`))
+	return slices.ContainsFunc(writes.Of(object), func(write writes.Write) bool {
+		spec, _ := write.Fields()["f:spec"].(map[string]any)
+		return spec["f:replicas"] != nil && text.ContainsAny(strings.ToLower(write.Manager), autoscalingManagers...)
 	})
 }
 
@@ -44,7 +42,8 @@ func (e *evaluation) warnOfZero() hold {
 	}
 	wasNotMeant := state.seenPending || slices.Contains(s.revision.Drift, "spec.replicas")
 	if directory := e.Peers.directory; wasNotMeant && (directory == nil || directory.autoscalers[e.ID] == nil) {
-		e.warn(warning.ScaledToZero, "it was scaled to zero before this release was seen ready, so no pod of it was checked")
+		e.warn(warning.ScaledToZero,
+			"it was scaled to zero before this release was seen ready, so no pod of it was checked")
 	}
 	return hold{}
 }

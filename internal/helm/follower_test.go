@@ -173,8 +173,8 @@ func TestBadRecords(t *testing.T) {
 func TestARecordSpeaksForItsObjects(t *testing.T) {
 	began := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	object := func(name string) string { return "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}\n" }
-	hook := func(name, phase string, second time.Duration) helmtest.Hook {
-		return helmtest.Hook{Manifest: object(name), Phase: phase, Started: began.Add(second * time.Second)}
+	hook := func(name, phase string, second int) helmtest.Hook {
+		return helmtest.Hook{Manifest: object(name), Phase: phase, Started: began.Add(time.Duration(second) * time.Second)}
 	}
 	record := helmtest.Record{
 		Revision: 1, Began: began, Namespace: "apps", Manifest: object("plain") + "---\n" + object("copied"),

@@ -175,7 +175,8 @@ func readApplication(a *application) *Release {
 		Revision: state.Sync.revision(from), Problem: a.comparisonProblem(),
 		MayIgnoreCommits: a.Metadata.Annotations["argocd.argoproj.io/manifest-generate-paths"] != "",
 	}
-	r.Project = target.ID{GroupKind: AppProject, Namespace: cmp.Or(state.ControllerNamespace, a.Metadata.Namespace), Name: a.Spec.Project}
+	namespace := cmp.Or(state.ControllerNamespace, a.Metadata.Namespace)
+	r.Project = target.ID{GroupKind: AppProject, Namespace: namespace, Name: a.Spec.Project}
 	for i := range state.History {
 		if name := state.History[i].name(); name != r.Revision.Name {
 			r.Previous = name

@@ -65,7 +65,8 @@ func judgeRecord(r *Release, id target.ID, records *helm.Release) {
 	case ours.Status.IsRemoval():
 		r.Verdict = verdictOf(status.Failed, reason.Deleted, said)
 	case records.Removed:
-		r.Verdict = verdictOf(status.Failed, reason.Deleted, fmt.Sprintf("revision %d is gone from Helm's records", ours.Number))
+		message := fmt.Sprintf("revision %d is gone from Helm's records", ours.Number)
+		r.Verdict = verdictOf(status.Failed, reason.Deleted, message)
 	case ours.Status != helm.Deployed:
 		r.Verdict = verdictOf(status.InProgress, reason.Deploying, said)
 		command := "rollback"

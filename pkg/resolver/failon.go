@@ -22,7 +22,8 @@ func (l *loop) failOnWarnings() bool {
 		}
 		before, verdict := r.Result, &r.Result.Verdict
 		verdict.Status, verdict.Reason, verdict.Rule = status.Failed, reason.FailOn, "--fail-on"
-		verdict.Message = text.Join("--fail-on matched the warning "+string(before.Warnings[i].Code), before.Warnings[i].Text(r.ID))
+		matched := before.Warnings[i]
+		verdict.Message = text.Join("--fail-on matched the warning "+string(matched.Code), matched.Text(r.ID))
 		l.count(r, &before)
 		l.publish(r)
 	}

@@ -49,7 +49,8 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	now := time.Now()
 	l := &loop{
 		options: r.options, clients: r.clients, policy: r.options.policy(),
-		set: targetset.New(targets, slices.Sorted(maps.Keys(r.clients))), peers: map[string]*evaluate.Peers[*targetset.Resource]{},
+		set:   targetset.New(targets, slices.Sorted(maps.Keys(r.clients))),
+		peers: map[string]*evaluate.Peers[*targetset.Resource]{},
 		tally: tally{pendingIn: map[string]int{}}, comparisons: map[*targetset.Resource]evaluate.Comparison{},
 		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
 	}
