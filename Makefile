@@ -77,6 +77,6 @@ vulncheck:
 docs:
 	go generate ./...
 
-# SAMPLES is a folder of saved objects with a labels.tsv; see docs/rules.md.
+# SAMPLES is a folder of saved objects with a labels.tsv; see docs/conventions.md.
 accuracy:
 	@go -C test run ./cmd/accuracy $(abspath $(SAMPLES))

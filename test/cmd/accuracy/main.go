@@ -1,5 +1,5 @@
 // Accuracy compares the verdicts of kwait explain with labelled objects, with
-// the catalogue on and off. docs/rules.md describes the folder that it takes.
+// the catalogue on and off. docs/conventions.md describes the folder that it takes.
 package main
 
 import (
