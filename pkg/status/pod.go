@@ -52,6 +52,9 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 	if old := oldContainer(p); old != "" {
 		return waiting(reason.Updating, old)
 	}
+	if resize := unfinishedResize(p); resize != "" {
+		return waiting(reason.Resizing, resize)
+	}
 	return current(reason.Ready, "ready")
 }
 

@@ -11,8 +11,12 @@ import (
 
 func podStates() []state {
 	const (
-		ready   = `phase: Running, conditions: [{type: Ready, status: "True"}]`
-		unready = `phase: Running, conditions: [{type: Ready, status: "False", message: gate closed}]`
+		ready    = `phase: Running, conditions: [{type: Ready, status: "True"}]`
+		unready  = `phase: Running, conditions: [{type: Ready, status: "False", message: gate closed}]`
+		readyAnd = `phase: Running, conditions: [{type: Ready, status: "True"}, `
+		resized  = `metadata: {generation: 2}, spec: {
+			initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 200m}}}],
+			containers: [{name: app, resources: {limits: {cpu: 1m, memory: 128Mi}, requests: {memory: 1.1Gi}}}]}, status: {`
 	)
 	return []state{
 		{name: "ready", body: `spec: {restartPolicy: Always}, status: {` + ready + `}`, want: "Current/Ready: ready"},
@@ -63,6 +67,30 @@ func podStates() []state {
 			want: "InProgress/Updating: container app still runs web:1, not web:2",
 			body: `metadata: {generation: 2}, spec: {containers: [{name: app, image: "web:2"}]},
 				status: {` + ready + `, containerStatuses: [{name: app, image: "web:1", state: {running: {}}}]}`},
+		{name: "resize not yet seen", want: "InProgress/Resizing: container app still has a memory limit of 64Mi, not 128Mi",
+			body: resized + ready + `, containerStatuses: [{name: app, state: {running: {}}, resources: {limits: {memory: 64Mi}}}]}`},
+		{name: "resize of a sidecar", want: "InProgress/Resizing: container proxy still has a cpu request of 100m, not 200m",
+			body: resized + ready + `, initContainerStatuses: [{name: proxy, state: {running: {}}, allocatedResources: {cpu: 100m}}]}`},
+		{name: "resize deferred", want: "InProgress/Resizing: its resize is deferred: no room",
+			body: resized + readyAnd + `{type: PodResizePending, status: "True", reason: Deferred, message: no room}]}`},
+		{name: "resize infeasible", want: "InProgress/Resizing: its resize is infeasible: too large",
+			body: resized + readyAnd + `{type: PodResizePending, status: "True", reason: Infeasible, message: too large}]}`},
+		{name: "resize in progress", want: "InProgress/Resizing: its resize is in progress",
+			body: resized + readyAnd + `{type: PodResizeInProgress, status: "True"}]}`},
+		{name: "resize fails", want: "InProgress/Resizing: its resize keeps failing: in use",
+			body: resized + readyAnd + `{type: PodResizeInProgress, status: "True", reason: Error, message: in use}]}`},
+		{name: "resize before 1.33", body: `status: {resize: Proposed, ` + ready + `}`,
+			want: "InProgress/Resizing: its resize is proposed"},
+		{name: "resized, as the runtime rounds it", want: "Current/Ready: ready",
+			body: resized + ready + `, containerStatuses: [{name: app, state: {running: {}},
+				resources: {limits: {cpu: 10m, memory: "134217728"}, requests: {memory: "1181116007"}}}]}`},
+		{name: "a cluster that reports no resources", want: "Current/Ready: ready",
+			body: resized + ready + `, containerStatuses: [{name: app, state: {running: {}}, resources: {}}]}`},
+		{name: "an init container ended before the resize", want: "Current/Ready: ready",
+			body: resized + ready + `, initContainerStatuses: [{name: proxy, state: {terminated: {}}, allocatedResources: {cpu: 1}}]}`},
+		{name: "never resized, and adjusted by its node", want: "Current/Ready: ready",
+			body: `metadata: {generation: 1}, spec: {containers: [{name: app, resources: {limits: {cpu: 1}}}]},
+				status: {` + ready + `, containerStatuses: [{name: app, state: {running: {}}, resources: {limits: {cpu: 2}}}]}`},
 		{name: "no status", body: ``, want: "InProgress/Pending: pending"},
 		{name: "long unschedulable",
 			body: `metadata: {creationTimestamp: "2001-01-01T00:00:00Z"}, status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no room}]}`,
