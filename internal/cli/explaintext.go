@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kwait/kwait/internal/changes"
+	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
@@ -50,7 +52,9 @@ func (t *explainText) result(r *resolver.ResourceResult) {
 	t.line("%s is %s", name, withNote(string(r.Status), r.Source.String()))
 	t.field("message", r.Message)
 	t.field("basis", withNote(string(r.Basis), r.Rule))
-	t.field("warning", r.Warning)
+	for _, w := range r.Warnings.All() {
+		t.field("warning", evaluate.Warning(w).Text(r.ResourceIdentifier))
+	}
 	d := r.Diagnosis
 	if d == nil {
 		return
@@ -77,6 +81,9 @@ func (t *explainText) result(r *resolver.ResourceResult) {
 	for _, log := range d.Logs {
 		t.field("log", log)
 	}
+	changed := changes.Describe(d.Changes)
+	t.field("changes", text.JoinWith(" ", changed.Heading, text.Clauses(changed.Lines...)))
+	t.field("back", changed.WayBack)
 }
 
 func withNote(words, note string) string {

@@ -138,6 +138,7 @@ func reconcile(records []record, judged map[target.ID]resolver.ResourceResult, a
 			continue
 		case sameCause && slices.Equal(now.Diagnosis.Logs, then.Diagnosis.Logs):
 			now.Status = then.Status // Only the wait saw the grace run out.
+			now.Diagnosis.Changes = cmp.Or(then.Diagnosis.Changes, now.Diagnosis.Changes)
 			results[i] = now
 			continue
 		case !isSaved:

@@ -18,19 +18,20 @@ const (
 	releasePeriod = time.Second
 	// A wait for no more resources than this is short enough without folding.
 	maxUnfoldedWait = 10
+	// A failure usually ends the wait, and the summary then tells of it within this time.
+	failureDelay = 3 * time.Second
 
 	reminderPeriod  = 30 * time.Second
 	reminderNames   = 3
 	reminderMessage = 200
 
 	timeColumn = 6
-	// textColumn follows the time, the mark and the status.
-	textColumn = timeColumn + len(" x ") + statusWidth + len(" ")
 )
 
-// NewEvents writes a line for each change, each phase that lasts and each line of a container, a reminder of what is
-// unfinished every 30 seconds, and then the summary. It suits a log: many objects that only exist or are gone share a
-// line, and a resource that keeps changing gets a few lines and then a count.
+// NewEvents writes a line for each change of a target or a child, each phase that lasts and each line of a container, a
+// reminder of what is unfinished every 30 seconds, and then the summary. It suits a log: many objects that only exist
+// or are gone share a line, a resource that keeps changing gets a few lines and then a count, and a failure that ends
+// the wait is told only in the summary.
 func NewEvents(w io.Writer, options Options) Printer {
 	l := &eventLog{
 		options:   options,
@@ -39,7 +40,9 @@ func NewEvents(w io.Writer, options Options) Printer {
 		model:     newTableModel(),
 		earlier:   newHistory(),
 		named:     map[namedPhase]bool{},
-		throttles: map[rowKey]*throttle{},
+		throttles: map[lineKey]*throttle{},
+		children:  map[rowKey]map[resolver.ResourceIdentifier]childState{},
+		failureAt: map[lineKey]int{},
 		isFolding: map[rowKey]bool{},
 	}
 	return (&stream{w: w, done: options.Done, render: l.render, tick: l.tick, period: releasePeriod}).printer()
@@ -55,27 +58,52 @@ type eventLog struct {
 	begun   bool
 	ticks   int
 
-	throttles map[rowKey]*throttle
+	children map[rowKey]map[resolver.ResourceIdentifier]childState
+	// failures wait to be written, in case the summary comes first.
+	failures  []failure
+	failureAt map[lineKey]int
+
+	throttles map[lineKey]*throttle
 	// throttled have had a change held back. folding wait for the next tick, to share a line.
 	throttled []*throttle
 	folding   []*resolver.ResourceResult
 	isFolding map[rowKey]bool
 }
 
+// lineKey is what a line is about: a target, or one resource beneath it.
+type lineKey struct {
+	row  rowKey
+	last resolver.ResourceIdentifier
+}
+
+func (l lineage) key() lineKey { return lineKey{keyOf(l[0]), l.last().ResourceIdentifier} }
+
+type failure struct {
+	path lineage
+	at   time.Time
+}
+
 func (l *eventLog) render(out *bytes.Buffer, event resolver.Event) error {
 	l.model.update(event)
 	switch event.Type {
 	case resolver.ResourceEvent:
-		l.noteChange(out, event.Time, event.EventResource)
+		// A parent comes before its children, but is done after them.
+		r := event.EventResource
+		if !isEnd(r) {
+			l.noteChange(out, event.Time, lineage{r})
+		}
+		l.noteChildren(out, event.Time, r)
+		if isEnd(r) {
+			l.noteChange(out, event.Time, lineage{r})
+		}
 	case resolver.PhaseEvent:
 	case resolver.LogEvent:
-		for _, line := range l.earlier.logLines(event.Log, l.colors) {
-			l.writeLine(out, event.Time, "", line)
-		}
+		l.writeLogs(out, event.Time, l.earlier.logLines(event.Log, l.colors))
 	case resolver.NoticeEvent:
 		l.earlier.notices[event.Notice] = true
 		l.writeLine(out, event.Time, l.colors.pending(column(warningMark, "Notice")), safe(event.Notice))
 	case resolver.SummaryEvent:
+		l.writeLogs(out, time.Now(), l.earlier.releaseRepeats(l.colors))
 		l.releaseFolded(out, time.Now())
 		l.releaseThrottled(out, time.Now(), true)
 		if l.begun {
@@ -88,12 +116,20 @@ func (l *eventLog) render(out *bytes.Buffer, event resolver.Event) error {
 
 func (l *eventLog) tick(out *bytes.Buffer) {
 	now := time.Now()
+	l.writeLogs(out, now, l.earlier.releaseRepeats(l.colors))
+	l.releaseFailures(out, now, func(f failure) bool { return now.Sub(f.at) >= failureDelay })
 	l.releaseFolded(out, now)
 	l.releaseThrottled(out, now, false)
 	l.namePhases(out, now)
 	l.ticks++
 	if l.ticks%int(reminderPeriod/releasePeriod) == 0 {
 		l.remind(out, now)
+	}
+}
+
+func (l *eventLog) writeLogs(out *bytes.Buffer, at time.Time, lines []string) {
+	for _, line := range lines {
+		l.writeLine(out, at, "", line)
 	}
 }
 
@@ -108,17 +144,50 @@ func (l *eventLog) namePhases(out *bytes.Buffer, now time.Time) {
 		phase, lasts := lastingPhase(r, now)
 		if key := (namedPhase{keyOf(r), phase.String()}); lasts && !l.named[key] {
 			l.named[key] = true
-			l.writeLine(out, now, l.state(r.Status), safe(text.Join(label(r), presentPhase(r, now))))
+			name := lineage(slices.Compact([]*resolver.ResourceResult{r, timed(r)})).String()
+			l.writeLine(out, now, l.state(r.Status), safe(text.Join(name, presentPhase(r, now))))
 		}
 	}
 }
 
-func (l *eventLog) noteChange(out *bytes.Buffer, at time.Time, r *resolver.ResourceResult) {
-	if isInnerStep(r) {
+func (l *eventLog) noteChange(out *bytes.Buffer, at time.Time, path lineage) {
+	r := path.last()
+	// A parent that only speaks for a child leaves it to that child's line.
+	if isInnerStep(r) || r.Cause != nil && !isEnd(r) && !r.Removed && ownMessage(r) == "" {
 		return
 	}
-	key := keyOf(r)
-	if l.isFolding[key] {
+	i, isWaiting := l.failureAt[path.key()]
+	switch {
+	case r.Status == status.Failed && !r.Removed && isWaiting:
+		l.failures[i].path = path
+	case r.Status == status.Failed && !r.Removed:
+		l.failureAt[path.key()], l.failures = len(l.failures), append(l.failures, failure{path, at})
+	default:
+		if isWaiting { // The summary will not tell of a failure that has healed.
+			l.releaseFailures(out, at, func(f failure) bool { return f.path.key() == path.key() })
+		}
+		l.show(out, at, path)
+	}
+}
+
+// releaseFailures writes the waiting failures that are due.
+func (l *eventLog) releaseFailures(out *bytes.Buffer, now time.Time, isDue func(failure) bool) {
+	waiting := l.failures
+	l.failures = nil
+	clear(l.failureAt)
+	for _, f := range waiting {
+		if isDue(f) {
+			l.show(out, now, f.path)
+		} else {
+			l.failureAt[f.path.key()], l.failures = len(l.failures), append(l.failures, f)
+		}
+	}
+}
+
+// show writes a line, unless it would repeat the last one, or is throttled or folded.
+func (l *eventLog) show(out *bytes.Buffer, at time.Time, path lineage) {
+	r, key := path.last(), path.key()
+	if l.isFolding[key.row] {
 		l.releaseFolded(out, at)
 	}
 	t := l.throttles[key]
@@ -133,17 +202,17 @@ func (l *eventLog) noteChange(out *bytes.Buffer, at time.Time, r *resolver.Resou
 		delete(l.throttles, key)
 	}
 
-	state, description := l.describe(r)
+	state, description := l.describe(path)
 	switch {
 	case t.held == nil && state+description == t.lastShown:
 	case !t.allows(at) && !t.isFirstEnd(r):
 		if t.held == nil {
 			l.throttled = append(l.throttled, t)
 		}
-		t.held = r
+		t.held = path
 		t.changes++
-	case isFoldable(r) && l.model.counts.Total > maxUnfoldedWait:
-		l.folding, l.isFolding[key] = append(l.folding, r), true
+	case len(path) == 1 && isFoldable(r) && l.model.counts.Total > maxUnfoldedWait:
+		l.folding, l.isFolding[key.row] = append(l.folding, r), true
 		t.noteShown(r, state+description, at)
 	default:
 		l.writeLine(out, at, state, withHiddenChanges(description, t.changes))
@@ -157,25 +226,23 @@ func (l *eventLog) releaseThrottled(out *bytes.Buffer, now time.Time, all bool) 
 		if t.held != nil && (all || t.allows(now)) {
 			state, description := l.describe(t.held)
 			l.writeLine(out, now, state, withHiddenChanges(description, t.changes-1))
-			t.noteShown(t.held, state+description, now)
+			t.noteShown(t.held.last(), state+description, now)
 		}
 	}
 	l.throttled = slices.DeleteFunc(l.throttled, func(t *throttle) bool { return t.held == nil })
 }
 
-// withHiddenChanges adds the count to the first line of a description.
 func withHiddenChanges(description string, changes int) string {
 	if changes == 0 {
 		return description
 	}
-	line, rest, _ := strings.Cut(description, "\n")
-	return text.JoinWith("\n", line+" ("+text.Count(changes, "earlier change")+" not shown)", rest)
+	return description + " (" + text.Count(changes, "earlier change") + " not shown)"
 }
 
 func (l *eventLog) releaseFolded(out *bytes.Buffer, now time.Time) {
 	kept, folded := foldMany(l.folding)
 	for _, r := range kept {
-		state, description := l.describe(r)
+		state, description := l.describe(lineage{r})
 		l.writeLine(out, now, state, description)
 	}
 	if folded.total > 0 {
@@ -185,8 +252,9 @@ func (l *eventLog) releaseFolded(out *bytes.Buffer, now time.Time) {
 	clear(l.isFolding)
 }
 
-// describe gives the status column of a result, and its safe text with a further line for each child.
-func (l *eventLog) describe(r *resolver.ResourceResult) (state, description string) {
+// describe gives the status column of a result, and its safe text.
+func (l *eventLog) describe(path lineage) (state, description string) {
+	r := path.last()
 	switch {
 	case r.Removed && isSelector(r):
 		return l.colors.faint(column(skippedMark, "Matched")), safe(label(r) + ": enough objects match")
@@ -198,11 +266,7 @@ func (l *eventLog) describe(r *resolver.ResourceResult) (state, description stri
 	default:
 		state = l.state(r.Status)
 	}
-	description = safe(text.Join(label(r), message(r)))
-	for _, line := range tree(r, message(r), maxTreeLines) {
-		description += "\n" + strings.Repeat(" ", textColumn) + line
-	}
-	return state, description
+	return state, safe(text.Join(path.String(), ownMessage(r)))
 }
 
 func (l *eventLog) state(s status.Status) string {

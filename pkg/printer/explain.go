@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kwait/kwait/internal/changes"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
+	"github.com/kwait/kwait/pkg/target"
 )
 
 // cause is the one line that best tells why a resource is not Current.
@@ -18,15 +20,46 @@ func cause(r *resolver.ResourceResult) string {
 	return r.Diagnosis.Cause
 }
 
-// explain gives the safe lines that tell why a resource is not Current, the cause first. The logs belong under the
-// last of the others.
-func explain(r *resolver.ResourceResult) (facts, logs []string) {
+// explanation tells why a resource is not Current, or what it warns of. All its text is safe.
+type explanation struct {
+	// facts begin with the cause.
+	facts      []string
+	logHeading string
+	logs       []string
+	changes    []string
+}
+
+func (e explanation) lines() []string { return slices.Concat(e.facts, e.logLines(), e.changes) }
+
+func (e explanation) String() string { return strings.Join(e.lines(), "\n") }
+
+func (e explanation) logLines() []string {
+	if e.logHeading == "" {
+		return nil
+	}
+	return append([]string{e.logHeading}, indented(e.logs)...)
+}
+
+// referToLog is for a log that is shown in another place.
+func (e *explanation) referToLog(place string) {
+	e.logHeading, e.logs = e.logHeading+" see its log "+place, nil
+}
+
+func indented(lines []string) []string {
+	return convert(lines, func(line string) string { return "  " + line })
+}
+
+func explain(r *resolver.ResourceResult) explanation {
+	if r.Status == status.Current {
+		return explanation{facts: warnings(r)}
+	}
+	var e explanation
 	add := func(fact string) {
 		fact = safe(fact)
 		// Operators often repeat a condition's message in an Event or an error.
-		repeats := slices.ContainsFunc(facts, func(said string) bool { return strings.Contains(said, fact) })
+		repeats := slices.ContainsFunc(e.facts, func(said string) bool { return strings.Contains(said, fact) })
 		if fact != "" && !repeats {
-			facts = append(facts, fact)
+			e.facts = append(e.facts, fact)
 		}
 	}
 	add(cause(r))
@@ -34,12 +67,18 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 		add(own)
 	}
 	for _, warning := range warnings(r) {
-		add("warning: " + warning)
+		if !strings.Contains(cause(r), warning) {
+			add("warning: " + warning)
+		}
 	}
-	facts = append(facts, explainChildren(r)...)
+	// The path in a cause has only kinds and names.
+	if beneath := diagnosed(r); placeBeneath(r.ResourceIdentifier, beneath) != "" {
+		add(bareName(beneath) + " is" + placeBeneath(r.ResourceIdentifier, beneath))
+	}
+	e.facts = append(e.facts, explainChildren(r)...)
 	d := r.Diagnosis
 	if d == nil {
-		return facts, nil
+		return e
 	}
 	for _, detail := range d.Details {
 		add(detail)
@@ -52,23 +91,26 @@ func explain(r *resolver.ResourceResult) (facts, logs []string) {
 		add(text.Join(heading, event.Message))
 	}
 	if len(d.Logs) > 0 {
-		heading := "last run:"
-		if d.ExitCode == nil {
-			heading = "log so far:"
-		}
-		if d.Pod != "" {
-			pod := "pod/" + d.Pod
-			if namespace := diagnosed(r).Namespace; namespace != r.ResourceIdentifier.Namespace {
-				pod += " in " + namespace
-			}
-			heading = pod + ", " + heading
-		}
-		facts = append(facts, safe(heading))
+		e.logHeading, e.logs = logHeading(r), convert(d.Logs, safe)
 	}
-	for _, line := range d.Logs {
-		logs = append(logs, safe(line))
+	if changed := changes.Describe(d.Changes); changed.Heading != "" {
+		e.changes = append([]string{safe(changed.Heading)}, indented(convert(changed.Lines, safe))...)
+		if changed.WayBack != "" {
+			e.changes = append(e.changes, safe(changed.WayBack))
+		}
 	}
-	return facts, logs
+	return e
+}
+
+func logHeading(r *resolver.ResourceResult) string {
+	heading := "last run:"
+	if r.Diagnosis.ExitCode == nil {
+		heading = "log so far:"
+	}
+	if r.Diagnosis.Pod == "" {
+		return heading
+	}
+	return safe("pod/" + r.Diagnosis.Pod + placeBeneath(r.ResourceIdentifier, diagnosed(r)) + ", " + heading)
 }
 
 // diagnosed gives the resource whose pod a diagnosis is about: r, or the one beneath it that is the cause.
@@ -86,6 +128,16 @@ func causePath(r *resolver.ResourceResult) []resolver.ResourceIdentifier {
 	return r.Cause.Path
 }
 
+// sourceOf gives the manifest to look at: that of the cause, such as a chart's template, or else the resource's own.
+func sourceOf(r *resolver.ResourceResult) target.Source {
+	for path := range descendants(r) {
+		if child := path.last(); child.ResourceIdentifier == diagnosed(r) && child.Source.File != "" {
+			return child.Source
+		}
+	}
+	return r.Source
+}
+
 // warnings gives a safe line for each of the first few. One that is about a resource beneath r names that.
 func warnings(r *resolver.ResourceResult) []string {
 	if r.Warnings == nil && r.Warning != "" { // A program may make a result with the text alone.
@@ -95,7 +147,7 @@ func warnings(r *resolver.ResourceResult) []string {
 	var lines []string
 	for _, w := range shown {
 		if w.About != r.ResourceIdentifier {
-			w.Message = text.Join(labelBeneath(r, &resolver.ResourceResult{ResourceIdentifier: w.About}), w.Message)
+			w.Message = text.Join(bareName(w.About)+placeBeneath(r.ResourceIdentifier, w.About), w.Message)
 		}
 		lines = append(lines, safe(w.Message))
 	}
@@ -107,34 +159,4 @@ func warnings(r *resolver.ResourceResult) []string {
 
 func explainChildren(r *resolver.ResourceResult) []string {
 	return tree(r, cause(r), maxTreeLines)
-}
-
-// explanation is explain as one text.
-func explanation(facts, logs []string) string {
-	return text.JoinWith("\n  ", strings.Join(facts, "\n"), strings.Join(logs, "\n  "))
-}
-
-// groupByCause groups results, in order, so that each cause is said once. Two that crash with different logs do not
-// share one.
-func groupByCause(results []*resolver.ResourceResult) [][]*resolver.ResourceResult {
-	type key struct{ cause, message, warning, children, details, logs string }
-	var groups [][]*resolver.ResourceResult
-	index := map[key]int{}
-	for _, r := range results {
-		k := key{warning: r.Warning}
-		if r.Status != status.Current {
-			k.cause, k.message, k.children = cause(r), message(r), strings.Join(explainChildren(r), "\n")
-		}
-		if d := r.Diagnosis; d != nil {
-			k.details, k.logs = strings.Join(d.Details, "\n"), strings.Join(d.Logs, "\n")
-		}
-		i, known := index[k]
-		if !known {
-			i = len(groups)
-			index[k] = i
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], r)
-	}
-	return groups
 }

@@ -29,15 +29,18 @@ func isFoldable(r *resolver.ResourceResult) bool {
 
 // fold counts foldable objects, to tell of them in one line. The zero value is empty.
 type fold struct {
-	total, deleted int
-	byKind         map[string]int
+	total, deleted    int
+	byKind, byContext map[string]int
 }
 
 func (f *fold) add(r *resolver.ResourceResult, change int) {
 	if f.byKind == nil {
-		f.byKind = map[string]int{}
+		f.byKind, f.byContext = map[string]int{}, map[string]int{}
 	}
 	addCount(f.byKind, r.ResourceIdentifier.GroupKind.Kind, change)
+	if context := r.ResourceIdentifier.Context; context != "" {
+		addCount(f.byContext, context, change)
+	}
 	f.total += change
 	if r.Reason == reason.Deleted {
 		f.deleted += change
@@ -86,5 +89,5 @@ func (f *fold) kinds() string {
 	if more > 0 {
 		list += " and " + text.Count(more, "more kind")
 	}
-	return safe(list)
+	return safe(text.JoinWith(", in ", list, text.List(slices.Collect(maps.Keys(f.byContext)))))
 }

@@ -74,7 +74,7 @@ func TestObjectsThatOnlyExistShareALine(t *testing.T) {
 		const rows = "✓ 32 objects exist  configmap (29), secret (3)\n"
 		expectParts(t, s.text(), "! configmap/app-0  it is being deleted\n"+rows)
 		send(t, p, last)
-		expectParts(t, s.text(), "✓ deployment/web   3 of 3 available\n"+rows)
+		expectParts(t, s.text(), "✓ deployment/web  3 of 3 available\n"+rows+"! configmap/app-0 in shop is ready\n")
 	})
 	expectParts(t, printed(t, NewMarkdown, Options{}, last), "| 32 objects exist |  | `configmap (29), secret (3)` |")
 	if lines := strings.Count(printed(t, NewJSON, Options{}, expecting(results).changes(results...)[0], last), "\n"); lines != 2 {
@@ -113,14 +113,15 @@ func TestAResourceThatFlapsGetsAFewLinesAndThenACount(t *testing.T) {
 			advance(23 * time.Millisecond)
 		}
 		send(t, p, w.changes(deployment("db", status.InProgress, "starting"), deployment("web", status.Failed, "gave up"))...)
-		send(t, p, w.change(deployment("web", status.Failed, "gave up for good")), summary(resolver.OutcomeMet, 0))
+		send(t, p, w.change(deployment("web", status.Failed, "gave up for good")))
+		advance(failureDelay + releasePeriod)
+		send(t, p, summary(resolver.OutcomeMet, 0))
 		_, rest, _ := strings.Cut(out.take(), "refused 7\n")
 		expect(t, rest, `
    10s ○ InProgress  deployment/web in shop: refused 434 (426 earlier changes not shown)
    20s ○ InProgress  deployment/web in shop: refused 869 (434 earlier changes not shown)
    21s ○ InProgress  deployment/db in shop: starting
-   21s ✗ Failed      deployment/web in shop: gave up (39 earlier changes not shown)
-   21s ✗ Failed      deployment/web in shop: gave up for good
+   24s ✗ Failed      deployment/web in shop: gave up for good (39 earlier changes not shown)
 
 nothing to wait for
 `)
@@ -187,16 +188,12 @@ func TestChildren(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var w wait
 		expect(t, printed(t, NewEvents, Options{Once: true}, w.change(parent), last), `
-    0s ✗ Failed      deployment/all in shop: `+parent.Message+`
-                     ├ ✗ deployment/api: degraded
-                     │ └ ✗ deployment/web
-                     └ ○ deployment/db in data: 0 of 1 available
+    0s ○ InProgress  deployment/all in shop → deployment/db in data: 0 of 1 available
 
-✗ deployment/all in shop failed
+✗ deployment/all in shop failed (manifests/web.yaml:1)
   `+concluded.Diagnosis.Cause+`
   applied
   ├ ✗ deployment/api: degraded
-  │ └ ✗ deployment/web (manifests/web.yaml:1)
   └ ○ deployment/db in data: 0 of 1 available
   pod/web-78bd9b98b8-9x6tv, last run:
     starting

@@ -23,29 +23,41 @@ func safe(untrusted string) string {
 	return text.ClipTo(safetext.Line(untrusted), maxLine)
 }
 
-// label gives "deployment/web in shop", or "pod (app=web) in shop" for a selector.
+// label gives "deployment/web in shop", or "pod (app=web) in shop" for a selector, and then the context if it has one.
 func label(r *resolver.ResourceResult) string {
-	if isSelector(r) {
-		return text.JoinWith(" in ", shortLabel(r), r.ResourceIdentifier.Namespace)
-	}
-	return r.ResourceIdentifier.String()
+	return bareLabel(r) + placeBeneath(target.ID{}, r.ResourceIdentifier)
 }
 
+// shortLabel leaves out the namespace.
 func shortLabel(r *resolver.ResourceResult) string {
-	id := r.ResourceIdentifier
-	id.Namespace = ""
-	if isSelector(r) {
-		return id.String() + " (" + r.Selector + ")"
-	}
-	return id.String()
+	return bareLabel(r) + target.ID{Context: r.ResourceIdentifier.Context}.String()
 }
 
-// labelBeneath leaves out the namespace that a descendant shares with its parent.
+// labelBeneath leaves out the namespace and the context that a descendant shares with its parent.
 func labelBeneath(parent, child *resolver.ResourceResult) string {
-	if child.ResourceIdentifier.Namespace == parent.ResourceIdentifier.Namespace {
-		return shortLabel(child)
+	return bareLabel(child) + placeBeneath(parent.ResourceIdentifier, child.ResourceIdentifier)
+}
+
+// bareLabel has neither a namespace nor a context.
+func bareLabel(r *resolver.ResourceResult) string {
+	if isSelector(r) {
+		return bareName(r.ResourceIdentifier) + " (" + r.Selector + ")"
 	}
-	return label(child)
+	return bareName(r.ResourceIdentifier)
+}
+
+func bareName(id target.ID) string { return target.ID{GroupKind: id.GroupKind, Name: id.Name}.String() }
+
+// placeBeneath gives ` in shop (context "east")`, but for what a child shares with its parent.
+func placeBeneath(parent, child target.ID) string {
+	var place target.ID
+	if child.Context != parent.Context {
+		place.Context = child.Context
+	}
+	if child.Namespace != parent.Namespace || child.Context != parent.Context {
+		place.Namespace = child.Namespace
+	}
+	return place.String()
 }
 
 // message is the most that a result says of itself, without its diagnosis.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
-	"github.com/kwait/kwait/pkg/status"
 )
 
 // GitHub keeps ten annotations of each level for a step, and cuts long ones.
@@ -47,11 +46,13 @@ func writeAnnotations(out *bytes.Buffer, r *report) error {
 }
 
 func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolver.ResourceResult, room int) {
-	if len(results) > room {
+	all := findings(results)
+	if len(all) > room {
 		room--
 	}
-	shown, more := first(results, room)
-	for _, result := range shown {
+	shown, more := first(all, room)
+	for _, f := range shown {
+		result := f[0]
 		var properties string
 		if path, ok := pathInWorkspace(result.Source.File, r.options.Workspace); ok {
 			properties = "file=" + escapeProperty(safe(path)) + ","
@@ -59,9 +60,9 @@ func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolv
 				properties += "line=" + strconv.Itoa(result.Source.Line) + ","
 			}
 		}
-		properties += "title=" + escapeProperty(r.headline(result))
+		properties += "title=" + escapeProperty(f.byStatus()[0].headline(r))
 		// The job's log shows the text alone, so it names the target too.
-		annotate(out, level, properties, text.Join(safe(label(result)), cmp.Or(annotationText(result), r.totals())))
+		annotate(out, level, properties, text.Join(safe(label(result)), cmp.Or(annotationText(f), r.totals())))
 	}
 	if more > 0 {
 		annotate(out, level, "title=kwait", fmt.Sprintf("and %d more; see the log", more))
@@ -69,19 +70,21 @@ func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolv
 }
 
 // annotationText drops the oldest log lines to fit, since the last tell the most.
-func annotationText(r *resolver.ResourceResult) string {
-	if r.Status == status.Current {
-		return text.ClipTo(strings.Join(warnings(r), "\n"), maxAnnotationText)
-	}
-	facts, logs := explain(r)
-	room := maxAnnotationText - len(label(r)) - len(explanation(facts, nil))
+func annotationText(f finding) string {
+	e := f.explain()
+	cause, _ := first(e.facts, 1)
+	e.facts = slices.Concat(cause, f.contexts(), e.facts[len(cause):])
+	logs := e.logs
+	e.logs = nil
+	room := maxAnnotationText - len(label(f[0])) - len(e.String())
 	start := len(logs)
 	for ; start > 0; start-- {
 		if room -= len(logs[start-1]) + len("\n  "); room < 0 {
 			break
 		}
 	}
-	return text.ClipTo(explanation(facts, logs[start:]), maxAnnotationText)
+	e.logs = logs[start:]
+	return text.ClipTo(e.String(), maxAnnotationText)
 }
 
 // pathInWorkspace fails for what GitHub cannot show: standard input, a URL, a

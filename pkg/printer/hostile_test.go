@@ -50,7 +50,7 @@ var hostileTexts = []string{
 
 // hostileWait puts the text in every field that a cluster or a file can fill.
 func hostileWait(evil string, outcome resolver.Outcome) (progress []resolver.Event, last resolver.Event) {
-	id := target.ID{GroupKind: schema.GroupKind{Group: evil, Kind: evil}, Namespace: evil, Name: evil}
+	id := target.ID{GroupKind: schema.GroupKind{Group: evil, Kind: evil}, Namespace: evil, Name: evil, Context: evil}
 	source := target.Source{File: evil, Line: 1}
 	var results []result
 	for _, s := range []status.Status{status.Failed, status.InProgress, status.Current, status.Status(evil)} {
@@ -61,11 +61,15 @@ func hostileWait(evil string, outcome resolver.Outcome) (progress []resolver.Eve
 			Verdict:  status.Verdict{Status: s, Reason: evil, Message: evil + " 2", Basis: status.Basis(evil), Rule: evil, Warning: evil},
 			Diagnosis: &status.Diagnosis{
 				Cause: evil + " 3", Reason: evil, Pod: evil, Container: evil, Details: []string{evil + " 4"}, Logs: []string{evil},
-				Events: []status.ClusterEvent{{Object: evil, Reason: evil, Message: evil}},
+				Events:  []status.ClusterEvent{{Object: evil, Reason: evil, Message: evil}},
+				Changes: &status.Changes{Since: evil, Items: []string{evil, evil}, Previous: evil, Command: evil},
 			},
 		})
 	}
 	results[0] = withChildren(results[0], withChildren(results[1], results[3]))
+	twin := results[0]
+	twin.ResourceIdentifier.Context += "2"
+	results = append(results, twin)
 	matching := selector()
 	matching.Selector = evil
 	results = append(results, matching, node(evil, evil, status.InProgress, evil))
@@ -178,7 +182,7 @@ func TestHostileTextStaysCodeInMarkdown(t *testing.T) {
 			}
 			return ast.WalkContinue, nil
 		})
-		if err != nil || rows != 7 {
+		if err != nil || rows != 8 {
 			t.Errorf("%d rows, %v", rows, err)
 		}
 	})

@@ -2,6 +2,7 @@ package printer
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"time"
 
@@ -17,9 +18,38 @@ import (
 )
 
 // NewJSON writes each event as one line of JSON. docs/json.md lists the fields; none is ever renamed or removed.
+//
+// A parent with N children, above 50, gets a line for every N/10 of its events or every 10 seconds, and at once when
+// its own status changes.
 func NewJSON(w io.Writer, options Options) Printer {
-	render := func(out *bytes.Buffer, event resolver.Event) error { return writeJSON(out, event, options) }
-	return (&stream{w: w, done: options.Done, render: render}).printer()
+	l := &jsonLines{options: options}
+	return (&stream{w: w, done: options.Done, render: l.render, tick: l.tick, period: releasePeriod}).printer()
+}
+
+type jsonLines struct {
+	options Options
+	pacer   pacer
+	// err is that of a tick, for the next event to report.
+	err error
+}
+
+func (l *jsonLines) render(out *bytes.Buffer, event resolver.Event) error {
+	if event.Type == resolver.SummaryEvent {
+		l.write(out, l.pacer.release(event.Time, true)...)
+	}
+	// A resource's next line has its phases, with their times.
+	if event.Type != resolver.PhaseEvent && l.pacer.admits(event) {
+		l.write(out, event)
+	}
+	return l.err
+}
+
+func (l *jsonLines) tick(out *bytes.Buffer) { l.write(out, l.pacer.release(time.Now(), false)...) }
+
+func (l *jsonLines) write(out *bytes.Buffer, events ...resolver.Event) {
+	for _, event := range events {
+		l.err = cmp.Or(l.err, writeJSON(out, event, l.options))
+	}
 }
 
 // jsonTime has a fixed width, so that times sort as text.
@@ -120,9 +150,6 @@ type jsonSkipped struct {
 }
 
 func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
-	if event.Type == resolver.PhaseEvent {
-		return nil // The resource's next line has the phases, with their times.
-	}
 	line := jsonLine{
 		Type:      event.Type,
 		Time:      toJSONTime(event.Time),

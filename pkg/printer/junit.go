@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,9 +16,9 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// NewJUnit writes a JUnit XML report with a test case for each target. One that
-// failed or ran out of time is a failure, and one that the wait left undecided
-// is an error. The report is all green only if the wait succeeded.
+// NewJUnit writes a JUnit XML report with a test case for each target, and for each workload beneath one. One that
+// failed or ran out of time is a failure, and one that the wait left undecided is an error. The report is all green
+// only if the wait succeeded.
 func NewJUnit(w io.Writer, options Options) Printer {
 	return atSummary(w, options, writeJUnit)
 }
@@ -79,8 +80,28 @@ func writeJUnit(out *bytes.Buffer, r *report) error {
 		Properties:  clusterProperties(r.options),
 		Cases:       make([]junitCase, 0, len(r.Resources)+len(r.Skipped)),
 	}
+	hasCase := map[resolver.ResourceIdentifier]bool{}
 	for i := range r.Resources {
-		suite.add(r.junitCase(&r.Resources[i]))
+		hasCase[r.Resources[i].ResourceIdentifier] = true
+	}
+	for i := range r.Resources {
+		root := &r.Resources[i]
+		why := explain(root)
+		var beneath []junitCase
+		for path := range descendants(root) {
+			child := path.last()
+			if !hasCase[child.ResourceIdentifier] && isWorkloadThatCounts(path) {
+				hasCase[child.ResourceIdentifier] = true
+				beneath = append(beneath, r.junitCase(path, explain(child)))
+				if child.ResourceIdentifier == diagnosed(root) && len(why.logs) > 0 && slices.Equal(logsOf(child), logsOf(root)) {
+					why.referToLog("in the test case " + safe(path.String()))
+				}
+			}
+		}
+		suite.add(r.junitCase(lineage{root}, why))
+		for _, c := range beneath {
+			suite.add(c)
+		}
 	}
 	for _, skipped := range r.Skipped {
 		c := newJUnitCase(skipped.ResourceIdentifier.String(), skipped.ResourceIdentifier, skipped.Source, 0)
@@ -136,18 +157,26 @@ func (s *junitSuite) add(c junitCase) {
 	}
 }
 
-func (r *report) junitCase(result *resolver.ResourceResult) junitCase {
-	c := newJUnitCase(label(result), result.ResourceIdentifier, result.Source, result.Elapsed)
+// isWorkloadThatCounts leaves out an unfinished one beneath a parent that is ready, which did not wait for it.
+func isWorkloadThatCounts(path lineage) bool {
+	child := path.last()
+	isReady := func(r *resolver.ResourceResult) bool { return r.Status == status.Current }
+	return runsPods(child) && (isReady(child) || !slices.ContainsFunc(path, isReady))
+}
+
+func (r *report) junitCase(path lineage, why explanation) junitCase {
+	result := path.last()
+	c := newJUnitCase(path.String(), result.ResourceIdentifier, result.Source, result.Elapsed)
 	if result.Status == status.Current {
 		if result.Warning != "" {
-			c.Output = r.headline(result) + ": " + strings.Join(warnings(result), "\n")
+			c.Output = r.headline(result) + ": " + why.String()
 		}
 		return c
 	}
 	problem := &junitProblem{
 		Message: cmp.Or(safe(cause(result)), r.headline(result)),
 		Type:    safe(string(result.Status)),
-		Text:    text.JoinWith("\n", r.headline(result), explanation(explain(result))),
+		Text:    text.JoinWith("\n", r.headline(result), why.String()),
 	}
 	if result.Status == status.Failed || r.Outcome == resolver.OutcomeTimeout {
 		c.Failure = problem

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -120,7 +121,8 @@ func (l layout) header(width int) string {
 // finishedRows are what is left of the table at the end; the summary tells of the others.
 func (l layout) finishedRows(r *report, windowWidth int) []string {
 	width := windowWidth - 1
-	kept, folded := foldMany(r.current)
+	hasWarning := func(result *resolver.ResourceResult) bool { return result.Warning != "" }
+	kept, folded := foldMany(slices.DeleteFunc(slices.Clone(r.current), hasWarning))
 	shown, more := first(kept, maxFinalRows)
 	lines := slices.Concat(l.rows(shown, width, false)...)
 	if folded.total > 0 {
@@ -134,28 +136,33 @@ func (l layout) finishedRows(r *report, windowWidth int) []string {
 
 // rows gives the lines of each result.
 func (l layout) rows(results []*resolver.ResourceResult, width int, wrap bool) [][]string {
-	name := shortLabel
-	if len(l.model.namespaces) > 1 {
-		name = label
-	}
-	names := make([]string, len(results))
-	nameWidth := 0
-	for i, r := range results {
-		names[i] = safe(name(r))
-		nameWidth = max(nameWidth, runewidth.StringWidth(names[i]))
-	}
-	nameWidth = min(nameWidth, width*2/5)
+	contexts := padded(results, width/5, func(r *resolver.ResourceResult) string { return r.ResourceIdentifier.Context })
+	names := padded(results, width*2/5, func(r *resolver.ResourceResult) string {
+		if len(l.model.namespaces) > 1 {
+			return text.JoinWith(" in ", bareLabel(r), r.ResourceIdentifier.Namespace)
+		}
+		return bareLabel(r)
+	})
 	rows := make([][]string, len(results))
 	for i, r := range results {
-		rows[i] = l.row(r, runewidth.FillRight(fitMiddle(names[i], nameWidth), nameWidth), width, wrap)
+		rows[i] = l.row(r, text.JoinWith("  ", contexts[i], names[i]), width, wrap)
 	}
 	return rows
+}
+
+// padded gives a column of safe cells, all of one width that is at most limit.
+func padded(results []*resolver.ResourceResult, limit int, cellOf func(*resolver.ResourceResult) string) []string {
+	cells, width := convert(convert(results, cellOf), safe), 0
+	for _, cell := range cells {
+		width = min(max(width, runewidth.StringWidth(cell)), limit)
+	}
+	return convert(cells, func(cell string) string { return runewidth.FillRight(fitMiddle(cell, width), width) })
 }
 
 func (l layout) row(r *resolver.ResourceResult, name string, width int, wrap bool) []string {
 	sign, paint, text := mark(r.Status), l.colors.of(r.Status), message(r)
 	if r.Status == status.Current && r.Warning != "" {
-		sign, paint, text = warningMark, l.colors.pending, r.Warning
+		sign, paint, text = warningMark, l.colors.pending, warnings(r)[0] // The summary has them all.
 	}
 	if phase := presentPhase(r, time.Now()); phase != "" {
 		text = strings.TrimPrefix(text+"; "+phase, "; ")

@@ -18,6 +18,23 @@ const (
 type history struct {
 	notices map[string]bool
 	logs    map[logKey][]string
+	// runs has the latest run of each container. repeating are those with lines held back.
+	runs      map[runKey]*run
+	repeating []*run
+}
+
+type runKey struct {
+	logKey
+	pod string
+}
+
+// run is one attempt of a container. Its lines are held back while they are those of the attempt before.
+type run struct {
+	source        string
+	attempt       int
+	lines, before []string
+	// shown counts the lines that are not held back.
+	shown int
 }
 
 // logKey leaves out the pod: those of one workload tend to crash with the same words.
@@ -26,7 +43,9 @@ type logKey struct {
 	container string
 }
 
-func newHistory() *history { return &history{notices: map[string]bool{}, logs: map[logKey][]string{}} }
+func newHistory() *history {
+	return &history{notices: map[string]bool{}, logs: map[logKey][]string{}, runs: map[runKey]*run{}}
+}
 
 func (s *history) hasNotice(notice string) bool { return s != nil && s.notices[notice] }
 
@@ -47,17 +66,62 @@ func (s *history) logLines(line *resolver.LogLine, colors palette) []string {
 		s.logs[key] = s.logs[key][1:]
 	}
 
+	var lines []string
+	r := s.runs[runKey{key, line.Pod}]
+	if r == nil || r.attempt != line.Attempt {
+		next := &run{source: logSource(line), attempt: line.Attempt}
+		if r != nil {
+			lines, next.before = r.release(colors), r.lines
+			s.repeating = append(s.repeating, next)
+		}
+		r, s.runs[runKey{key, line.Pod}] = next, next
+	}
+	if at := len(r.lines); r.shown == 0 && line.Omitted == 0 && at < len(r.before) && r.before[at] == line.Text {
+		r.lines = append(r.lines, line.Text)
+		return lines
+	}
+	lines = append(lines, r.release(colors)...)
+	if len(r.lines) < rememberedLines {
+		r.lines = append(r.lines, line.Text)
+		r.shown++
+	}
+	if line.Omitted > 0 {
+		lines = append(lines, colors.faint(r.source+" … "+text.Count(line.Omitted, "line")+" left out, as they came too fast"))
+	}
+	return append(lines, r.line(line.Text, colors))
+}
+
+func logSource(line *resolver.LogLine) string {
 	source := line.Pod
 	if line.Container != line.Workload.Name {
 		source += "/" + line.Container
 	}
-	source = fitMiddle(safe(source), maxLogPrefix)
+	source = text.JoinWith(" ", fitMiddle(safe(line.Workload.Context), maxLogPrefix), fitMiddle(safe(source), maxLogPrefix))
 	if line.Attempt > 1 {
 		source += fmt.Sprintf(" #%d", line.Attempt)
 	}
-	var lines []string
-	if line.Omitted > 0 {
-		lines = append(lines, colors.faint(source+" … "+text.Count(line.Omitted, "line")+" left out, as they came too fast"))
+	return source
+}
+
+func (r *run) line(content string, colors palette) string {
+	return text.JoinWith(" ", colors.faint(r.source+" │"), safe(content))
+}
+
+// release gives the lines that are held back, or one in their place if they are all those of the attempt before.
+func (r *run) release(colors palette) []string {
+	held := r.lines[r.shown:]
+	r.shown = len(r.lines)
+	if len(held) > 0 && len(held) == len(r.before) {
+		return []string{colors.faint(r.source + " … the same " + text.Count(len(held), "line") + " as the run before")}
 	}
-	return append(lines, text.JoinWith(" ", colors.faint(source+" │"), safe(line.Text)))
+	return convert(held, func(content string) string { return r.line(content, colors) })
+}
+
+// releaseRepeats gives what all runs hold back. Call it now and then, since nothing tells that a run has ended.
+func (s *history) releaseRepeats(colors palette) (lines []string) {
+	for _, r := range s.repeating {
+		lines = append(lines, r.release(colors)...)
+	}
+	s.repeating = nil
+	return lines
 }

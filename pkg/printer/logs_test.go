@@ -1,6 +1,7 @@
 package printer
 
 import (
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -58,6 +59,36 @@ func TestACrashIsNotPrintedTwice(t *testing.T) {
 			`"log":{"group":"apps","kind":"Deployment","namespace":"shop","name":"web","pod":"web-1",`+
 				`"container":"app","attempt":1,"time":"2000-01-01T00:00:00.000Z","text":"fatal: DATABASE_URL is not set"}`)
 	})
+}
+
+func TestARunThatRepeatsTheOneBeforeIsOneLine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var events []resolver.Event
+		for i, run := range [][]string{{"a", "b"}, {"a", "b"}, {"a", "b"}, {"a", "c"}, {"a"}} {
+			for _, line := range run {
+				events = append(events, webLine("web", i+1, line))
+			}
+		}
+		expect(t, printed(t, NewEvents, Options{}, append(events, summary(resolver.OutcomeMet, 0))...), `
+    0s web-1 │ a
+    0s web-1 │ b
+    0s web-1 #2 … the same 2 lines as the run before
+    0s web-1 #3 … the same 2 lines as the run before
+    0s web-1 #4 │ a
+    0s web-1 #4 │ c
+    0s web-1 #5 │ a
+
+nothing to wait for
+`)
+	})
+}
+
+func TestTheLogOfATargetThatIsAlsoAChildIsShownOnce(t *testing.T) {
+	web := crashing()
+	last := summary(resolver.OutcomeFailed, 0, release(web), web)
+	if got := printed(t, NewQuiet, Options{}, last); strings.Count(got, "DATABASE_URL") != 1 {
+		t.Errorf("got\n%s", got)
+	}
 }
 
 func TestAChildsPodIsNamedWithItsNamespace(t *testing.T) {

@@ -37,26 +37,20 @@ func writeMarkdown(out *bytes.Buffer, r *report) error {
 	if name := codeSpan(safe(r.options.ContextName)); name != "" || r.options.Server != "" {
 		fmt.Fprintf(out, "Cluster: %s\n\n", text.JoinWith(" at ", name, codeSpan(safe(r.options.server()))))
 	}
-	writeCodeBlock(out, "", r, func(s summaryWriter) {
-		if failure := r.errorText(); failure != "" {
-			s.line(failure)
-		}
-		s.zones()
-		s.problems()
-	})
+	s := summaryWriter{report: r, colors: newPalette(false), logsTold: map[toldLog]bool{}}
+	var trouble []string
+	if failure := r.errorText(); failure != "" {
+		trouble = append(trouble, failure)
+	}
+	writeCodeBlock(out, "", slices.Concat(trouble, s.zones(), s.problems()))
 	if r.suggestsSkip() {
 		fmt.Fprintf(out, "Hint: %s.\n\n", skipHint)
 	}
-	writeCodeBlock(out, "Warnings", r, func(s summaryWriter) {
-		notices, more := first(r.Notices, markdownNotices)
-		for _, notice := range notices {
-			s.line(noticeLine(notice, s.colors))
-		}
-		if more > 0 {
-			s.line(fmt.Sprintf("… and %d more notices", more))
-		}
-		s.warnings()
-	})
+	notices, more := first(s.notices(), markdownNotices)
+	if more > 0 {
+		notices = append(notices, fmt.Sprintf("… and %d more notices", more))
+	}
+	writeCodeBlock(out, "Warnings", append(notices, s.warnings()...))
 	writeTimeline(out, r)
 	writeTargets(out, r)
 	writeSkipped(out, r.Skipped)
@@ -65,23 +59,20 @@ func writeMarkdown(out *bytes.Buffer, r *report) error {
 
 // writeCodeBlock indents a part of the text summary. Unlike a fence, an
 // indented block cannot be ended by anything in it.
-func writeCodeBlock(out *bytes.Buffer, title string, r *report, write func(summaryWriter)) {
-	var block bytes.Buffer
-	write(summaryWriter{out: &block, report: r, colors: newPalette(false)})
-	if block.Len() == 0 {
+func writeCodeBlock(out *bytes.Buffer, title string, lines []string) {
+	if len(lines) == 0 {
 		return
 	}
 	if title != "" {
 		fmt.Fprintf(out, "### %s\n\n", title)
 	}
 	limit := out.Len() + markdownSection
-	for line := range bytes.Lines(block.Bytes()) {
+	for _, line := range lines {
 		if out.Len()+len(line) > limit {
 			out.WriteString("    … cut short; -o json has the rest\n")
 			break
 		}
-		out.WriteString("    ")
-		out.Write(line)
+		out.WriteString("    " + line + "\n")
 	}
 	out.WriteByte('\n')
 }

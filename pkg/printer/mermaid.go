@@ -20,17 +20,17 @@ const (
 // writeTimeline draws the phases of the slowest targets as a Gantt chart, whose axis is the time since the start.
 func writeTimeline(out *bytes.Buffer, r *report) {
 	var chart strings.Builder
-	name := r.namer()
+	name, bars := r.namer(), 0
 	for _, result := range slowestFirst(withTimelines(slices.Concat(r.failed, r.unfinished, r.current)), chartTargets) {
-		source, title := timed(result), name(result)
-		if source != result {
-			title = labelBeneath(result, source)
-		}
+		source := timed(result)
 		spans := longestSpans(r.spans(source))
 		if len(spans) > 0 {
-			fmt.Fprintf(&chart, "  section %s\n", mermaidText(title))
+			fmt.Fprintf(&chart, "  section %s\n", mermaidText(name(source)))
 		}
 		for i, s := range spans {
+			if s.length() >= time.Second {
+				bars++
+			}
 			var tag string
 			if i == len(spans)-1 && !slices.Contains(r.current, result) {
 				tag = "crit, "
@@ -39,7 +39,7 @@ func writeTimeline(out *bytes.Buffer, r *report) {
 				duration(s.length()), mermaidText(s.what), tag, chartTime(s.start), chartTime(s.end))
 		}
 	}
-	if chart.Len() == 0 {
+	if bars < 2 { // A chart compares, and a sliver does not show in it.
 		return
 	}
 	axis := "%M:%S"

@@ -95,10 +95,31 @@ func (r *report) totals() string {
 	}
 	line := progress(r.counts, r.shortSelectors, r.options.goalWord())
 	if r.Outcome == resolver.OutcomeMet {
-		line += r.after(r.Elapsed)
+		line += r.after(r.Elapsed) + r.objectsChecked()
 	}
 	line += andCount(r.assumed, "assumed") + andCount(skipped, "skipped")
 	return text.JoinWith(", ", line, r.ending())
+}
+
+// objectsChecked gives ", 84 objects checked". It is empty with no children, since the count of targets then says it.
+func (r *report) objectsChecked() string {
+	checked, hasChildren := map[resolver.ResourceIdentifier]bool{}, false
+	add := func(result *resolver.ResourceResult) {
+		if result.Status == status.Current && !result.ResourceIdentifier.IsHelmRelease() && !isSelector(result) {
+			checked[result.ResourceIdentifier] = true
+		}
+	}
+	for i := range r.Resources {
+		add(&r.Resources[i])
+		for path := range descendants(&r.Resources[i]) {
+			add(path.last())
+			hasChildren = true
+		}
+	}
+	if !hasChildren {
+		return ""
+	}
+	return ", " + text.Count(len(checked), "object") + " checked"
 }
 
 // ending tells why the wait stopped, where the counts do not.

@@ -13,7 +13,7 @@ import (
 
 func mixed() resolver.Event {
 	return withSkipped(summary(resolver.OutcomeFailed, 38*time.Second,
-		ready("api", 2500*time.Millisecond), assumed("x"), crashing(), deployment("db", status.InProgress, "a|b")), "lb")
+		ready("api", 7500*time.Millisecond), assumed("x"), crashing(), deployment("db", status.InProgress, "a|b")), "lb")
 }
 
 func TestJUnit(t *testing.T) {
@@ -21,7 +21,7 @@ func TestJUnit(t *testing.T) {
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="kwait" tests="5" failures="1" errors="1" skipped="1" time="38.000">
   <testsuite name="kwait" tests="5" failures="1" errors="1" skipped="1" time="38.000" timestamp="2030-01-02T03:03:27">
-    <testcase name="deployment/api in shop" classname="apps.Deployment" time="2.500"></testcase>
+    <testcase name="deployment/api in shop" classname="apps.Deployment" time="7.500"></testcase>
     <testcase name="deployment/x in shop" classname="apps.Deployment" time="0.000">
       <system-out>deployment/x in shop is assumed ready: it has no status; write a rule</system-out>
     </testcase>
@@ -79,13 +79,13 @@ func TestMarkdown(t *testing.T) {
 
 ### Targets
 
-Slowest: 'deployment/api 2.5s'
+Slowest: 'deployment/api 7.5s'
 
 | Status | Target | Time | Message | Source |
 |---|---|--:|---|---|
 | ✗ 'Failed' | 'deployment/web in shop' | 38s | 'container app is crash-looping in 3 of 3 new pods: exit code 1, 2 restarts' | 'manifests/web.yaml:1' |
 | ○ 'InProgress' | 'deployment/db in shop' | 0s | 'a\|b' |  |
-| ✓ 'Current' | 'deployment/api in shop' | 2.5s | '3 of 3 available' |  |
+| ✓ 'Current' | 'deployment/api in shop' | 7.5s | '3 of 3 available' |  |
 | ✓ 'Current' (assumed) | 'deployment/x in shop' | 0s | 'no status' |  |
 
 ### Skipped

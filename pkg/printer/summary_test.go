@@ -35,7 +35,7 @@ func TestSummary(t *testing.T) {
 	unreadable.Error = errors.New("forbidden")
 	alive := deployment("web", status.InProgress, "")
 	alive.Diagnosis = &status.Diagnosis{Cause: "container app is not ready", Pod: "web-0", Logs: []string{"starting"}}
-	elsewhere, tooFew, unmatched := ready("a", time.Second), selector(), selector()
+	elsewhere, tooFew, unmatched := ready("a", 10*time.Second), selector(), selector()
 	elsewhere.ResourceIdentifier.Namespace = "other"
 	tooFew.Status, unmatched.Status = status.InProgress, status.Current
 
@@ -82,7 +82,6 @@ func TestSummary(t *testing.T) {
 - skipped service/lb in shop (lb.yaml:3): kwait/skip is set
 slowest: deployment/b 1m10s
          deployment/d 12s
-         deployment/a 2.5s
 ! deployment/x in shop is assumed ready
   it has no status; write a rule
 ! deployment/paused in shop is ready
@@ -94,10 +93,10 @@ slowest: deployment/b 1m10s
 - skipped service/b in shop (lb.yaml:3): kwait/skip is set
 nothing was checked: all 2 targets were skipped
 `},
-		"the slowest of several namespaces": {event: summary(resolver.OutcomeMet, 2*time.Second, ready("a", 2*time.Second), elsewhere), want: `
-slowest: deployment/a in shop 2s
-         deployment/a in other 1s
-2 of 2 ready after 2s
+		"the slowest of several namespaces": {event: summary(resolver.OutcomeMet, 20*time.Second, ready("a", 20*time.Second), elsewhere), want: `
+slowest: deployment/a in shop 20s
+         deployment/a in other 10s
+2 of 2 ready after 20s
 `},
 		"a container that still runs": {options: Options{Once: true}, event: summary(resolver.OutcomeTimeout, 0, alive), want: `
 ○ deployment/web in shop is not ready
@@ -177,7 +176,7 @@ func TestSummaryOfManyCausesIsBounded(t *testing.T) {
 	if lines := strings.Count(got, "\n"); lines > 100 || len(got) > 30_000 {
 		t.Errorf("%d lines, %d bytes", lines, len(got))
 	}
-	expectParts(t, got, "é...\n", "… and 9975 more failed")
+	expectParts(t, got, "é...\n", "… and 9974 more failed")
 }
 
 func TestQuietSaysNothingOnSuccess(t *testing.T) {

@@ -81,6 +81,7 @@ func (t *table) render(out *bytes.Buffer, event resolver.Event) error {
 		t.earlier.notices[event.Notice] = true
 		t.above = append(t.above, noticeLine(event.Notice, t.colors))
 	case resolver.SummaryEvent:
+		t.above = append(t.above, t.earlier.releaseRepeats(t.colors)...)
 		t.erase(out)
 		r := newReport(event, t.options)
 		for _, line := range t.finishedRows(r, t.measure().width) {
@@ -105,6 +106,7 @@ func (t *table) erase(out *bytes.Buffer) {
 
 func (t *table) draw(out *bytes.Buffer) {
 	size := t.measure()
+	t.above = append(t.above, t.earlier.releaseRepeats(t.colors)...)
 	if len(t.above) > 0 || size != t.shownIn {
 		t.erase(out)
 	}

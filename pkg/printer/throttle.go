@@ -22,7 +22,7 @@ type throttle struct {
 	ended     bool
 
 	// held is the latest of the changes that have not been shown.
-	held    *resolver.ResourceResult
+	held    lineage
 	changes int
 }
 

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/internal/workload"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -13,10 +15,12 @@ import (
 
 const (
 	slowestCount = 3
-	// What was ready sooner than this only had to be read.
-	slowAfter = time.Second
+	// Nobody asks where less time than this went.
+	slowAfter = 5 * time.Second
 	// A phase is named once it has lasted this long.
 	longPhase = 3 * time.Second
+	// startingPhase is whatever lies between the others, such as waiting for a Secret. Its name explains nothing.
+	startingPhase = "starting"
 )
 
 // timed gives the resource whose timeline stands for r: itself, or else the slowest descendant that has one, or nil.
@@ -41,17 +45,23 @@ func timed(r *resolver.ResourceResult) *resolver.ResourceResult {
 // lastingPhase gives the phase that an unfinished resource has been in for a while.
 func lastingPhase(r *resolver.ResourceResult, now time.Time) (resolver.Phase, bool) {
 	source := timed(r)
-	if r.Status != status.InProgress || source == nil || crashes(source) {
+	if r.Status != status.InProgress || source == nil || isBlocked(source) {
 		return resolver.Phase{}, false
 	}
 	last := source.Timeline.Phases[len(source.Timeline.Phases)-1]
 	return last, last.End.IsZero() && now.Sub(last.Start) >= longPhase
 }
 
-// crashes tells of a container that keeps ending, which the name of a phase would pass off as merely slow.
-func crashes(r *resolver.ResourceResult) bool {
-	crashReasons := []string{reason.CrashLoopBackOff, reason.OOMKilled, reason.StartError, reason.KilledByProbe}
-	return slices.Contains(crashReasons, r.Reason)
+// isBlocked is for an unfinished resource with a timeline. It tells that the name of its phase would pass off a fault
+// as mere slowness.
+func isBlocked(r *resolver.ResourceResult) bool {
+	switch r.Reason {
+	case reason.CrashLoopBackOff, reason.OOMKilled, reason.StartError, reason.KilledByProbe,
+		reason.ImageNotFound, reason.ImagePullDenied, reason.ErrImagePull:
+		return true
+	default:
+		return r.Timeline.Phases[len(r.Timeline.Phases)-1].Name == startingPhase
+	}
 }
 
 // presentPhase gives "pulling shop/web:2 for 40s", or nothing.
@@ -101,7 +111,7 @@ func (r *report) slowest() []string {
 	if r.options.Once {
 		return nil
 	}
-	candidates := r.current
+	candidates := slices.DeleteFunc(slices.Clone(r.current), onlyWaited)
 	if r.Outcome == resolver.OutcomeTimeout {
 		candidates = slices.Concat(withTimelines(r.unfinished), candidates)
 	}
@@ -109,18 +119,33 @@ func (r *report) slowest() []string {
 	var lines []string
 	for _, result := range slowestFirst(candidates, slowestCount) {
 		// The time of an only target is in the totals.
-		if phase := r.dominantPhase(result); phase != "" || len(r.Resources) > 1 {
+		if phase := r.dominantPhase(result); phase != "" || len(r.Resources) > 1 && result.Status == status.Current {
 			lines = append(lines, safe(text.Join(name(result)+" "+duration(result.Elapsed), phase)))
 		}
 	}
 	return lines
 }
 
-func withTimelines(results []*resolver.ResourceResult) []*resolver.ResourceResult {
-	return slices.DeleteFunc(slices.Clone(results), func(r *resolver.ResourceResult) bool { return timed(r) == nil })
+// onlyWaited tells that a result's time is not its own. A Service waits for pods, and an assumption for a grace period.
+func onlyWaited(r *resolver.ResourceResult) bool {
+	isBuiltIn := kinds.IsBuiltInGroup(r.ResourceIdentifier.GroupKind.Group)
+	return timed(r) == nil && (isAssumed(r) || isBuiltIn && !runsPods(r) && r.Children == nil)
 }
 
-// dominantPhase gives "3m42s pulling shop/web:2", or nothing if no phase took a second.
+func runsPods(r *resolver.ResourceResult) bool {
+	kind := r.ResourceIdentifier.GroupKind
+	return r.Timeline != nil || workload.Describe(kind) != nil
+}
+
+// withTimelines gives the results whose phases tell where their time went.
+func withTimelines(results []*resolver.ResourceResult) []*resolver.ResourceResult {
+	return slices.DeleteFunc(slices.Clone(results), func(r *resolver.ResourceResult) bool {
+		source := timed(r)
+		return source == nil || source.Status != status.Current && isBlocked(source)
+	})
+}
+
+// dominantPhase gives "3m42s pulling shop/web:2", or nothing if no phase that tells something took a second.
 func (r *report) dominantPhase(result *resolver.ResourceResult) string {
 	source := timed(result)
 	if source == nil {
@@ -133,7 +158,7 @@ func (r *report) dominantPhase(result *resolver.ResourceResult) string {
 			longest = s.what
 		}
 	}
-	if totals[longest] < time.Second {
+	if totals[longest] < time.Second || longest == startingPhase {
 		return ""
 	}
 	// Rounded down, so that it is never more than the whole.

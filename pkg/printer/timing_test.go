@@ -65,6 +65,35 @@ func TestTheSummaryNamesWhatDominated(t *testing.T) {
 	})
 }
 
+func TestTimingsThatTellNothingAreLeftOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		service := ready("web", time.Minute)
+		service.ResourceIdentifier.GroupKind = skipped("web").ResourceIdentifier.GroupKind
+		noSecret := withPhases(deployment("web", status.InProgress, "no secret"),
+			phase("scheduling", "", 0, 2), phase("starting", "", 2, -1))
+		noSecret.Elapsed = time.Minute
+		quick := withPhases(ready("web", 2*time.Second), phase("pulling", "x", 0, 1), phase("readiness", "", 1, 2))
+		for name, last := range map[string]resolver.Event{
+			"two seconds":      summary(resolver.OutcomeMet, 2*time.Second, quick, ready("a", 0)),
+			"a Service":        summary(resolver.OutcomeMet, time.Minute, service, ready("a", 0)),
+			"a missing Secret": summary(resolver.OutcomeTimeout, time.Minute, noSecret, ready("a", 0)),
+			"a late Secret":    summary(resolver.OutcomeMet, time.Minute, withPhases(ready("web", time.Minute), phase("starting", "", 0, 60))),
+		} {
+			got := printed(t, NewEvents, Options{}, startedNow(last)) + printed(t, NewMarkdown, Options{}, last)
+			if strings.Contains(got, "lowest") || strings.Contains(got, "gantt") {
+				t.Errorf("%s:\n%s", name, got)
+			}
+		}
+		oneBar := startedNow(summary(resolver.OutcomeMet, time.Minute, withPhases(ready("web", time.Minute), phase("pulling", "x", 0, 60))))
+		if got := printed(t, NewMarkdown, Options{}, oneBar); !strings.Contains(got, "1m pulling x") || strings.Contains(got, "gantt") {
+			t.Errorf("want the time, and no chart:\n%s", got)
+		}
+		if phase := presentPhase(&noSecret, time.Now().Add(time.Minute)); phase != "" {
+			t.Errorf("progress names %q", phase)
+		}
+	})
+}
+
 func TestProgressNamesALastingPhase(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out, lines recorder

@@ -3,6 +3,7 @@ package printer
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,10 +13,55 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-const maxTreeLines = 10
+const (
+	maxTreeLines = 10
+	pathArrow    = " → "
+)
+
+// lineage is a resource, after all those above it.
+type lineage []*resolver.ResourceResult
+
+func (l lineage) last() *resolver.ResourceResult { return l[len(l)-1] }
+
+// String gives "release/shop in shop → deployment/web".
+func (l lineage) String() string {
+	name := label(l[0])
+	for i, child := range l[1:] {
+		name += pathArrow + labelBeneath(l[i], child)
+	}
+	return name
+}
+
+// descendants gives all that is beneath a resource, each parent before its children. Clone a lineage to keep it.
+func descendants(root *resolver.ResourceResult) iter.Seq[lineage] {
+	var visit func(above lineage, yield func(lineage) bool) bool
+	visit = func(above lineage, yield func(lineage) bool) bool {
+		children := above.last().Children.All()
+		path := append(slices.Clip(above), nil)
+		for i := range children {
+			path[len(above)] = &children[i]
+			if !yield(path) || children[i].Children != nil && !visit(path, yield) {
+				return false
+			}
+		}
+		return true
+	}
+	return func(yield func(lineage) bool) {
+		if root.Children != nil {
+			visit(lineage{root}, yield)
+		}
+	}
+}
+
+// branch is an unfinished child that has something to say.
+type branch struct {
+	status    status.Status
+	name, why string
+	beneath   []branch
+}
 
 // tree gives a safe line for each unfinished descendant of an unfinished resource, the failed ones first, in at most
-// limit lines. It does not repeat the cause if that is part of said, the text that the reader has just seen.
+// limit lines. It leaves out the cause if that is part of said, the text that the reader has just seen.
 func tree(parent *resolver.ResourceResult, said string, limit int) []string {
 	if parent.Status == status.Current || limit < 1 {
 		return nil
@@ -23,44 +69,58 @@ func tree(parent *resolver.ResourceResult, said string, limit int) []string {
 	isTold := func(child *resolver.ResourceResult) bool {
 		return child.ResourceIdentifier == diagnosed(parent) && strings.Contains(said, cause(child))
 	}
-	lines := branches(parent, "", isTold)
+	lines := drawBranches(branches(parent, isTold), "")
 	if len(lines) > limit {
 		lines = append(lines[:limit-1], fmt.Sprintf("… and %d more unfinished", len(lines)-limit+1))
 	}
 	return lines
 }
 
-func branches(parent *resolver.ResourceResult, indent string, isTold func(*resolver.ResourceResult) bool) []string {
+// branches gives no branch to a child that has nothing of its own to say. Its name leads those of its children.
+func branches(parent *resolver.ResourceResult, isTold func(*resolver.ResourceResult) bool) []branch {
 	var children []*resolver.ResourceResult
-	for _, child := range parent.Children.All() {
+	for i := range parent.Children.All() {
+		child := &parent.Children.Results[i]
 		if child.Status != status.Current && !child.Removed && child.Reason != reason.NotRead {
-			children = append(children, &child)
+			children = append(children, child)
 		}
 	}
 	slices.SortStableFunc(children, func(a, b *resolver.ResourceResult) int {
 		return cmp.Compare(rankOf(a), rankOf(b))
 	})
 
-	var lines []string
-	for i, child := range children {
-		branch, below := "├ ", "│ "
-		if i == len(children)-1 {
-			branch, below = "└ ", "  "
+	var all []branch
+	for _, child := range children {
+		b := branch{child.Status, labelBeneath(parent, child), cause(child), branches(child, isTold)}
+		switch own := ownMessage(child); {
+		case own != message(child):
+			b.why = own
+		case isInnerStep(child), isTold(child):
+			b.why = ""
 		}
-		name, why := labelBeneath(parent, child), cause(child)
+		if b.why == "" {
+			for _, beneath := range b.beneath {
+				beneath.name = b.name + pathArrow + beneath.name
+				all = append(all, beneath)
+			}
+			continue
+		}
 		if child.Diagnosis != nil { // Only the summary has room for it.
-			name = withSource(name, child.Source)
+			b.name = withSource(b.name, child.Source)
 		}
-		switch {
-		case isInnerStep(child):
-			why = ""
-		case ownMessage(child) != message(child):
-			why = ownMessage(child)
-		case isTold(child):
-			why = ""
+		all = append(all, b)
+	}
+	return all
+}
+
+func drawBranches(all []branch, indent string) (lines []string) {
+	for i, b := range all {
+		fork, below := "├ ", "│ "
+		if i == len(all)-1 {
+			fork, below = "└ ", "  "
 		}
-		lines = append(lines, indent+branch+mark(child.Status)+" "+safe(text.Join(name, why)))
-		lines = append(lines, branches(child, indent+below, isTold)...)
+		lines = append(lines, indent+fork+mark(b.status)+" "+safe(text.Join(b.name, b.why)))
+		lines = append(lines, drawBranches(b.beneath, indent+below)...)
 	}
 	return lines
 }
@@ -68,8 +128,11 @@ func branches(parent *resolver.ResourceResult, indent string, isTold func(*resol
 // ownMessage is a message without what it repeats of the child that is the cause, which has a line of its own.
 func ownMessage(r *resolver.ResourceResult) string {
 	path := causePath(r)
-	for _, child := range r.Children.All() {
-		if len(path) > 0 && child.ResourceIdentifier == path[0] && child.Status != status.Current {
+	if len(path) == 0 {
+		return message(r)
+	}
+	for i := range r.Children.All() {
+		if child := &r.Children.Results[i]; child.ResourceIdentifier == path[0] && child.Status != status.Current {
 			name := resolver.ResourceIdentifier{GroupKind: path[0].GroupKind, Name: path[0].Name}
 			own, _, _ := strings.Cut("; "+message(r), "; "+name.String())
 			return strings.TrimPrefix(own, "; ")

@@ -16,10 +16,12 @@ import (
 const maxZones = 12
 
 // zones counts the Nodes of each topology zone.
-type zones map[string]zone
+type zones map[zoneID]zone
+
+type zoneID struct{ context, name string }
 
 type zone struct {
-	name           string
+	zoneID
 	current, total int
 }
 
@@ -28,26 +30,29 @@ func (z zones) add(r *resolver.ResourceResult, change int) {
 	if id.GroupKind != (schema.GroupKind{Kind: "Node"}) || id.Name == "" {
 		return
 	}
-	counts := z[r.Zone]
-	counts.name = r.Zone
+	key := zoneID{id.Context, r.Zone}
+	counts := z[key]
+	counts.zoneID = key
 	counts.total += change
 	if r.Status == status.Current {
 		counts.current += change
 	}
-	z[r.Zone] = counts
+	z[key] = counts
 	if counts.total == 0 {
-		delete(z, r.Zone)
+		delete(z, key)
 	}
 }
 
 // worstFirst is empty when no Node has a zone.
 func (z zones) worstFirst() []zone {
-	if _, unlabelled := z[""]; unlabelled && len(z) == 1 {
+	all := slices.SortedFunc(maps.Values(z), func(a, b zone) int {
+		return cmp.Or(
+			cmp.Compare(a.current*b.total, b.current*a.total), cmp.Compare(a.context, b.context), cmp.Compare(a.name, b.name))
+	})
+	if !slices.ContainsFunc(all, func(z zone) bool { return z.name != "" }) {
 		return nil
 	}
-	return slices.SortedFunc(maps.Values(z), func(a, b zone) int {
-		return cmp.Or(cmp.Compare(a.current*b.total, b.current*a.total), cmp.Compare(a.name, b.name))
-	})
+	return all
 }
 
 // status makes a zone with no good node stand out.
@@ -67,6 +72,7 @@ func (z zone) describe(goalWord string) string {
 	if z.name == "" {
 		name = "no zone"
 	}
+	name += resolver.ResourceIdentifier{Context: z.context}.String()
 	nodes := text.Count(z.total, "node")
 	return safe(fmt.Sprintf("%s %s: %d of %s %s", mark(z.status()), name, z.current, nodes, goalWord))
 }
