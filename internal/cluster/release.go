@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/evaluate"
@@ -49,6 +50,8 @@ type driverFeed struct {
 	stop      context.CancelFunc
 	sync      chan struct{}
 	histories helm.Histories
+	// listed has those of the records that would make their release a member of the selector, if they were its newest.
+	listed helm.Histories
 	// access is how the feed last said that it stands.
 	access evaluate.Access
 	took   time.Duration
@@ -56,7 +59,12 @@ type driverFeed struct {
 
 type driverUpdate struct {
 	from *driverFeed
-	feed.Update[*helm.Stored]
+	feed.Update[record]
+}
+
+type record struct {
+	*helm.Stored
+	isListed bool
 }
 
 // readReleases opens one watch for the named releases of each namespace, and one for each selector.
@@ -85,11 +93,8 @@ func (c *Cache) openReleaseFeed(targets []*targetset.Target) {
 
 	f := &releaseFeed{cache: c, watch: w, releases: map[client.ObjectKey]*followedRelease{}}
 	if first.Selection != nil {
+		// The server cannot select: only the labels of a release's newest record count, as for helm list.
 		f.selector, w.query.Labels = first, helm.Selector()
-		if own := first.Selection.Labels; own != nil {
-			requirements, _ := own.Requirements()
-			w.query.Labels = w.query.Labels.Add(requirements...)
-		}
 		go f.run(ctx)
 		return
 	}
@@ -148,15 +153,18 @@ func (f *releaseFeed) reach() error {
 
 func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan<- driverUpdate) *driverFeed {
 	ctx, stop := context.WithCancel(ctx)
-	d := &driverFeed{driver: driver, stop: stop, sync: make(chan struct{}, 1), histories: helm.Histories{}}
-	records := &feed.Feed[*helm.Stored]{
+	d := &driverFeed{driver: driver, stop: stop, sync: make(chan struct{}, 1), histories: helm.Histories{}, listed: helm.Histories{}}
+	records := &feed.Feed[record]{
 		Source: f.cache.source, Sync: d.sync,
 		Query: feed.Query{
 			Kind: driver.Kind, Resource: driver.Resource, Form: feed.Typed,
 			Namespace: f.watch.query.Namespace, Labels: f.watch.query.Labels,
 		},
-		Keep: func(object client.Object) (*helm.Stored, bool) { return helm.StoredIn(object) },
-		Send: func(update feed.Update[*helm.Stored]) {
+		Keep: func(object client.Object) (record, bool) {
+			stored, isRecord := helm.StoredIn(object)
+			return record{stored, f.selector != nil && isListed(object.GetLabels(), f.selector.Selection.Labels)}, isRecord
+		},
+		Send: func(update feed.Update[record]) {
 			select {
 			case updates <- driverUpdate{d, update}:
 			case <-ctx.Done():
@@ -167,10 +175,21 @@ func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan
 	return d
 }
 
-func (d *driverFeed) apply(update feed.Update[*helm.Stored]) {
+// isListed tells whether helm list --all shows a release with this record, other than as uninstalled. The selector may be nil.
+func isListed(record labels.Set, selector labels.Selector) bool {
+	return record["status"] != string(helm.Uninstalled) && (selector == nil || selector.Matches(record))
+}
+
+func (d *driverFeed) lists(key client.ObjectKey) bool {
+	newest := d.histories[key].Newest()
+	return newest != nil && newest == d.listed[key].Newest()
+}
+
+func (d *driverFeed) apply(update feed.Update[record]) {
 	switch update.Type {
 	case feed.Synced:
 		clear(d.histories)
+		clear(d.listed)
 		d.access, d.took = evaluate.Access{State: evaluate.Synced, SyncedAt: update.Began}, update.Took
 	case feed.CaughtUp:
 		d.access = evaluate.Access{State: evaluate.Synced, SyncedAt: update.Began}
@@ -180,11 +199,14 @@ func (d *driverFeed) apply(update feed.Update[*helm.Stored]) {
 		d.access = evaluate.Access{State: evaluate.Forbidden, Err: update.Err}
 	default:
 	}
-	for _, stored := range update.Items {
+	for _, next := range update.Items {
+		delete(d.listed[next.Release], next.Revision)
 		if update.Type == feed.Deleted {
-			delete(d.histories[stored.Release], stored.Revision)
-		} else {
-			d.histories.Put(stored)
+			delete(d.histories[next.Release], next.Revision)
+			continue
+		}
+		if d.histories.Put(next.Stored); next.isListed {
+			d.listed.Put(next.Stored)
 		}
 	}
 }
@@ -236,12 +258,18 @@ func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []ite
 			history = r.driver.histories[key]
 		}
 		records, err := r.follower.Update(ctx, history)
+		if err == nil && f.selector != nil && !r.target.Goal.Delete() && isBeingReplaced(records) {
+			_ = f.follow(r.target, r.id) // It has been followed before.
+			f.releases[key].driver = r.driver
+			records, err = f.releases[key].follower.Update(ctx, history)
+		}
 		if err != nil {
 			f.giveUp(r.id, err)
 			return nil
 		}
 		snapshot := evaluate.ReduceRelease(&r.target.Spec, r.id, records, f.findSimilar(ctx, r), f.cache.skew())
-		if f.selector != nil && snapshot.Discarded {
+		// Only its records decide that a member has left. A rollback that hides the revision waited for is a failure.
+		if snapshot.Discarded = f.selector != nil && !r.target.Goal.Delete() && !r.driver.lists(key); snapshot.Discarded {
 			delete(f.releases, key) // One that is installed again is a new member.
 		}
 		items = append(items, item{target: r.target, snapshot: snapshot})
@@ -249,12 +277,19 @@ func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []ite
 	return items
 }
 
+// isBeingReplaced tells that a release is being uninstalled, or has been since the last read. That fails one that is
+// named. A selector's member is waited for until it has left, or has been installed again.
+func isBeingReplaced(records *helm.Release) bool {
+	return records.Ours != nil && records.Ours.Status.IsRemoval() || records.Removed && !records.IsOvertaken() ||
+		records.Newest != nil && records.Newest.Status.IsRemoval()
+}
+
 // chooseDrivers gives each release the driver with its latest record: a change of driver leaves the old records
 // behind. It stops the drivers that no release can come to need.
 func (f *releaseFeed) chooseDrivers() error {
 	for _, d := range f.drivers {
-		for key, history := range d.histories {
-			if f.selector != nil && f.releases[key] == nil && len(history) > 0 {
+		for key := range d.listed {
+			if f.releases[key] == nil && d.lists(key) {
 				id := f.selector.ID
 				id.Namespace, id.Name = key.Namespace, key.Name
 				if err := f.follow(f.selector, id); err != nil {

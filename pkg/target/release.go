@@ -8,6 +8,9 @@ const NextRevision = "next"
 // HelmRelease gives the target for a release of Helm 3 or 4. It is ready once Helm has deployed its newest revision,
 // or the one in Revisions, and that revision's objects are ready. Its goal may also be "create" or "delete".
 //
+// With no name and a Selector, the target stands for every release in the namespace, or with no namespace in the
+// cluster, that is not uninstalled and whose own labels match.
+//
 // The wait needs the right to list and watch the Secrets, or the ConfigMaps, in which Helm keeps its records.
 func HelmRelease(namespace, name string) Target {
 	return Target{ID: ID{GroupKind: helmReleaseKind(), Namespace: namespace, Name: name}}

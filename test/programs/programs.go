@@ -66,6 +66,11 @@ var bundles = slices.Concat(releaseBundles, []bundle{
 		source: goSource{module: "helm.sh/helm/v3", version: "v3.22.2", main: "cmd/NAME", takes: "a few minutes"},
 	},
 	{
+		name: "helmfile", programs: []string{"helmfile"},
+		conda:  condaSource{version: "1.5.2", packages: []string{"helmfile"}},
+		source: goSource{module: "github.com/helmfile/helmfile", version: "v1.5.2", takes: "several minutes"},
+	},
+	{
 		name: "golangci-lint", programs: []string{"golangci-lint"},
 		conda: condaSource{version: "2.12.2", packages: []string{"golangci-lint"}},
 		source: goSource{
