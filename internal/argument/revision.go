@@ -64,7 +64,9 @@ func (r Revisions) Apply(targets []target.Target) error {
 		switch t := &targets[i]; {
 		case t.Skip != "":
 		case t.ID.IsHelmRelease():
-			release, t.Revisions = t, r.helm
+			if release = t; len(t.Revisions) == 0 { // Its own @REVISION comes first.
+				t.Revisions = r.helm
+			}
 		case t.ID.GroupKind == parent.HelmRelease && hasKustomization:
 		case t.ID.GroupKind == parent.Application || t.ID.GroupKind == parent.ApplicationSet:
 			gitOps, t.Revisions = t, r.commits

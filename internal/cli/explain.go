@@ -97,20 +97,18 @@ func (f *explainFlags) judge(ctx context.Context, s streams, options resolver.Op
 	}
 	reading := f.input.options(s)
 	reading.Goal, reading.Whole = f.goal, true
-	hasGoal := len(f.goal.For)+len(f.goal.FailOn) > 0
-	if wait != nil && !hasGoal {
-		reading.Goal = target.Goal{For: wait.For, FailOn: wait.FailOn}
-	}
-	input := &manifest.Input{}
-	if wait == nil || wait.HasObjects() {
-		if input, err = manifest.Read(ctx, reading); err != nil {
+	if wait == nil {
+		input, err := manifest.Read(ctx, reading)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if wait == nil {
 		return saved.Judge(ctx, input, options), nil
 	}
-	return wait.Judge(ctx, input, options, hasGoal || len(f.rules) > 0 || !f.catalogue), nil
+	hasGoal := len(f.goal.For)+len(f.goal.FailOn) > 0
+	if !hasGoal {
+		reading.Goal = target.Goal{For: wait.For, FailOn: wait.FailOn}
+	}
+	return wait.Judge(ctx, reading, options, hasGoal || len(f.rules) > 0 || !f.catalogue)
 }
 
 // savedWait gives nil unless the input is one whole folder from --save.

@@ -52,17 +52,12 @@ func (p *plan) releaseTargets(namespace string) []target.Target {
 	for i := range targets {
 		targets[i].Goal, targets[i].Checks, targets[i].Revisions = p.goal, p.checks, p.wanted.OfHelm()
 	}
-	p.setOwnRevisions(targets)
-	return targets
-}
-
-// setOwnRevisions lets @REVISION overrule --revision, in a slice that begins with the result of releaseTargets.
-func (p *plan) setOwnRevisions(targets []target.Target) {
 	for i, r := range p.namedReleases {
 		if r.revision != "" {
 			targets[i].Revisions = []string{r.revision}
 		}
 	}
+	return targets
 }
 
 func (p *plan) hasReleases() bool { return len(p.releases) > 0 || p.allReleases }

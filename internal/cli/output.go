@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kwait/kwait/internal/safetext"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/status"
@@ -162,7 +163,8 @@ func unlessMet(build newPrinter) newPrinter {
 	}
 }
 
-// newNamePrinter lists the objects that met their goal, as kubectl's -o name does.
+// newNamePrinter lists the objects that met their goal, as kubectl's -o name does. In a wait on several clusters
+// a line also has the flag that kubectl needs to find the object.
 func newNamePrinter(w io.Writer, _ printer.Options) printer.Printer {
 	return printer.Func(func(event resolver.Event) error {
 		if event.Summary == nil {
@@ -171,7 +173,8 @@ func newNamePrinter(w io.Writer, _ printer.Options) printer.Printer {
 		var names strings.Builder
 		for _, resource := range event.Summary.Resources {
 			if id := resource.ResourceIdentifier; resource.Status == status.Current && id.Name != "" {
-				names.WriteString(safetext.Line(strings.ToLower(id.GroupKind.String())+"/"+id.Name) + "\n")
+				name := strings.ToLower(id.GroupKind.String()) + "/" + id.Name
+				names.WriteString(safetext.Line(text.JoinWith(" --context=", name, id.Context)) + "\n")
 			}
 		}
 		_, err := io.WriteString(w, names.String())

@@ -9,20 +9,21 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/internal/manifest"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/rbac"
 	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/pkg/target"
 )
 
 type rbacFlags struct {
-	wait    waitFlags
-	name    string
-	account rbac.Account
+	wait        waitFlags
+	name        string
+	account     rbac.Account
+	onlyContext string
 }
 
 func newRBACCommand(s streams) *cobra.Command {
@@ -44,7 +45,9 @@ func newRBACCommand(s streams) *cobra.Command {
 	f.wait.bind(flags)
 	flags.StringVar(&f.name, "name", "kwait", "The `NAME` of the roles and their bindings")
 	flags.Func("serviceaccount", "Also print bindings for the service account `NAMESPACE:NAME`", f.setAccount)
+	flags.StringVar(&f.onlyContext, "only-context", "", "Of a wait on several clusters, print the roles for the context `NAME`")
 	addCompletions(command, &f.wait)
+	_ = command.RegisterFlagCompletionFunc("only-context", f.wait.connection.completeContexts) // The flag is there.
 	return command
 }
 
@@ -69,23 +72,34 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 	if options.Rules, err = loadRules(p.rules); err != nil {
 		return err
 	}
-	targets, notices, err := p.targetsWithKinds(ctx, s)
-	for _, notice := range notices {
-		writeOrGiveUp(ctx, s.err, safetext.Line("kwait: "+notice)+"\n")
+	all, err := p.connection.loadAll()
+	if err != nil {
+		return err
+	}
+	targets, notices, err := p.targetsWithKinds(ctx, s, all)
+	var sets []roleSet
+	if err == nil {
+		sets, err = f.roleSets(all, targets, options)
+	}
+	if len(sets) > 1 {
+		notices = append(notices, "the clusters need different roles; to apply those of one, add --only-context NAME")
+	}
+	for i, notice := range notices {
+		if slices.Index(notices, notice) == i {
+			writeOrGiveUp(ctx, s.err, safetext.Line("kwait: "+notice)+"\n")
+		}
 	}
 	if err != nil {
 		return err
 	}
-	roles, err := rbac.Roles(targets, options)
-	if err != nil {
-		return err
-	}
-	text, err := rbac.YAML(roles, f.name, f.account)
-	if err != nil {
-		return err
-	}
-	if len(roles) == 0 {
+	text := joinRoleSets(sets)
+	switch {
+	case len(sets) == 0 && f.onlyContext != "":
+		text = "# The wait reads nothing in that context, so it needs no rights there.\n"
+	case len(sets) == 0:
 		text = "# Every target is skipped, so the wait needs no rights.\n"
+	case len(all.all()) == 1:
+		text = sets[0].yaml
 	}
 	if _, err := io.WriteString(s.out, text); err != nil {
 		return fmt.Errorf("cannot write to standard output: %w", withoutPath(err))
@@ -94,13 +108,8 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 }
 
 // targetsWithKinds works with no cluster, since roles are often written before there is access to one.
-func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Target, notices []string, err error) {
-	clusters, err := p.connection.loadAll()
-	if err != nil {
-		return nil, nil, err
-	}
-	cluster := clusters.withTargets[0]
-	input, err := p.readManifests(ctx, s, cluster.namespace, true)
+func (p *plan) targetsWithKinds(ctx context.Context, s streams, all *clusters) (found []rbac.Target, notices []string, err error) {
+	input, err := p.readManifests(ctx, s, all.sharedNamespace(), true)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,34 +117,52 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams) (found []rbac.Ta
 	for _, object := range input.Objects {
 		defined = append(defined, argument.Defined(object.Content)...)
 	}
-	known := argument.BuiltIn().With(defined)
-	targets, notices, err := p.targets(input, known, cluster)
-	var reader client.Reader
-	if err != nil || slices.ContainsFunc(targets, func(next target.Target) bool { return isUnknown(known, next) }) {
-		connections := p.connection.connect(clusters.withTargets[:1], s, p.input.readsStdin())
-		defer connections.close()
-		connection := connections.all[0]
-		catalog, trouble := connection.catalog(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return nil, nil, context.Cause(ctx)
-		case trouble != nil:
-			notices = append(notices, "cannot look up custom kinds: "+trouble.Error())
-		default:
-			catalog.Discover(ctx, catalog.Groups()...)
-			known, reader = known.With(catalog.Kinds()), connection.client
-			targets, notices, err = p.targets(input, known, cluster)
+	offline := argument.BuiltIn().With(defined)
+	targets, _, err := p.targets(input, offline, all.withTargets[0])
+	asks := err != nil || slices.ContainsFunc(targets, func(next target.Target) bool { return isUnknown(offline, next) })
+
+	connections := p.connection.connect(all.all(), s, p.input.readsStdin())
+	defer connections.close()
+	for _, next := range connections.all[:len(all.withTargets)] {
+		if asks {
+			next.discover(ctx)
 		}
 	}
-	if err != nil {
-		return nil, notices, err
+	finder := &rbac.Finder{Children: p.children, Destination: all.contextOf}
+	finder.Open = func(context string) rbac.Cluster {
+		opened, known := rbac.Cluster{}, offline
+		if c := connections.all[slices.Index(all.all(), all.find(context))]; asks {
+			if catalog, trouble := c.catalog(ctx); trouble != nil {
+				notices = append(notices, "cannot look up custom kinds: "+c.about(trouble).Error())
+			} else {
+				catalog.Discover(ctx, catalog.Groups()...)
+				known, opened.Reader = known.With(catalog.Kinds()), c.client
+			}
+		}
+		opened.Kinds, opened.IsSkipped = known, p.skips.ForChildren(known)
+		return opened
 	}
-	found, guesses := withKinds(targets, input, known)
-	finder := rbac.Finder{Reader: reader, Kinds: known, Children: p.children, IsSkipped: p.skips.ForChildren(known)}
-	for _, next := range targets {
-		finder.Add(ctx, next)
+	for _, in := range all.withTargets {
+		known := finder.In(in.context).Kinds
+		targets, more, err := p.targets(input, known, in)
+		if ctx.Err() != nil {
+			return nil, nil, context.Cause(ctx)
+		}
+		if err != nil {
+			return nil, notices, in.about(err)
+		}
+		own, guesses := withKinds(targets, input, known)
+		found, notices = append(found, own...), slices.Concat(notices, more, guesses)
+		for _, next := range targets {
+			finder.Add(ctx, next)
+		}
 	}
-	return append(found, finder.Found...), slices.Concat(notices, guesses, finder.Notices), nil
+	return append(found, finder.Found...), append(notices, finder.Notices...), nil
+}
+
+// contextOf gives the context that a wait follows a deployer into.
+func (c *clusters) contextOf(to parent.Destination) (string, bool) {
+	return c.destinations.ContextOf(to.Name, to.Server, func(name string) bool { return c.find(name) != nil })
 }
 
 func isUnknown(known argument.Catalog, wanted target.Target) bool {

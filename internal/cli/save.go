@@ -153,7 +153,7 @@ func (w *wait) ending(summary resolver.Event) saved.Ending {
 			For: w.goal.For, FailOn: w.goal.FailOn, Strict: w.strict,
 			IgnoreChildren: w.options.IgnoreChildren, LogLines: w.options.LogLines,
 		},
-		Summary: summary.Summary, Client: w.saver.clients[""],
+		Summary: summary.Summary, Clients: w.saver.clients,
 		Reports: map[string]string{"events.jsonl": w.saver.events.text.String(), "report.md": report.String()},
 	}
 	if w.saver.cut {

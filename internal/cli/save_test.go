@@ -31,7 +31,7 @@ func TestExplainOfASavedWait(t *testing.T) {
 		"undone/deployment.apps.yaml": inDefault(readyDeployment),
 		"absent/wait.kwait":           `{"targets": [{"kind": "Job", "name": "a", "status": "NotFound"}]}`,
 		"empty/wait.kwait":            index(""),
-		"later/wait.kwait":            `{"version": 2}`,
+		"later/wait.kwait":            `{"version": 3}`,
 		"cut/wait.kwait":              `{"vers`,
 	})
 	for _, c := range []struct {
@@ -44,7 +44,7 @@ func TestExplainOfASavedWait(t *testing.T) {
 		{"-f undone/*.yaml", exitMet, "deployment/web in default is Current", ""},
 		{"-f absent", exitTimeout, "job/a is NotFound\n", ""},
 		{"-f empty", exitUsage, "", "no target to explain"},
-		{"-f later", exitUsage, "", "its version is 2"},
+		{"-f later", exitUsage, "", "its version is 3"},
 		{"-f cut", exitUsage, "", "to judge the objects alone"},
 	} {
 		t.Run(c.arguments, func(t *testing.T) { run(t, "kwait explain "+c.arguments).want(t, c.code, c.inOut, c.inErr) })

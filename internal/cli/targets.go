@@ -38,7 +38,6 @@ func (p *plan) targets(
 	if err := p.wanted.Apply(targets); err != nil {
 		return nil, nil, err
 	}
-	p.setOwnRevisions(targets[len(input.Objects):])
 	for i := range targets {
 		targets[i].ID.Context = in.context
 	}

@@ -17,6 +17,15 @@ func (d Destinations) AddServer(server, context string) {
 	}
 }
 
+// ContextOf also takes a destination for the context of the same name. exists tells the contexts that may be read.
+func (d Destinations) ContextOf(name, server string, exists func(context string) bool) (string, bool) {
+	context, found := d.Find(name, server)
+	if !found {
+		context, found = name, name != ""
+	}
+	return context, found && exists(context)
+}
+
 // Find takes a name or a server. Either may be empty.
 func (d Destinations) Find(name, server string) (context string, found bool) {
 	if context, found := d[name]; found && name != "" {

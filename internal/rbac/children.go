@@ -17,19 +17,39 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
+// Cluster is what a Finder knows of one cluster.
+type Cluster struct {
+	// Reader is nil if it cannot be reached.
+	Reader    client.Reader
+	Kinds     argument.Catalog
+	IsSkipped func(target.ID) bool
+}
+
 // Finder finds what a wait reads beneath the parents that list their children.
 type Finder struct {
-	// Reader is nil if there is no cluster.
-	Reader client.Reader
-	Kinds  argument.Catalog
+	// Open is called once for each context that a target or a child is in.
+	Open func(context string) Cluster
+	// Destination gives the context that a deployer's children are in, if the wait has one for them.
+	Destination func(parent.Destination) (context string, found bool)
 	// Children is false if the wait goes by each parent's own status.
-	Children  bool
-	IsSkipped func(target.ID) bool
+	Children bool
 
 	// Found has no names, which the next revision may change. Only a Secret keeps its name, or all would be open.
 	Found   []Target
 	Notices []string
 	visited map[target.ID]bool
+	opened  map[string]Cluster
+}
+
+// In gives the cluster of a context.
+func (f *Finder) In(context string) Cluster {
+	if f.opened == nil {
+		f.opened, f.visited = map[string]Cluster{}, map[target.ID]bool{}
+	}
+	if _, isOpen := f.opened[context]; !isOpen {
+		f.opened[context] = f.Open(context)
+	}
+	return f.opened[context]
 }
 
 // Add looks beneath a target, if it is such a parent.
@@ -45,7 +65,7 @@ func (f *Finder) Add(ctx context.Context, wanted target.Target) {
 }
 
 func (f *Finder) addRelease(ctx context.Context, wanted target.Target, compiled *goal.Goal) {
-	driver, releases := cluster.FindReleases(ctx, f.Reader, wanted)
+	driver, releases := cluster.FindReleases(ctx, f.In(wanted.ID.Context).Reader, wanted)
 	f.Found = append(f.Found, Target{Target: wanted, Kind: kube.Kind{GVK: driver.Kind, Plural: driver.Resource}})
 	if !f.Children {
 		return
@@ -53,16 +73,17 @@ func (f *Finder) addRelease(ctx context.Context, wanted target.Target, compiled 
 	if len(releases) == 0 {
 		f.Notices = append(f.Notices, fmt.Sprintf("%s was not found, so the role covers only the usual workloads; "+
 			"for the rest, add the output of helm template with -f", wanted.ID))
-		f.addWorkloads(wanted.ID.Namespace, wanted.Goal)
+		f.addWorkloads(wanted.ID.Context, wanted.ID.Namespace, wanted.Goal)
 	}
 	for id, records := range releases {
 		// A hook may have yet to run, and a revision that is not deployed lists only some of its objects.
-		f.addChild(target.Target{ID: target.ID{GroupKind: parent.JobKind, Namespace: id.Namespace}, Goal: wanted.Goal})
-		objects := slices.Clone(records.Ours.Objects)
+		job := target.Target{ID: target.ID{GroupKind: parent.JobKind, Namespace: id.Namespace}, Goal: wanted.Goal}
+		objects := append([]target.Target{job}, records.Ours.Objects...)
 		for _, child := range parent.OfHelm(id, records, compiled, "").Children {
 			objects = append(objects, child.Target)
 		}
 		for _, object := range objects {
+			object.ID.Context = id.Context
 			if f.addChild(object) && compiled.Ready() {
 				f.addDeployers(ctx, object.ID, nil, false)
 			}
@@ -70,9 +91,9 @@ func (f *Finder) addRelease(ctx context.Context, wanted target.Target, compiled 
 	}
 }
 
-func (f *Finder) addWorkloads(namespace string, wanted target.Goal) {
+func (f *Finder) addWorkloads(context, namespace string, wanted target.Goal) {
 	for _, kind := range append(slices.Clone(parent.WorkloadKinds), parent.JobKind) {
-		f.addChild(target.Target{ID: target.ID{GroupKind: kind, Namespace: namespace}, Goal: wanted})
+		f.addChild(target.Target{ID: target.ID{GroupKind: kind, Namespace: namespace, Context: context}, Goal: wanted})
 	}
 }
 
@@ -81,33 +102,35 @@ func (f *Finder) addDeployers(ctx context.Context, id target.ID, selector *targe
 	if !f.Children || !parent.ListsChildren(id.GroupKind) || f.visited[id] && selector == nil {
 		return
 	}
-	if f.visited == nil {
-		f.visited = map[target.ID]bool{}
-	}
+	objects := f.In(id.Context).read(ctx, id, selector)
 	f.visited[id] = true
-	objects := f.read(ctx, id, selector)
 	if len(objects) == 0 {
 		f.Notices = append(f.Notices, fmt.Sprintf("%s could not be read, so the roles do not cover what it applies; "+
 			"add its manifests with -f or -k", id))
 	}
 	for i := range objects {
 		release := parent.Read(&objects[i])
-		f.addInput(release.Source, true, "why a commit has not been applied")
+		f.addInput(id.Context, release.Source, true, "why a commit has not been applied")
 		if id.GroupKind == parent.Application {
-			f.addInput(release.Project, true, "whether a sync window holds an Application")
+			f.addInput(id.Context, release.Project, true, "whether a sync window holds an Application")
 		}
 		if in := release.Inputs; in != nil && hasCommit {
 			for _, input := range append([]target.ID{in.Chart}, in.Values...) {
-				f.addInput(input, false, "whether a HelmRelease has acted on its chart and values")
+				f.addInput(id.Context, input, false, "whether a HelmRelease has acted on its chart and values")
 			}
 		}
+		context, isFollowed := id.Context, true
 		if release.Destination != nil {
+			context, isFollowed = f.Destination(*release.Destination)
+		}
+		if !isFollowed {
 			continue
 		}
 		if in := release.Inputs; in != nil {
-			f.addWorkloads(in.TargetNamespace, target.Goal{})
+			f.addWorkloads(context, in.TargetNamespace, target.Goal{})
 		}
 		for _, child := range parent.EverListed(&objects[i]) {
+			child.ID.Context = context
 			if f.addChild(child.Target) {
 				f.addDeployers(ctx, child.ID, nil, hasCommit)
 			}
@@ -116,15 +139,15 @@ func (f *Finder) addDeployers(ctx context.Context, id target.ID, selector *targe
 }
 
 // read gives none of what cannot be read, for whatever reason.
-func (f *Finder) read(ctx context.Context, id target.ID, selector *target.Selector) []unstructured.Unstructured {
-	kind, err := f.Kinds.Lookup(id.GroupKind, "")
-	if err != nil || f.Reader == nil {
+func (c Cluster) read(ctx context.Context, id target.ID, selector *target.Selector) []unstructured.Unstructured {
+	kind, err := c.Kinds.Lookup(id.GroupKind, "")
+	if err != nil || c.Reader == nil {
 		return nil
 	}
 	if selector == nil {
 		var object unstructured.Unstructured
 		object.SetGroupVersionKind(kind.GVK)
-		if f.Reader.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, &object) != nil {
+		if c.Reader.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, &object) != nil {
 			return nil
 		}
 		return []unstructured.Unstructured{object}
@@ -132,7 +155,7 @@ func (f *Finder) read(ctx context.Context, id target.ID, selector *target.Select
 	var list unstructured.UnstructuredList
 	list.SetGroupVersionKind(kind.GVK.GroupVersion().WithKind(kind.GVK.Kind + "List"))
 	raw := &metav1.ListOptions{LabelSelector: selector.Labels, FieldSelector: selector.Fields}
-	if f.Reader.List(ctx, &list, &client.ListOptions{Namespace: id.Namespace, Raw: raw}) != nil {
+	if c.Reader.List(ctx, &list, &client.ListOptions{Namespace: id.Namespace, Raw: raw}) != nil {
 		return nil
 	}
 	return list.Items
@@ -140,7 +163,7 @@ func (f *Finder) read(ctx context.Context, id target.ID, selector *target.Select
 
 // addChild reports false for a child that is skipped.
 func (f *Finder) addChild(child target.Target) bool {
-	if f.IsSkipped(child.ID) {
+	if f.In(child.ID.Context).IsSkipped(child.ID) {
 		return false
 	}
 	child.SkipIfAbsent = ""
@@ -148,15 +171,15 @@ func (f *Finder) addChild(child target.Target) bool {
 	return true
 }
 
-func (f *Finder) addInput(id target.ID, explainsOnly bool, purpose string) {
-	if id.Name != "" {
+func (f *Finder) addInput(context string, id target.ID, explainsOnly bool, purpose string) {
+	if id.Context = context; id.Name != "" {
 		f.add(Target{Target: target.Target{ID: id}, IsChild: true, input: purpose, explainsOnly: explainsOnly})
 	}
 }
 
 func (f *Finder) add(found Target) {
 	var err error
-	if found.Kind, err = f.Kinds.Lookup(found.ID.GroupKind, ""); err != nil {
+	if found.Kind, err = f.In(found.ID.Context).Kinds.Lookup(found.ID.GroupKind, ""); err != nil {
 		found.Kind = argument.Guess(found.ID.GroupKind)
 	}
 	if found.ID.GroupKind != secretKind {

@@ -36,6 +36,8 @@ type fetched struct {
 	// logs are by file name.
 	logs map[string][]byte
 	gaps []string
+	// folder is that of their context.
+	folder string
 }
 
 // fetcher gathers the objects. A wait keeps only what it needs of them, so they are read again.
@@ -71,14 +73,13 @@ func fetch(ctx context.Context, client *kube.Client, records []record, logLines 
 	return result
 }
 
-// namedIn gives the resources, and the pod that each is blamed on. Helm's record is never read: it holds the values.
+// canBeFetched is false for a Helm release, whose record is never read: it holds the values.
+func (r *record) canBeFetched() bool {
+	return r.Name != "" && r.Status != status.NotFound && r.Reason != reason.NotRead && !r.id().IsHelmRelease()
+}
+
+// namedIn gives the resources, and the pod that each is blamed on.
 func (f *fetcher) namedIn(records []record) []query {
-	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool {
-		if r.Context != "" {
-			f.note("objects in context "+r.Context, "only the wait's own cluster is read")
-		}
-		return r.Context != "" || r.Name == "" || r.Status == status.NotFound || r.Reason == reason.NotRead || r.id().IsHelmRelease()
-	})
 	if len(records) > maxFetched {
 		f.note("unfinished objects", fmt.Sprintf("only the first %d of %d were fetched", maxFetched, len(records)))
 		records = records[:maxFetched]

@@ -24,7 +24,8 @@ const (
 	// newIndexFile becomes the index once it is whole.
 	newIndexFile = indexFile + ".new"
 	// formatVersion is that of the whole folder. Raise it only for a change that an earlier kwait would misread.
-	formatVersion = 1
+	// Version 2 has contexts. A folder with none is still written as version 1.
+	formatVersion = 2
 	maxIndexBytes = 256 << 20
 	logsFolder    = "logs"
 )
@@ -84,17 +85,21 @@ func ReadWait(folder string) (*Wait, error) {
 	return w, nil
 }
 
-// HasObjects is false if all that the wait lacked was absent, or could not be read.
-func (w *Wait) HasObjects() bool {
-	return slices.ContainsFunc(w.Files, func(name string) bool { return path.Ext(name) == ".yaml" })
+// hasObjects is false if all that the wait lacked in a context was absent, or could not be read.
+func (w *Wait) hasObjects(context string) bool {
+	folder := folderOf(context)
+	return slices.ContainsFunc(w.Files, func(name string) bool { return path.Dir(name) == folder && path.Ext(name) == ".yaml" })
 }
 
-func (w *Wait) readLog(namespace, pod, container string, previous bool) (string, error) {
-	content, err := readIn(w.folder, logFile(namespace, pod, container, previous), maxLogBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", kube.ErrUnsupported
+func (w *Wait) logReader(context string) func(namespace, pod, container string, previous bool) (string, error) {
+	return func(namespace, pod, container string, previous bool) (string, error) {
+		name := path.Join(folderOf(context), logFile(namespace, pod, container, previous))
+		content, err := readIn(w.folder, name, maxLogBytes)
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", kube.ErrUnsupported
+		}
+		return string(content), err
 	}
-	return string(content), err
 }
 
 func readIn(folder, name string, limit int64) ([]byte, error) {
@@ -224,7 +229,10 @@ func (f *Folder) Clear() error {
 // write puts the index first, so that a folder which is left half written can be used again.
 func (f *Folder) write(wait Wait, files map[string][]byte) error {
 	maps.DeleteFunc(files, func(name string, _ []byte) bool { return slices.Contains(f.reports, name) })
-	wait.Version, wait.Files, wait.Reports = formatVersion, slices.Sorted(maps.Keys(files)), f.reports
+	wait.Version, wait.Files, wait.Reports = 1, slices.Sorted(maps.Keys(files)), f.reports
+	if slices.ContainsFunc(flatten(wait.Targets), func(r record) bool { return r.Context != "" }) {
+		wait.Version = formatVersion
+	}
 	var index bytes.Buffer
 	encoder := json.NewEncoder(&index)
 	encoder.SetEscapeHTML(false)

@@ -89,7 +89,7 @@ func TestWhatAFailedWriteLeavesDoesNotStopTheNextSave(t *testing.T) {
 
 func TestALaterFormatIsLeftAlone(t *testing.T) {
 	name := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(name, indexFile), []byte(`{"targets": {}, "version": 2}`), 0o600))
+	must(t, os.WriteFile(filepath.Join(name, indexFile), []byte(`{"targets": {}, "version": 3}`), 0o600))
 	if _, err := OpenFolder(name); !errors.Is(err, errLaterFormat) {
 		t.Errorf("got %v", err)
 	}

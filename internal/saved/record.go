@@ -3,6 +3,7 @@ package saved
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -96,34 +97,42 @@ func (r *record) result() resolver.ResourceResult {
 	return result
 }
 
-// Judge gives a result for each unfinished target of the saved wait. The input is the folder's objects.
+// Judge gives a result for each unfinished target of the saved wait. reading says how to read the folder's objects.
 //
 // Objects cannot show all that a wait saw: a manifest that they differ from, a rollback, a pod that has gone. Where
 // they give another cause the wait's stands, unless anew tells that the question is not the wait's.
 func (w *Wait) Judge(
-	ctx context.Context, input *manifest.Input, options resolver.Options, anew bool,
-) *resolver.Summary {
+	ctx context.Context, reading manifest.Options, options resolver.Options, anew bool,
+) (*resolver.Summary, error) {
 	options.Strict = options.Strict || w.Strict
 	options.IgnoreChildren, options.LogLines = w.IgnoreChildren, w.LogLines
 
-	wanted := map[target.ID]bool{}
-	for _, r := range flatten(w.Targets) {
+	records, wanted := flatten(w.Targets), map[target.ID]bool{}
+	for _, r := range records {
 		wanted[r.id()] = true
 	}
-	objects := newStore(input.Objects)
-	objects.shared.ReadLog = w.readLog
-	rows := slices.DeleteFunc(slices.Clone(input.Objects), func(object manifest.Object) bool {
-		return !wanted[object.ID] || object.Skip != ""
-	})
 	judged := map[target.ID]resolver.ResourceResult{}
-	for _, result := range objects.judge(ctx, rows, options) {
-		judged[result.ResourceIdentifier] = result
+	var notices []string
+	for _, name := range slices.DeleteFunc(contextsOf(records), func(name string) bool { return !w.hasObjects(name) }) {
+		reading.Filenames, reading.Recursive = []string{filepath.Join(w.folder, folderOf(name))}, false
+		input, err := manifest.Read(ctx, reading)
+		if err != nil {
+			return nil, err
+		}
+		objects := newStore(input.Objects)
+		objects.shared.ReadLog, notices = w.logReader(name), append(notices, input.Notices...)
+		rows := slices.DeleteFunc(slices.Clone(input.Objects), func(object manifest.Object) bool {
+			object.ID.Context = name
+			return !wanted[object.ID] || object.Skip != ""
+		})
+		for _, result := range objects.judge(ctx, rows, options) {
+			result = inContext(result, name)
+			judged[result.ResourceIdentifier] = result
+		}
 	}
 
 	results := reconcile(w.Targets, judged, anew)
-	return &resolver.Summary{
-		Outcome: outcomeOf(ctx, results), Resources: results, Notices: slices.Concat(input.Notices, w.Gaps),
-	}
+	return &resolver.Summary{Outcome: outcomeOf(ctx, results), Resources: results, Notices: append(notices, w.Gaps...)}, nil
 }
 
 func reconcile(records []record, judged map[target.ID]resolver.ResourceResult, anew bool) []resolver.ResourceResult {

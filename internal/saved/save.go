@@ -3,10 +3,10 @@ package saved
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kwait/kwait/internal/kube"
@@ -24,8 +24,8 @@ const (
 type Ending struct {
 	Question
 	Summary *resolver.Summary
-	// Client is nil if the cluster was never reached.
-	Client *kube.Client
+	// Clients are by context. There are none if the wait never began.
+	Clients map[string]*kube.Client
 	// Reports are further files, by name.
 	Reports map[string]string
 	// Gaps say what the reports lack.
@@ -45,13 +45,10 @@ func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err er
 		wait.Gaps = append(wait.Gaps, text.Count(more, "more unfinished target"))
 	}
 	files := map[string][]byte{}
-	if ending.Client != nil {
-		found := fetch(ctx, ending.Client, flatten(wait.Targets), ending.LogLines)
-		files = found.logs
-		wait.Gaps = append(wait.Gaps, found.gaps...)
-		if more := addObjects(files, found.objects); more > 0 {
-			wait.Gaps = append(wait.Gaps, fmt.Sprintf("%s past 32 MiB", text.Count(more, "object")))
-		}
+	found, gaps := fetchAll(ctx, ending.Clients, flatten(wait.Targets), ending.LogLines)
+	wait.Gaps = append(wait.Gaps, gaps...)
+	if more := addFetched(files, found); more > 0 {
+		wait.Gaps = append(wait.Gaps, fmt.Sprintf("%s past 32 MiB", text.Count(more, "object")))
 	}
 	for name, report := range ending.Reports {
 		files[name] = []byte(report)
@@ -62,19 +59,25 @@ func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err er
 	return wait.Gaps, f.write(wait, files)
 }
 
-// addObjects masks the objects, and puts them in a file for each kind. It counts those for which there is no room.
-func addObjects(files map[string][]byte, objects []*unstructured.Unstructured) (leftOut int) {
+// addFetched adds the logs, and the masked objects in a file for each kind. It counts the objects for which there is no
+// room.
+func addFetched(files map[string][]byte, all []fetched) (leftOut int) {
 	masks, room := redact.Masker{}, maxObjectBytes
-	for _, object := range objects {
-		masks.Mask(object)
-		content, err := yaml.Marshal(object.Object)
-		if err != nil || len(content) > room {
-			leftOut++
-			continue
+	for _, found := range all {
+		for name, log := range found.logs {
+			files[path.Join(found.folder, name)] = log
 		}
-		room -= len(content)
-		name := fileName(strings.ToLower(object.GroupVersionKind().GroupKind().String())) + ".yaml"
-		files[name] = append(append(files[name], "---\n"...), content...)
+		for _, object := range found.objects {
+			masks.Mask(object)
+			content, err := yaml.Marshal(object.Object)
+			if err != nil || len(content) > room {
+				leftOut++
+				continue
+			}
+			room -= len(content)
+			name := path.Join(found.folder, fileName(strings.ToLower(object.GroupVersionKind().GroupKind().String()))+".yaml")
+			files[name] = append(append(files[name], "---\n"...), content...)
+		}
 	}
 	return leftOut
 }

@@ -56,9 +56,6 @@ func NewForClients(clients map[string]client.Client, options Options) (*Resolver
 
 // destinationContext gives the cluster of the Resolver that a parent deploys to.
 func (r *Resolver) destinationContext(to parent.Destination) (string, bool) {
-	name, found := kube.Destinations(r.options.Destinations).Find(to.Name, to.Server)
-	if !found {
-		name, found = to.Name, to.Name != ""
-	}
-	return name, found && r.clients[name] != nil
+	exists := func(name string) bool { return r.clients[name] != nil }
+	return kube.Destinations(r.options.Destinations).ContextOf(to.Name, to.Server, exists)
 }
