@@ -31,6 +31,8 @@ type benchCase struct {
 	targets, size, namespaces int
 	// roundTrip is the delay between the tool and the server and back.
 	roundTrip time.Duration
+	// contexts, unless zero, is the number of contexts in which the same targets are waited for.
+	contexts int
 	// pods and changes are for podsChanging.
 	pods, changes int
 	parents       parents
@@ -49,6 +51,10 @@ var cases = []benchCase{
 	{
 		name: "far-latency", title: "The same, from the last one ready to exit", situation: lastOneLate,
 		kinds: []kind{deployment, service, configMap}, targets: 30, roundTrip: far,
+	},
+	{
+		name: "contexts-50", title: "30 objects in each of 50 contexts, 100 ms away",
+		kinds: []kind{deployment, service, configMap}, targets: 30, roundTrip: far, contexts: 50,
 	},
 	{name: "100", title: "100", targets: 100},
 	{name: "spread-100", title: "100 in 20 namespaces", targets: 100, namespaces: 20},
@@ -88,7 +94,7 @@ func (c benchCase) shrunk() benchCase {
 	c.targets, c.namespaces = min(c.targets, max(c.targets/1000, 3)), min(c.namespaces, 2)
 	c.size = c.targets + others
 	c.pods, c.changes = min(c.pods, 3), min(c.changes, 4)
-	c.parents.branches = min(c.parents.branches, 2)
+	c.parents.branches, c.contexts = min(c.parents.branches, 2), min(c.contexts, 2)
 	c.title = c.name + ", shrunk"
 	return c
 }
@@ -97,7 +103,7 @@ func (c benchCase) hasParents() bool { return c.parents != parents{} }
 
 func (c benchCase) fits(t tool) bool {
 	switch {
-	case c.situation == podsChanging, c.hasParents(): // no other tool watches pods or follows children
+	case c.situation == podsChanging, c.hasParents(), c.contexts > 0: // no other tool does any of these
 		return t.name == subject
 	case t.name == floor: // a list does not wait
 		return c.situation == allReady
@@ -162,6 +168,9 @@ func (s *stage) measure(ctx context.Context, t tool, limit time.Duration) (sampl
 	args := s.args(t)
 	runAt := func(roundTrip time.Duration) runFunc {
 		return func(ctx context.Context) (sample, error) {
+			if s.contexts > 0 {
+				return s.runInContexts(ctx, roundTrip, args, limit)
+			}
 			if s.roundTrip > 0 {
 				return s.runThroughProxy(ctx, roundTrip, t.name, args, limit)
 			}

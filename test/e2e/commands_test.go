@@ -40,6 +40,9 @@ var commands = map[string]command{
 	"requests":   usage("requests MAX", 1, requests),
 	"watching":   usage("watching RESOURCE", 1, watching),
 	"fault":      usage("fault STATUS|hang|hold RESOURCE... | no-streaming | clear", 1, fault),
+	"install":    usage("install PROGRAM", 1, install),
+
+	"second-cluster": usage("second-cluster", 0, secondCluster),
 }
 
 func usage(text string, minArgs int, run func(*testscript.TestScript, []string)) command {
