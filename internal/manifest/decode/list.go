@@ -42,11 +42,11 @@ func (d document) whole() document {
 // outline gives the document with null for each item, and with every line where it was.
 func (d document) outline() document {
 	return d.joinItems(func(item []byte) []byte {
-		null := []byte("null")
+		empty := []byte("null")
 		if !d.maybeJSON {
-			null = item[:bytes.IndexByte(item, '-')+1]
+			empty = item[:bytes.IndexByte(item, '-')+1]
 		}
-		return slices.Concat(null, bytes.Repeat(newline, bytes.Count(item, newline)))
+		return slices.Concat(empty, bytes.Repeat(newline, bytes.Count(item, newline)))
 	})
 }
 

@@ -20,6 +20,9 @@ type node struct {
 	line int
 }
 
+// null stands for every absent field. Nothing changes it.
+var null = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+
 func newNode(from *yaml.Node) node {
 	return node{Node: from, line: from.Line}
 }
@@ -70,7 +73,7 @@ func (n node) get(key string) node {
 	if field, found := n.lookup(key); found {
 		return field
 	}
-	return node{Node: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, line: n.line}
+	return node{Node: &null, line: n.line}
 }
 
 func (n node) isScalar() bool {
