@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta/testrestmapper"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // BuiltInMapper knows the built-in kinds.
@@ -22,6 +23,19 @@ func (s *Server) Serve(kind schema.GroupVersionKind, scope meta.RESTScope) {
 
 // Discovery knows the built-in kinds, and the custom ones served so far.
 func (s *Server) Discovery() meta.RESTMapper { return mapper{BuiltInMapper(), s} }
+
+// AsClient gives the server as a whole client, whose methods for writing must not be called.
+func (s *Server) AsClient() client.Client { return readingClient{Server: s} }
+
+type readingClient struct {
+	*Server
+	unimplemented
+}
+
+// unimplemented is a level deeper than Server, so that the methods of both do not clash.
+type unimplemented struct{ client.Client }
+
+func (c readingClient) RESTMapper() meta.RESTMapper { return c.Discovery() }
 
 type mapper struct {
 	meta.RESTMapper

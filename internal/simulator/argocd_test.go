@@ -49,9 +49,13 @@ func (a *applicationActor) apply(v version, by applier) {
 	}
 	a.inSpec = v
 	a.changeSpec(by)
+	destination := fields{"server": "https://kubernetes.default.svc", "namespace": a.node.namespace}
+	if a.node.isRemote {
+		destination = fields{"name": edge, "namespace": edge}
+	}
 	a.spec = fields{
 		"project": "default", "source": a.source(), "syncPolicy": fields{"automated": fields{"prune": !a.node.hasLeftover}},
-		"destination": fields{"server": "https://kubernetes.default.svc", "namespace": a.node.namespace},
+		"destination": destination,
 	}
 	a.writeWhole()
 }
@@ -170,7 +174,7 @@ func (a *applicationActor) compare(v version, source fields) {
 	}
 	if a.node.hasLeftover {
 		status = "OutOfSync"
-		resources = append(resources, resourceStatus("ConfigMap", a.node.namespace, "leftover", fields{"status": status, "requiresPruning": true}))
+		resources = append(resources, resourceStatus("ConfigMap", a.node.childNamespace(), "leftover", fields{"status": status, "requiresPruning": true}))
 	}
 	a.compared = v
 	a.patch(fields{

@@ -63,10 +63,10 @@ func (w *wait) decides(n *node) bool {
 	return w.isNamed(n) || n.kind != job || n.parent.kind != application
 }
 
-// isDenied tells that the wait has no right to the node, or to something on the way to it.
+// isDenied tells that the wait cannot read the node, or something on the way to it.
 func (w *wait) isDenied(n *node) bool {
 	hides := func(above *node) bool { return above.kind == w.denied || above.hasShard && w.denied == shard }
-	return n.kind == w.denied || n.anyAbove(hides) || n.kind == webhook && w.denied == "EndpointSlice"
+	return n.kind == w.denied || w.isElsewhere(n) || n.anyAbove(hides) || n.kind == webhook && w.denied == "EndpointSlice"
 }
 
 // isDeniedPods holds too if the wait cannot tell whose the pods are.
@@ -204,7 +204,7 @@ func (w *wait) checkPass() []violation {
 		switch {
 		case w.isExcused(n):
 		case w.isDenied(n):
-			if !w.ever(n, ready, from, w.end) && !w.warns(warning.Unread, warning.OwnerUnread) && !w.tellsOfRefusal() {
+			if !w.ever(n, ready, from, w.end) && !w.warns(warning.Unread, warning.OwnerUnread, warning.OtherCluster) && !w.tellsOfRefusal() {
 				return w.broke("1 pass with no word of a refusal", "%s was not ready, and could not be read", n)
 			}
 		case !w.ever(n, ready, from, w.end):
@@ -216,7 +216,7 @@ func (w *wait) checkPass() []violation {
 		}
 	}
 	for _, n := range w.nodes {
-		isListed := func(s resolver.Skipped) bool { return s.ResourceIdentifier == idOf(n) }
+		isListed := func(s resolver.Skipped) bool { return s.ResourceIdentifier == w.idOf(n) }
 		isPassedOver := n.skipped && n.anyAbove(w.isNamed) && !w.isDenied(n) && !w.isExcused(n) && w.always(n, applied, from, w.end)
 		if isPassedOver && !w.ever(n, removed, 0, w.end) && !slices.ContainsFunc(w.summary.Skipped, isListed) {
 			return w.broke("1 pass with no word of a skipped child", "%s is not in the summary", n)
@@ -349,7 +349,7 @@ func (w *wait) checkCause() []violation {
 	n, result := troubled[0], w.summary.Resources[0]
 	for m, end := range w.during(w.start, w.end) {
 		wasSeen := w.showsTrouble(m, n) && w.hasTimeToSee(m.at, min(end, w.end))
-		if n.fate == crashes && wasSeen && !w.isNamed(n) && (result.Cause == nil || !slices.Contains(result.Cause.Path, idOf(n))) {
+		if n.fate == crashes && wasSeen && !w.isNamed(n) && (result.Cause == nil || !slices.Contains(result.Cause.Path, w.idOf(n))) {
 			return w.broke("2 failure of a "+w.named[0].kind+" with another cause", "%s crashed, but the cause is %v", n, result.Cause)
 		}
 	}
@@ -595,7 +595,7 @@ func (w *wait) hasOneOutcome() bool {
 		}
 		return true
 	}
-	hasExcuse := w.denied != "" || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.isAdded || w.isExcused(n) })
+	hasExcuse := slices.ContainsFunc(w.nodes, func(n *node) bool { return w.isDenied(n) || n.isAdded || w.isExcused(n) })
 	return outcome == resolver.OutcomeFailed && !w.isGood() && !hasExcuse
 }
 
@@ -619,7 +619,7 @@ func (w *wait) checkRequests() []violation {
 		})
 	}
 	counts := map[apitest.Request]int{}
-	for _, request := range w.requests {
+	for _, request := range slices.Concat(w.requests, w.edge.Requests) {
 		key := apitest.Request{Kind: request.Kind, Namespace: request.Namespace}
 		if counts[key]++; counts[key] > names*reads && !isNarrowed(key.Kind.Kind) {
 			return w.broke("6 too many requests", "more than %d for %s in %q", names*reads, key.Kind, key.Namespace)

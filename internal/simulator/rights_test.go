@@ -39,9 +39,10 @@ var servedKinds = sync.OnceValue(func() argument.Catalog {
 // roles gives what kwait rbac prints for the wait, on the cluster as the wait left it. It reports false if kwait rbac
 // says that they do not cover everything.
 func (w *wait) roles() (roles []rbac.Role, isComplete bool) {
-	finder := rbac.Finder{Reader: w.server, Kinds: servedKinds(), Children: true, IsSkipped: func(target.ID) bool { return false }}
+	finder := rbac.Finder{Reader: w.hub, Kinds: servedKinds(), Children: true, IsSkipped: func(target.ID) bool { return false }}
 	var targets []rbac.Target
 	for _, wanted := range w.targets {
+		wanted.ID.Context = ""
 		if kind, err := servedKinds().Lookup(wanted.ID.GroupKind, ""); err == nil {
 			targets = append(targets, rbac.Target{Target: wanted, Kind: kind})
 		}

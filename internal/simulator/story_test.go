@@ -38,6 +38,8 @@ type story struct {
 	faults                  []fault
 	// orLater tells that the wanted commit is never fetched. Ours is then a descendant with the same content.
 	orLater bool
+	// knowsEdge tells that the wait is given the second cluster, and faultsOnEdge that the faults are that one's.
+	knowsEdge, faultsOnEdge bool
 	// denied is a kind that the wait has no right to.
 	denied string
 	twin   twin
@@ -118,6 +120,8 @@ type deployerHabits struct {
 	// refreshes is how often an Application's status is written with no news.
 	refreshes   time.Duration
 	hasLeftover bool
+	// isRemote tells that an Application deploys to the second cluster.
+	isRemote bool
 	// isAdded tells that an ApplicationSet generates it only from our commit on.
 	isAdded bool
 }
@@ -233,6 +237,7 @@ func newStory(seed uint64, plain map[choiceKey]bool) *story {
 	case s.options.Once:
 	case len(s.faults) > 0 && c.chance("wait", "again without the faults", 25):
 		s.twin = withoutFaults
+	case slices.ContainsFunc(s.nodes, s.isElsewhere):
 	case len(s.nodes) > len(s.roots) && s.denied == "" && s.later.after == 0 && c.chance("wait", "again naming the children", 15):
 		s.twin = namingChildren
 	}
@@ -325,6 +330,7 @@ func (s *story) chooseDeployer(n *node) {
 		n.patience = pick(c, n.name, "waits", 0, 40*second)
 		n.cannotBuild = c.chance(n.name, "does not build", 4)
 	case application:
+		n.isRemote = c.chance(n.name, "remote", 15)
 		n.refreshes = pick(c, n.name, "refreshes", 0, 0, 7*second)
 		n.cannotBuild, n.retries = c.chance(n.name, "does not build", 5), c.chance(n.name, "retries", 60)
 		n.couldNotBuild = !s.isInstall && c.chance(n.name, "did not build", 5)
@@ -339,7 +345,7 @@ func (s *story) chooseDeployer(n *node) {
 		helm: {{preHook, postHook, postHook}, {postHook}}, application: {{preHook, syncHook, postHook}},
 	}[n.kind] {
 		if name := n.name + "h" + strconv.Itoa(i+1); c.chance(name, "exists", 55) {
-			hook := s.add(n, job, name, n.namespace)
+			hook := s.add(n, job, name, n.childNamespace())
 			hook.role = pick(c, name, "role", roles...)
 			if n.retries && hook.fate == crashes {
 				hook.fate = pick(c, name, "then", crashes, crashesOnce)
@@ -352,10 +358,12 @@ func (s *story) addChildren(n *node) {
 	c, kinds := s.choices, childKinds[n.kind]
 	if n.depth() >= 2 {
 		kinds = workloadKinds
+	} else if n.isRemote {
+		kinds = childKinds[helm]
 	}
 	for i, percent := range []uint64{100, 40, 10} {
 		if name := n.name + strconv.Itoa(i+1); i == 0 || c.chance(name, "exists", percent) {
-			s.add(n, pick(c, name, "kind", kinds...), name, n.namespace)
+			s.add(n, pick(c, name, "kind", kinds...), name, n.childNamespace())
 		}
 	}
 	// A few stories are wide, so that a request for each object shows. Their extra children turn ready one by one.
@@ -372,7 +380,7 @@ func (s *story) addChildren(n *node) {
 }
 
 func (s *story) addPlain(parent, n *node) *node {
-	n.parent, n.namespace, n.index, n.fate, n.replicas = parent, parent.namespace, len(s.nodes), healthy, 1
+	n.parent, n.namespace, n.index, n.fate, n.replicas = parent, parent.childNamespace(), len(s.nodes), healthy, 1
 	n.isExtra = true
 	s.nodes, parent.children = append(s.nodes, n), append(parent.children, n)
 	return n
@@ -411,6 +419,11 @@ func (s *story) chooseWait() {
 
 	if s.orLater = slices.ContainsFunc(s.roots, (*node).isGitOps) && c.chance("wait", "--or-later", 10); s.orLater {
 		o.IsAncestor = isAncestor
+	}
+
+	if slices.ContainsFunc(s.nodes, func(n *node) bool { return n.isRemote }) {
+		s.knowsEdge = !c.chance("wait", "not given the second cluster", 20)
+		s.faultsOnEdge = s.knowsEdge && c.chance("wait", "faults in the second cluster", 60)
 	}
 
 	first := s.roots[0]
@@ -496,6 +509,9 @@ func (s *story) addFault(subject string, f fault) {
 	}
 }
 
+// isElsewhere tells that the node is in a cluster that the wait is not given.
+func (s *story) isElsewhere(n *node) bool { return n.namespace == edge && !s.knowsEdge }
+
 func (f fault) refuses() bool { return f.what == forbidden || f.what == notFound || f.what == restart }
 
 func (n *node) isWorkload() bool { return slices.Contains(workloadKinds, n.kind) }
@@ -505,6 +521,16 @@ func (n *node) isGitOps() bool {
 }
 
 func (n *node) changesManifest() bool { return !n.unchanged && (!n.isGitOps() || n.link == bySpec) }
+
+// edge names the second cluster, and the one namespace that is there.
+const edge = "edge"
+
+func (n *node) childNamespace() string {
+	if n.isRemote {
+		return edge
+	}
+	return n.namespace
+}
 
 func (n *node) depth() int {
 	if n.parent == nil {

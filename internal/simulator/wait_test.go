@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kwait/kwait/internal/apitest"
 	"github.com/kwait/kwait/pkg/manifest"
@@ -37,7 +38,8 @@ type wait struct {
 	// faults are the story's, or none.
 	faults []fault
 
-	server   *apitest.Server
+	hub, edge *apitest.Server
+	// requests are those to the first cluster.
 	requests []apitest.Request
 	events   []resolver.Event
 	summary  *resolver.Summary
@@ -58,20 +60,30 @@ func newWait(s *story, h *history, which twin) *wait {
 		})
 	}
 	for _, n := range w.named {
-		w.targets = append(w.targets, s.targetOf(n, n.byName && which != namingChildren))
+		wanted := s.targetOf(n, n.byName && which != namingChildren)
+		wanted.ID.Context = s.idOf(n).Context
+		w.targets = append(w.targets, wanted)
 	}
 	return w
 }
 
-func idOf(n *node) target.ID {
+// hub names the first cluster, in a wait on two.
+const hub = "hub"
+
+func (s *story) idOf(n *node) target.ID {
 	id := target.ID{GroupKind: kindOf(n.kind).GroupKind(), Namespace: n.namespace, Name: n.name}
 	switch n.kind {
 	case helm:
-		return target.HelmRelease(n.namespace, n.name).ID
+		id = target.HelmRelease(n.namespace, n.name).ID
 	case application, applicationSet:
 		id.Namespace = argoNamespace
 	case webhook:
 		id.Namespace = ""
+	}
+	if s.knowsEdge && id.Namespace == edge {
+		id.Context = edge
+	} else if s.knowsEdge {
+		id.Context = hub
 	}
 	return id
 }
@@ -91,17 +103,17 @@ func isAncestor(ctx context.Context, ancestor, descendant string) (bool, error) 
 func (s *story) targetOf(n *node, byName bool) target.Target {
 	switch {
 	case n.kind == helm:
-		return target.Target{ID: idOf(n), Revisions: strings.Fields(n.revision)}
+		return target.Target{ID: s.idOf(n), Revisions: strings.Fields(n.revision)}
 	case n.isGitOps() && s.orLater:
-		return target.Target{ID: idOf(n), Revisions: []string{neverFetched}}
+		return target.Target{ID: s.idOf(n), Revisions: []string{neverFetched}}
 	case n.isGitOps():
-		return target.Target{ID: idOf(n), Revisions: []string{commit(ours)}}
+		return target.Target{ID: s.idOf(n), Revisions: []string{commit(ours)}}
 	case byName && n.bySelector:
-		id := idOf(n)
+		id := s.idOf(n)
 		id.Name = ""
 		return target.Target{ID: id, Selector: &target.Selector{Labels: "app=" + n.name}}
 	case byName:
-		return target.Target{ID: idOf(n)}
+		return target.Target{ID: s.idOf(n)}
 	}
 	targets, err := manifest.FromObjects(nil, &unstructured.Unstructured{Object: manifestOf(n, ours)})
 	utilruntime.Must(err)
@@ -121,37 +133,41 @@ func (w *wait) run(t *testing.T) {
 		}
 	}()
 	synctest.Test(t, func(*testing.T) {
-		w.server = newServer(w.latency, w.denied)
+		w.hub, w.edge = newServer(w.latency, w.denied), newServer(w.latency, w.denied)
 		ctx, stop := context.WithCancel(context.Background())
 		defer stop()
 		steps := w.script()
-		begun := slices.IndexFunc(steps, func(s scriptStep) bool { return s.at > w.start })
-		if begun < 0 {
-			begun = len(steps)
+		for ; len(steps) > 0 && steps[0].at <= w.start; steps = steps[1:] {
+			steps[0].do()
 		}
-		for _, s := range steps[:begun] {
-			s.do()
-		}
-		w.server.Compact()
 		time.Sleep(time.Until(w.deployed.Add(w.start)))
-		go w.play(ctx, steps[begun:])
+		go w.play(ctx, steps)
 
 		limited, cancel := context.WithTimeout(context.Background(), w.timeout)
 		defer cancel()
-		for event := range resolver.New(w.server, w.server.Discovery(), w.options).WaitForTargets(limited, w.targets) {
+		for event := range w.resolver().WaitForTargets(limited, w.targets) {
 			w.events, w.summary = append(w.events, event), event.Summary
 		}
 		w.end = w.start + w.summary.Elapsed
 		stop()
 		synctest.Wait()
-		if open := w.server.Watching(apitest.AllKinds); len(open) > 0 {
-			w.leak = fmt.Sprint(len(open), " watches are still open")
+		for _, server := range []*apitest.Server{w.hub, w.edge} {
+			if open := server.Watching(apitest.AllKinds); len(open) > 0 {
+				w.leak = fmt.Sprint(len(open), " watches are still open")
+			}
 		}
-		// kwait rbac reads the cluster next, with all rights.
-		w.server.With(func() {
-			w.requests, w.server.Faults, w.server.Delays, w.server.OnRequest = w.server.Requests, nil, nil, nil
-		})
+		// kwait rbac reads the first cluster next, with all rights.
+		w.hub.With(func() { w.requests, w.hub.Faults, w.hub.Delays, w.hub.OnRequest = w.hub.Requests, nil, nil, nil })
 	})
+}
+
+func (w *wait) resolver() *resolver.Resolver {
+	if !w.knowsEdge {
+		return resolver.New(w.hub, w.hub.Discovery(), w.options)
+	}
+	r, err := resolver.NewForClients(map[string]client.Client{hub: w.hub.AsClient(), edge: w.edge.AsClient()}, w.options)
+	utilruntime.Must(err)
+	return r
 }
 
 func newServer(latency time.Duration, denied string) *apitest.Server {
@@ -165,7 +181,7 @@ func newServer(latency time.Duration, denied string) *apitest.Server {
 	}
 	server.Delays[apitest.AllKinds] = latency
 	if denied != "" {
-		for _, namespace := range []string{"", "shop", "store", argoNamespace} {
+		for _, namespace := range []string{"", "shop", "store", argoNamespace, edge} {
 			server.Faults[denied+" in "+namespace] = errForbidden
 		}
 	}
@@ -193,10 +209,17 @@ const refusesAfterRestart = 400 * ms
 
 // script gives the writes and the faults in their order.
 func (w *wait) script() []scriptStep {
-	server := w.server
 	steps := make([]scriptStep, 0, len(w.writes)+8)
 	for _, next := range w.writes {
+		server := w.hub
+		if next.object.GetNamespace() == edge {
+			server = w.edge
+		}
 		steps = append(steps, scriptStep{next.at, func() { server.Write(next.verb, next.object) }})
+	}
+	server := w.hub
+	if w.faultsOnEdge {
+		server = w.edge
 	}
 	for i, f := range w.faults {
 		begin, end := func() { server.Fail(faultErrors[f.what], f.kind) }, func() { server.Fail(nil, f.kind) }
