@@ -53,6 +53,8 @@ const (
 	lost
 	// overtaken tells that it has gone on to a later release.
 	overtaken
+	// hasLaterChart tells that the chart of a HelmRelease has been built from a later commit.
+	hasLaterChart
 	// working tells that the pods of its present template are ready, whichever release that is.
 	working
 	// removed tells that its parent has deleted it, to make it anew.
@@ -71,7 +73,7 @@ func (f facts) when(condition bool) facts {
 
 func (f facts) String() string {
 	var names []string
-	for i, name := range strings.Fields("applied ready settled drained shown coming broken lost overtaken working removed") {
+	for i, name := range strings.Fields("applied ready settled drained shown coming broken lost overtaken hasLaterChart working removed") {
 		if f.has(1 << i) {
 			names = append(names, name)
 		}

@@ -367,5 +367,5 @@ func (h *helmReleaseActor) facts() facts {
 	isAsked := h.wanted() >= ours || h.exists() && h.node.link == byCommit && h.repo.head >= ours
 	return applied.when(isAsked) | drained | shown.when(h.isShown) | ready.when(h.isReleased) |
 		settled.when(h.isReleased && h.isHealthy() && h.attempted == h.wanted()) | lost.when(h.isStalled && h.attempted == ours && h.status["observedGeneration"] == h.seen) |
-		overtaken.when(h.attempted == later)
+		overtaken.when(h.attempted == later) | hasLaterChart.when(h.built == later)
 }

@@ -271,18 +271,18 @@ func (w *wait) isExcused(n *node) bool {
 // isJudgedOnLater tells that a nested deployer above the node was not seen at our commit, so that the later one does
 // as well.
 func (w *wait) isJudgedOnLater(n *node) bool {
-	return n.anyAbove(func(p *node) bool {
-		if !p.isGitOps() || p.parent == nil {
-			return false
+	return n.anyAbove(func(p *node) bool { return p.isGitOps() && p.parent != nil && !w.wasSeenBefore(p, overtaken) })
+}
+
+// wasSeenBefore tells that the wait could see a nested deployer at our commit before it came to have those facts.
+func (w *wait) wasSeenBefore(n *node, movedOn facts) bool {
+	end := w.first(n, movedOn, 0, forever)
+	for m := range w.during(w.start, end-ms) {
+		if m.of(n).has(shown) && w.isShown(m, n) {
+			return w.hasTimeToSee(m.at, end)
 		}
-		movedOn := w.first(p, overtaken, 0, forever)
-		for m := range w.during(w.start, movedOn) {
-			if m.of(p).has(shown) && w.isShown(m, p) {
-				return !w.hasTimeToSee(m.at, movedOn)
-			}
-		}
-		return true
-	})
+	}
+	return false
 }
 
 func (w *wait) warns(codes ...warning.Code) bool {
@@ -497,8 +497,12 @@ func (w *wait) isShown(m moment, n *node) bool {
 
 // isReplaced tells that a later commit has given a nested deployer another spec or chart.
 func (w *wait) isReplaced(m moment, n *node) bool {
-	if !n.isGitOps() || n.parent == nil || !m.of(n.root()).has(overtaken) {
+	if !n.isGitOps() || n.parent == nil {
 		return false
+	}
+	if !m.of(n.root()).has(overtaken) {
+		// A later commit does as well as ours only once the root has reached it.
+		return m.of(n).has(hasLaterChart) && !w.wasSeenBefore(n, hasLaterChart)
 	}
 	return n.kind == helmRelease && n.link == byCommit || w.later.fate != "" && n.link != byCommit
 }

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -58,6 +59,15 @@ func explain(t *testing.T, s *story, found violation) string {
 	return fmt.Sprintf("property %s: %s\nseed %d, shrunk:\n%s%s", found.kind, found.detail, s.choices.seed, s, found.wait.timeline())
 }
 
+// defaultStories takes under a minute of one core. The race detector makes a story about ten times as slow.
+func defaultStories() uint64 {
+	info, _ := debug.ReadBuildInfo()
+	if testing.Short() || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 300
+	}
+	return 3000
+}
+
 func TestStories(t *testing.T) {
 	if *oneSeed > 0 {
 		s := newStory(*oneSeed, nil)
@@ -68,14 +78,11 @@ func TestStories(t *testing.T) {
 		}
 		return
 	}
-	if *stories == 0 {
-		t.Skip("run it with make simulate")
-	}
-	// The heap is small and short-lived, so the default would spend a third of the time on collections.
+	// The heap is small and short-lived, so the default would collect far too often.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
 
 	var results tally
-	began, count := time.Now(), *stories
+	began, count := time.Now(), cmp.Or(*stories, defaultStories())
 	failFast := flag.Lookup("test.failfast").Value.String() == "true"
 	var taken atomic.Uint64
 	var workers sync.WaitGroup
@@ -91,6 +98,9 @@ func TestStories(t *testing.T) {
 	workers.Wait()
 	t.Logf("%d stories in %s: %v", count, time.Since(began).Round(second), results.outcomes)
 	results.report(t)
+	if count >= 300 && len(results.outcomes) < 3 && !t.Failed() {
+		t.Error("the stories reach too few outcomes to show anything")
+	}
 }
 
 type tally struct {
