@@ -362,7 +362,7 @@ func (w *wait) mayFailAt(end time.Duration) bool {
 		if w.ever(n, lost, 0, end) && w.decides(n) || isSuperseded {
 			return true
 		}
-		if w.later.fate == crashes && w.first(n, overtaken, 0, end)+grace < end && w.isJudgedOnLater(n) {
+		if w.later.fate == crashes && w.first(n, overtaken, 0, end)+crashAfter < end && w.isJudgedOnLater(n) {
 			return true
 		}
 		hasLasted := w.first(n, broken, 0, end)+grace-second <= end && w.ever(n, broken, end-w.sight()-slack, end)
@@ -379,6 +379,9 @@ func (w *wait) holderAt(held *node, end time.Duration) *node {
 	for _, n := range w.nodes {
 		if n.role == migration && n.parent.hasty && n.parent != held.parent && !w.isNamed(n) {
 			continue // The Jobs of an operator's resource that says it is ready count only for its own workloads.
+		}
+		if w.isNamed(n) && w.idOf(n).Context != w.idOf(held).Context {
+			continue // The targets of different clusters do not wait for each other.
 		}
 		// A node that was on its way for only a moment may not have been seen.
 		since := w.first(n, coming, max(end-grace+second, w.start), end)

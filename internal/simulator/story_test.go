@@ -368,13 +368,14 @@ func (s *story) addChildren(n *node) {
 	}
 	// A few stories are wide, so that a request for each object shows. Their extra children turn ready one by one.
 	if n.parent == nil && n.kind != applicationSet && decide(c, choiceKey{n.name, "wide"}, false, func(random uint64) bool { return random%200 == 0 }) {
-		for i := range 20 {
+		noProbe := c.chance(n.name, "wide with no probes", 30)
+		for i := range 30 {
 			name, parent := fmt.Sprint(n.name, "w", i), n
 			if n.kind == kustomization {
-				parent = s.addPlain(n, &node{kind: kustomization, name: name + "k", delay: time.Duration(i) * 300 * ms})
+				parent = s.addPlain(n, &node{kind: kustomization, name: name + "k", delay: time.Duration(i) * 150 * ms})
 				parent.link = bySpec
 			}
-			s.addPlain(parent, &node{kind: deployment, name: name, takes: time.Duration(i) * 300 * ms})
+			s.addPlain(parent, &node{kind: deployment, name: name, noProbe: noProbe, takes: time.Duration(i) * 150 * ms})
 		}
 	}
 }
