@@ -63,7 +63,7 @@ download() {
 		curl --fail --silent --show-error --location --retry 3 --connect-timeout 30 --speed-time 60 \
 			--output "$work/$1" "$release/$1"
 	elif has wget; then
-		wget -q -T 60 -O "$work/$1" "$release/$1"
+		wget -q -O "$work/$1" "$release/$1"
 	else
 		fail "neither curl nor wget is installed"
 	fi || fail "cannot download $release/$1"
