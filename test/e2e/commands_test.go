@@ -38,6 +38,7 @@ var commands = map[string]command{
 	"account":    usage("account NAME [CLUSTERROLE...]", 1, account),
 	"mutate":     usage("mutate PATCH", 1, mutate),
 	"requests":   usage("requests MAX", 1, requests),
+	"guide":      usage("guide PAGE TEXT", 2, guide),
 	"watching":   usage("watching RESOURCE", 1, watching),
 	"fault":      usage("fault STATUS|hang|hold RESOURCE... | no-streaming | clear", 1, fault),
 	"install":    usage("install PROGRAM", 1, install),

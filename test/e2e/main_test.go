@@ -52,6 +52,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata", WorkdirRoot: work, RequireUniqueNames: true, Cmds: commands,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("CHECKOUT", checkout)
 			env.Setenv("EXAMPLES", filepath.Join(checkout, "examples"))
 			env.Setenv("CHART", filepath.Join(checkout, "test", "e2e", "testdata", "chart"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
