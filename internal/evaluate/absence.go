@@ -11,7 +11,8 @@ import (
 	"github.com/kwait/kwait/pkg/warning"
 )
 
-// isReadable lets a watch's data stand through a blip. A poll that fails has missed a whole interval.
+// isReadable reports whether what has been read can still be used. A watch's data outlasts a brief fault. A poll's data
+// does not, since a poll that fails has missed a whole interval.
 func isReadable(source Access, read bool) bool {
 	switch source.State {
 	case Forbidden:
@@ -23,7 +24,7 @@ func isReadable(source Access, read bool) bool {
 	}
 }
 
-// unreadable gives the verdict when there is nothing to go by.
+// unreadable gives the verdict on an object that has not been read, or whose data can no longer be used.
 func (e *evaluation) unreadable(source Access) status.Verdict {
 	e.generation.ready.stability = stabilityState{}
 	forbidden := source.State == Forbidden && source.Persistent
@@ -44,7 +45,8 @@ func (e *evaluation) unreadable(source Access) status.Verdict {
 	}
 }
 
-// MayAssumeExistence tells whether a target can pass unread: that it exists is all that reading it would tell.
+// MayAssumeExistence reports whether a target may pass without being read, because a read would show only that it
+// exists.
 func (p *Policy) MayAssumeExistence(spec *Spec) bool {
 	if !p.mayAssume() || p.StatusFunc != nil || p.StatusFuncs[spec.ID.GroupKind] != nil {
 		return false
@@ -78,7 +80,7 @@ func (e *evaluation) absent() status.Verdict {
 	return verdict
 }
 
-// notFound says where it was looked for, so that a typo shows.
+// notFound names the namespace and the context in which the object was looked for, so that a typo shows.
 func (e *evaluation) notFound(message string) status.Verdict {
 	if e.Source.KindMissing {
 		message = fmt.Sprintf("the kind %s is not served, so its CRD may be missing", e.ID.GroupKind)

@@ -76,7 +76,7 @@ func (e *evaluation) awaitAutoscaler() hold {
 		return waiting
 	}
 
-	// Its controller looks every 15 seconds by default, and may have last looked before the workload was there.
+	// An autoscaler's controller runs every 15 seconds by default, and may have last run before the workload existed.
 	changed := workload.Latest(e.snapshot.created, autoscaler.written)
 	if !autoscaler.statusWritten.After(changed) && e.isWithin(changed, e.Policy.Grace) {
 		return waiting

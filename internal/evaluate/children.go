@@ -90,7 +90,7 @@ func (e *evaluation) judgeByChildren(verdict status.Verdict, children []parent.C
 			result = nil // It has yet to be evaluated under the terms that its parent sets now.
 		}
 		level := concernOf(child, result)
-		// Of the owned objects that only explain, the last is the furthest down.
+		// Among owned objects that only explain the parent, prefer the last, which is the furthest down the tree.
 		if level > gravest || level == gravest && level != noConcern && child.Role > parent.Owned {
 			worst, worstResult, gravest = child, result, level
 		}
@@ -129,7 +129,7 @@ func (e *evaluation) blame(verdict status.Verdict, child *parent.Child, result *
 	if beneath := result.Cause; beneath != nil {
 		cause.Path, cause.message = append(cause.Path, beneath.Path...), beneath.message
 	}
-	// What is merely on its way does not explain a failure, nor say more than the parent's own pods.
+	// A child that is merely in progress does not explain a failure, and says less than a fault in the parent's pods.
 	if !cause.isFault && (verdict.Status == status.Failed || e.object.pods.problem().IsFault()) {
 		return verdict
 	}
@@ -153,7 +153,7 @@ func (e *evaluation) blame(verdict status.Verdict, child *parent.Child, result *
 	return verdict
 }
 
-// inheritWarnings is for a parent whose children are all ready. It is no surer than they are.
+// inheritWarnings gives a parent whose children are all ready their warnings, since its pass rests on theirs.
 func (e *evaluation) inheritWarnings() {
 	var refused []string
 	known := map[Warning]bool{} // Several children may lead to one resource.
@@ -181,7 +181,7 @@ func (e *evaluation) warnOfUnread(subjects []string) {
 	}
 }
 
-// Inherit makes a parent's diagnosis of that of its cause, with the path to it.
+// Inherit makes a parent's diagnosis from that of the child that is its cause, by adding the path to that child.
 func Inherit(above target.ID, child *Result, cause *Cause, inherited status.Diagnosis) *status.Diagnosis {
 	if child.Cause != nil {
 		inherited.Cause = PathText(above) + pathArrow + inherited.Cause // It begins with the rest of the path.

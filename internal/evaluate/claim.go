@@ -7,7 +7,8 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-// excuseUnusedClaim passes a claim that is bound only once a pod uses it. Its StorageClass tells, or else its events.
+// excuseUnusedClaim passes a claim that will be bound only once a pod uses it. The claim's StorageClass shows that, or
+// its Events do if StorageClasses cannot be read.
 func (e *evaluation) excuseUnusedClaim(verdict status.Verdict) status.Verdict {
 	class := e.snapshot.storageClass
 	if verdict.Status == status.Current || verdict.Reason != reason.Unbound || class == "" {

@@ -25,9 +25,10 @@ type Ancestry struct{ Ancestor, Descendant string }
 type commitState struct {
 	// unseen are the versions that have come since the last evaluation. A commit may come and go between two.
 	unseen []*Snapshot
-	// reached are the wanted commit, and all that the deployer has reached after it.
+	// reached holds the wanted commit, and every commit that the deployer has reached after it.
 	reached parent.Commits
-	// ours are the commits that stand for the wanted one, once they are applied. applied is the last version at them.
+	// ours holds the applied commits that stand for the wanted one. applied is the deployer's last version at those
+	// commits, and wasReady tells that this version was ready.
 	ours     parent.Commits
 	applied  *Snapshot
 	wasReady bool
@@ -59,8 +60,8 @@ func (e *evaluation) wantedCommits() parent.Wanted {
 	return parent.Wanted{}
 }
 
-// requireCommit lets no verdict stand, good or bad, that is about another commit than the one wanted. It leaves in
-// e.release the release that is to be judged.
+// requireCommit stops at a deployer that has not reached the wanted commit, since its status, good or bad, is about
+// another commit. It sets e.release to the release that the later stages must judge.
 func (e *evaluation) requireCommit() (status.Verdict, bool) {
 	s := e.snapshot
 	e.release = s.release
@@ -102,7 +103,8 @@ func (e *evaluation) requireCommit() (status.Verdict, bool) {
 // none yet.
 func (e *evaluation) trackCommit(wanted parent.Wanted, s *Snapshot) *parent.Release {
 	state, release := e.object.commit, s.release
-	// A later commit does as well as ours, but only until one has been applied. From then on it overtakes that one.
+	// Any acceptable commit can stand for the wanted one until one of them has been applied. After that, a further
+	// commit overtakes the applied one.
 	match := func(r *parent.Release) parent.Commits {
 		if r == nil {
 			return nil
@@ -228,8 +230,9 @@ func (e *evaluation) awaitDeployer(message string, mayNotAct bool) (status.Verdi
 	return inProgress(reason.OtherRevision, message), true
 }
 
-// requireReporter is for an ApplicationSet, which reports no commit. The first of its Applications that has the wanted
-// one tells which repository and branch that is of, and which commits follow it there.
+// requireReporter stops at an ApplicationSet until one of its Applications reports the wanted commit, since the set
+// itself reports none. That Application shows which repository and branch the commit belongs to, and which commits
+// follow it there.
 func (e *evaluation) requireReporter(wanted parent.Wanted) (status.Verdict, bool) {
 	state := e.object.commit
 	var why string

@@ -13,7 +13,8 @@ import (
 	"github.com/kwait/kwait/internal/writes"
 )
 
-// configFacts is what an object has to do with such configuration. Each part is set for the kinds that it is about.
+// configFacts describes a ConfigMap or a Secret, or a workload or pod that reads one only when it starts. Each field is
+// set only for the kinds that it is about.
 type configFacts struct {
 	// dataHash is a ConfigMap's or a Secret's, and 0 if only its metadata was read. dataWritten is the last write of a
 	// manager that owns nothing but data.
@@ -22,7 +23,7 @@ type configFacts struct {
 	// uses are what a workload or a pod reads when it starts, and podLabels find the workload's pods.
 	uses      []configRef
 	podLabels map[string]string
-	// started is when a pod's longest-running container did.
+	// started is when the pod's longest-running container started.
 	started time.Time
 }
 

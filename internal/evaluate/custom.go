@@ -45,7 +45,8 @@ func (p *Policy) addCustomFacts(s *Snapshot, object *unstructured.Unstructured) 
 	}
 }
 
-// ruleFor gives nil if there is none. One that does not compile has already made the verdict an error.
+// ruleFor gives the rule for a kind, or nil. It drops the error of a rule that does not compile, which the object's
+// verdict already reports.
 func (p *Policy) ruleFor(kind schema.GroupKind) *rulebook.Rule {
 	rule, _ := (*rulebook.Book)(p.Rules).Find(kind)
 	return rule
@@ -69,7 +70,7 @@ func (e *evaluation) distrustOldStatus(verdict status.Verdict) status.Verdict {
 		return verdict
 	}
 
-	// Within one second it is not known which was written first.
+	// Timestamps are whole seconds, so equal times do not show whether the spec or the status was written first.
 	isOlder := s.statusWritten.Before(s.specWritten)
 	patience := min(e.Policy.OperatorDelay, e.Policy.Grace)
 	if isOlder {
@@ -102,7 +103,7 @@ func (e *evaluation) awaitCurrentPods(verdict status.Verdict) status.Verdict {
 	}
 	counts := e.pods.owned.Counts()
 	wanted := counts.Active
-	// With no old pod to replace, it may be meant to have none, as when it hibernates.
+	// With no old pod to replace, the resource may be meant to have no pods at all, as when it hibernates.
 	if e.snapshot.custom.countsPods && e.pods.owned.Draining().Len() > 0 {
 		wanted = max(wanted, int(e.snapshot.workload.Wanted))
 	}

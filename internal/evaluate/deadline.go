@@ -8,7 +8,8 @@ import (
 )
 
 type deadlineState struct {
-	// seenWithin tells that this generation was seen with no ProgressDeadlineExceeded, so that one is its own.
+	// seenWithin tells that this generation was seen without ProgressDeadlineExceeded, so a later one is not left over
+	// from an earlier rollout.
 	seenWithin    bool
 	exceededSince time.Time
 }
@@ -17,7 +18,8 @@ func (d *deadlineState) observe(snapshot *Snapshot) {
 	d.seenWithin = d.seenWithin || snapshot.withinDeadline
 }
 
-// delayProgressDeadline gives the grace to a progress deadline that may be left from an earlier rollout.
+// delayProgressDeadline waits for the grace period before it fails on a progress deadline that may be left over from an
+// earlier rollout.
 func (e *evaluation) delayProgressDeadline(verdict status.Verdict) status.Verdict {
 	state := &e.generation.deadline
 	isDeployments := e.pods.matter && e.snapshot.custom == nil && verdict.Reason == reason.ProgressDeadlineExceeded

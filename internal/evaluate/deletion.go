@@ -11,7 +11,7 @@ import (
 )
 
 type deletionState struct {
-	// gone tells that the object has been seen to be. successor has taken its name since.
+	// gone tells that the object has been seen to be gone. successor is another object that has taken its name since.
 	gone      bool
 	successor *Snapshot
 	remaining diagnose.RemainingPods
@@ -35,8 +35,9 @@ func (s *State) knownUID(spec *Spec) types.UID {
 	}
 }
 
-// observeUnderDelete gives the snapshot if it is of the object that is to go. For a name that is the first object
-// known by it, and another proves it gone. For a selector it is whatever matches, also one that had ceased to.
+// observeUnderDelete gives the snapshot if it shows the object that must be deleted, and nil otherwise. For a named
+// target, that object is the first one known by the name, and another UID proves it gone. For a selector, it is any
+// object that matches, even one that had stopped matching.
 func (s *State) observeUnderDelete(spec *Spec, snapshot *Snapshot) *Snapshot {
 	if spec.Selector != nil {
 		if snapshot != nil {
@@ -90,7 +91,8 @@ func (e *evaluation) judgeDeletion(own status.Verdict) status.Verdict {
 	return verdict
 }
 
-// descriptorOnDelete gives nil for a kind that has no pods, or none that can be found.
+// descriptorOnDelete tells how to find the pods of a deleted object. It gives nil if the kind has no pods that can be
+// found.
 func (s *Spec) descriptorOnDelete() *workload.Descriptor {
 	if s.scalesPods() {
 		return workload.DescribeCustom()

@@ -17,7 +17,7 @@ import (
 	"github.com/kwait/kwait/pkg/warning"
 )
 
-// addRelease reads what an object has to do with Flux or Argo CD.
+// addRelease adds to the snapshot what the object shows of Flux or Argo CD: its release, its artifact or its applier.
 func (p *Policy) addRelease(s *Snapshot, object Object) {
 	if !s.revision.isWanted() {
 		if applier := parent.ApplierOf(object); applier.Name != "" {
@@ -32,7 +32,8 @@ func (p *Policy) addRelease(s *Snapshot, object Object) {
 	if s.release == nil {
 		return
 	}
-	// An Application says with Stale that it has not compared its new spec. Flux says so of any failure.
+	// For an Application, Stale means that Argo CD has not compared the new spec. Flux's objects are Stale after any
+	// failure, so there it does not mean that.
 	isOldSpec := s.ID.GroupKind == parent.Application && s.verdict.Reason == reason.Stale
 	if isOldSpec || s.verdict.Status == status.Unknown {
 		s.release.Stage, s.release.LastSync, s.release.Obstacle = parent.Preparing, nil, ""
@@ -104,8 +105,8 @@ func (e *evaluation) judgeDeployer(verdict status.Verdict) status.Verdict {
 	return verdict
 }
 
-// isOurProblem tells that the wanted commit has caused a deployer's error. With no commit named, the one that has may
-// be about to be replaced.
+// isOurProblem reports whether the wanted commit has caused a deployer's error. If the user named no commit, the commit
+// that caused the error may be about to be replaced, so the error does not count.
 func (e *evaluation) isOurProblem(problem parent.Problem) bool {
 	if len(e.object.commit.reached) > 0 {
 		return problem.Since.IsZero()
@@ -170,7 +171,7 @@ func (e *evaluation) syncWindows() string {
 	return "a sync window of " + PathText(project.ID) + " may be holding it: " + project.syncWindows
 }
 
-// explainByApplier adds, for an object that is not yet its manifest's, the error of what should have applied that.
+// explainByApplier adds the deployer's error to the verdict on an object that does not match its manifest yet.
 func (e *evaluation) explainByApplier(verdict status.Verdict) status.Verdict {
 	if e.snapshot.applier == nil || verdict.Status != status.InProgress {
 		return verdict

@@ -10,8 +10,9 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// ProblemToExplain gives the problem that belongs in the diagnosis, or nil. A pod that is merely starting explains
-// something only if time ran out on it: ours, which it has not if the wait was cut short by a failure, or a Job's own.
+// ProblemToExplain gives the problem that belongs in the diagnosis, or nil. A pod that is merely starting is a cause
+// only if time ran out while it was starting. That is the wait's time, unless another failure cut the wait short, or a
+// Job's own deadline.
 func (r *Result) ProblemToExplain(id target.ID, cutShort bool) *diagnose.Problem {
 	state := r.Verdict.Status
 	if r.Hidden || state == status.Current || state == status.Unknown {
@@ -24,8 +25,8 @@ func (r *Result) ProblemToExplain(id target.ID, cutShort bool) *diagnose.Problem
 	return nil
 }
 
-// Diagnose says why a resource has not met its goal, by in.Previous and a problem, which may be nil. It also gives
-// the message to show with that.
+// Diagnose says why a resource has not met its goal, from its last result and a problem in its pods, which may be nil.
+// It also gives the message to show above that diagnosis.
 func (s *State) Diagnose(in Input, problem *diagnose.Problem) (*status.Diagnosis, string) {
 	e := &evaluation{Input: in, State: s}
 	result, self := in.Previous, e.ref()

@@ -10,13 +10,14 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// listing is what a resource tells the directory.
+// listing is a resource's entry in the directory.
 type listing struct {
 	// snapshot is nil unless other resources may look the object up.
 	snapshot *Snapshot
-	// unread has its first read under way, and unready may yet start pods.
+	// unread tells that the resource's first read is under way, and unready that the resource may yet start pods.
 	unread, unready bool
-	// consults is evaluated again when the directory changes. A workload need not be, to learn of its autoscaler.
+	// consults tells that the resource must be evaluated again whenever the directory changes. A workload does not need
+	// that to learn of its autoscaler, which wakes it directly.
 	consults bool
 }
 
@@ -76,8 +77,8 @@ func (d *directory) backendsWith(key backendKey) []serving.Backend {
 	return d.backends[key]
 }
 
-// replace takes two versions of an object, either of which may be nil. It tells whether the change matters to those
-// who consult.
+// replace swaps one version of an object for another, either of which may be nil. It reports whether the change matters
+// to the resources that consult the directory.
 func (d *directory) replace(before, after *Snapshot) (matters bool) {
 	var was, is linkFacts
 	var id target.ID
@@ -163,7 +164,7 @@ func (p *peerDirectory[P]) update(peer P, before, after listing) []P {
 		}
 		affected = p.updateScaled(peer, before.snapshot, after.snapshot)
 	}
-	// Until all are read, those who consult only wait.
+	// While any resource is unread, those that consult the directory only wait, so there is no need to wake them.
 	if matters && p.unread == 0 {
 		affected = slices.AppendSeq(affected, maps.Keys(p.consulting))
 	}
@@ -190,7 +191,7 @@ func (p *peerDirectory[P]) updateScaled(peer P, before, after *Snapshot) []P {
 	return affected
 }
 
-// recount tells whether the count has come to zero.
+// recount moves a count by one resource's change, and reports whether that has brought the count to zero.
 func recount(count *int, before, after bool) bool {
 	if before {
 		*count--

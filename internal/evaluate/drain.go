@@ -33,7 +33,7 @@ func (e *evaluation) awaitUnreadPods(pods Access, which string) hold {
 	case pods.State != Forbidden:
 		return hold{reason.PodsLeft, "looking for " + which, true}
 	case e.isChild() || e.snapshot != nil && e.snapshot.custom != nil:
-		// No right to children is needed for a pass, so this is no assumption.
+		// A parent may pass without the right to read its children, so this is a warning and not an assumption.
 		e.warn(warning.Unread, "not allowed to look for "+which)
 	case !e.Policy.mayAssume():
 		return hold{reason: reason.PodsLeft, message: "not allowed to look for " + which}

@@ -34,7 +34,8 @@ type evaluation struct {
 	assumable                       assumable
 	troubled, speaksThroughChildren bool
 
-	// These clocks run on only if their step comes to renew them.
+	// stableSince and failureDue are taken out of the State for each evaluation. A clock runs on only if its step runs
+	// and puts it back.
 	stableSince, failureDue time.Time
 	// podsLeft counts the pods that must go, for the measure of progress.
 	podsLeft int
@@ -90,8 +91,8 @@ func (e *evaluation) isWithin(since time.Time, length time.Duration) bool {
 	return e.Now.Before(until)
 }
 
-// watch adds a need, and gives how it stands. What could not be read is unknown, not empty: a server that restarts
-// refuses everyone for a moment, so a refusal counts as one only once it has lasted.
+// watch asks for a watch, and gives its present state. Data that could not be read is unknown, not empty. A server that
+// restarts refuses everyone for a moment, so a refusal counts only once it has lasted.
 func (e *evaluation) watch(w Watch) Access {
 	e.needs.Watches = append(e.needs.Watches, w)
 	access := e.Related.Access(w)
@@ -129,7 +130,7 @@ func (e *evaluation) ref() workload.Ref {
 	return workload.Ref{Key: workload.Key{Kind: e.ID.GroupKind.Kind, Name: e.ID.Name}, UID: e.knownUID(e.Spec)}
 }
 
-// reading makes a verdict wait for a read. Printers leave that out, as an inner step.
+// reading makes a verdict wait for a read. Printers do not show a verdict with this reason.
 func (e *evaluation) reading(verdict status.Verdict, what string) status.Verdict {
 	return e.whileReading(pending(verdict, reason.Reading, what))
 }
@@ -142,8 +143,8 @@ func (e *evaluation) whileReading(otherwise status.Verdict) status.Verdict {
 	return otherwise
 }
 
-// confirmFailure asks for new reads of the object and of those watches, and tells whether they have come. A failure by
-// the clock must not rest on a watch that has gone silent.
+// confirmFailure asks for new reads of the object and of the given watches, and reports whether they have arrived. A
+// failure that a timer causes must not rest on a watch that has gone silent.
 func (e *evaluation) confirmFailure(watches []Watch) bool {
 	since := cmp.Or(e.failureDue, e.Now)
 	e.generation.failureDue = since

@@ -27,7 +27,7 @@ type LogRun struct {
 	Previous, Ended bool
 }
 
-// followState is whose logs are followed, of one object.
+// followState remembers which of one object's pods have their logs followed.
 type followState struct {
 	members workload.Members
 	// current are the pods of the wanted revision, by name.
@@ -100,7 +100,7 @@ func (e *evaluation) watchPodsForLogs(w *workload.Workload) bool {
 	e.needs.Keys = append(e.needs.Keys, w.Keys()...)
 	access, watches := e.watchPods(w.Reads, w.Labels, true)
 	if w.Finished && e.object.seenPending {
-		// The news of its last pod may be behind that of its end.
+		// The update of the Job's last pod may arrive after the update that ended the Job.
 		for _, watch := range watches {
 			watch.SyncSince = e.object.follow.endedAt
 			e.watch(watch)
@@ -139,7 +139,7 @@ func (e *evaluation) followPod(pod *workload.Pod) {
 		switch {
 		case pod.RunsOnce() && !container.Sidecar:
 			if container.Running {
-				// A pod may be deleted with its end unseen, but it does not outlast its Job's.
+				// A pod may be deleted before its end is seen, but it cannot still be running once its Job has ended.
 				runs = append(runs, LogRun{Attempt: int(container.Restarts) + 1, Ended: !state.endedAt.IsZero()})
 			}
 		case pod.Ref != state.crashing.pod || container.Name != state.crashing.container:

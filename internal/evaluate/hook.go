@@ -76,7 +76,8 @@ func (e *evaluation) skipOldHook() (status.Verdict, bool) {
 	if end == 0 {
 		end = hook.created + int64(e.Policy.HookTimeout/time.Second)
 	}
-	// A hook does not name its release, so with several in the input each must have been written since.
+	// A hook does not name its release. So if the input has several releases, Helm must have written to each of them
+	// since the hook ended.
 	times := slices.Collect(maps.Values(others.helmWrites))
 	if len(times) == 0 || slices.Min(times) <= end {
 		return goOn()

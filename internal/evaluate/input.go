@@ -16,7 +16,7 @@ type Phase int
 const (
 	// Waiting has time left.
 	Waiting Phase = iota
-	// LastLook has none: the deadline has come, or the wait looks only once.
+	// LastLook has no time left: the deadline has come, or the wait checks only once.
 	LastLook
 	// Ending has its outcome, and reads on only for the diagnosis.
 	Ending
@@ -43,7 +43,8 @@ type Input struct {
 	// Matches are for the row of a selector, one for each of its kinds.
 	Matches []Matches
 	Family  Family
-	// Terms are those of its parents together. Later tells that each starts it only once its siblings are ready.
+	// Terms are the combined terms of the resource's parents. Later tells that every parent starts the resource only
+	// once its siblings are ready.
 	Terms Terms
 	Later bool
 	Peers PeerView
@@ -56,7 +57,8 @@ type Related interface {
 	Access(Watch) Access
 	// Store has the Facts of a namespace, or with "" those of the cluster.
 	Store(namespace string) *workload.Store
-	// Snapshots gives what a watch of All has brought, by name. That may be more than its labels ask for.
+	// Snapshots gives the objects that a watch with Keep All has read, sorted by name. Some of them may lack the
+	// watch's labels.
 	Snapshots(Watch) []*Snapshot
 	// Owners has what the watches of Owned and Links have brought from a namespace.
 	Owners(namespace string) *parent.Index
@@ -82,10 +84,10 @@ const (
 	Forbidden
 )
 
-// Access is how a watch stands.
+// Access is the state of a watch.
 type Access struct {
 	State ReadState
-	// Persistent tells that Failing or Forbidden is more than a blip.
+	// Persistent tells that the state Failing or Forbidden has lasted too long to be a brief fault.
 	Persistent bool
 	Err        error
 	// Subject is what is read, such as "pods in namespace shop".

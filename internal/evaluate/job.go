@@ -21,7 +21,7 @@ func (s *State) ObserveDeletion(spec *Spec, last *Snapshot, now time.Time) {
 	if s.snapshot != nil || job == nil || job.workload == nil || !isJob(spec.ID.GroupKind) {
 		return
 	}
-	// One that was already on its way out, or of another revision, is making room for ours.
+	// A Job that was already being deleted, or is of another revision, is only making room for the wanted Job.
 	wasOurs := s.object.seenStanding && job.revision.isWanted()
 	if wasOurs && !job.workload.Finished && !spec.Goal.Delete() && !spec.Goal.CreateOnly() {
 		s.object.final = new(failed(reason.Deleted, "deleted before it finished"))

@@ -58,9 +58,10 @@ func (e *evaluation) followListed(verdict status.Verdict) status.Verdict {
 	return e.judgeByChildren(verdict, e.withUnlisted(children, release))
 }
 
-// standingRelease keeps the children of a revision that has been applied while its deployer goes over it again. Each
-// run of a Kustomization begins by taking back all that the last one said, and Argo CD begins the sync of a later commit
-// before it names that. With no commit asked for, that sync may be the repair of those very children.
+// standingRelease keeps the children of an applied revision while the deployer reconciles it again. Each run of a
+// Kustomization begins by resetting the status of the last run, and Argo CD begins to sync a later commit before it
+// names that commit. If the user asked for no commit, that sync may be the repair of these very children, so an
+// Application then keeps none.
 func (e *evaluation) standingRelease(release *parent.Release) *parent.Release {
 	state := &e.generation
 	if release.Stage == parent.Applied && !release.Partial {

@@ -98,6 +98,6 @@ func (e *evaluation) minReadyWithoutPods() time.Time {
 		}
 		since = upperBound(reported, e.object.firstSeen)
 	}
-	// It must outlast the run before.
+	// The workload must stay ready for longer than it did before its last crash.
 	return since.Add(min(e.Policy.Pods.MinReady+e.generation.lastReadyFor, e.Policy.Pods.LongestMinReady))
 }

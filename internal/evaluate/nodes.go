@@ -11,7 +11,7 @@ import (
 
 // excuseLostNodes names the nodes where a DaemonSet lags, and after the grace gives up on those that are down.
 func (e *evaluation) excuseLostNodes(verdict status.Verdict) status.Verdict {
-	// An earlier step may have made it wait for something else than nodes.
+	// An earlier step may have made the DaemonSet wait for something other than its nodes.
 	lags := e.snapshot.verdict.Status == status.InProgress && verdict.Status == status.InProgress
 	if e.pods.owned == nil || !e.snapshot.workload.OnEveryNode || !lags {
 		return verdict

@@ -78,13 +78,14 @@ type ownerState struct {
 }
 
 type unreadyChild struct {
-	// siblings are the children that its parent had beside it. None of them is its replacement.
+	// siblings are the children that the parent had at the same time, so none of them is this child's replacement.
 	siblings  []parent.Child
 	goneSince time.Time
 }
 
-// followsOwned tells whether a target's children are looked for by their owner references. Those of a cluster-scoped
-// one could be anywhere, and those of a child found in this way have been found with it.
+// followsOwned reports whether a target's children are looked for by their owner references. The children of a
+// cluster-scoped object could be in any namespace, so they are not. Nor are those of a child that was itself found by
+// its owner, since that search has already found all the descendants.
 func (p *Policy) followsOwned(spec *Spec) bool {
 	mayOwn := parent.MayOwn(spec.ID.GroupKind) && spec.Kind.Namespaced && !p.isPlainData(spec.Kind.GVK)
 	return p.Children && mayOwn && spec.Goal.Ready() && !spec.Role.IsFoundByOwner()

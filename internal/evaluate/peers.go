@@ -17,7 +17,7 @@ import (
 
 // PeerEffect is how a resource bears on the others, and they on it.
 type PeerEffect struct {
-	// Holds keeps the others' grace from running: this may be a dependency that they fail without.
+	// Holds pauses the other resources' grace periods, since they may be failing only because they depend on this one.
 	Holds bool
 	// Blocks keeps the others from being assumed ready.
 	Blocks bool
@@ -27,11 +27,12 @@ type PeerEffect struct {
 
 // PeerView is what one resource sees of the others.
 type PeerView struct {
-	// HeldBy names one that holds its grace, or is empty. Released is when the last one ceased to.
+	// HeldBy names a resource that pauses this one's grace period, or is empty. Released is when the last such resource
+	// stopped doing so.
 	HeldBy   string
 	Released time.Time
 	Blocked  bool
-	// LastReady is when one was last seen to turn ready.
+	// LastReady is when any resource was last seen to turn ready.
 	LastReady time.Time
 	directory *directory
 }
@@ -43,13 +44,14 @@ func (e *evaluation) peerEffect() PeerEffect {
 	}
 	open := !isDecided(verdict) && !e.result.Overdue
 	effect := PeerEffect{Troubled: open && e.troubled, Assumable: e.assumable != notAssumable}
-	// Children speak for themselves. A parent that held or blocked for them would wait for itself.
+	// A parent's children have their own effects. If the parent held or blocked on their behalf, it would wait for
+	// itself.
 	if !open || e.speaksThroughChildren || e.Spec.Role == parent.Explaining || e.Later {
 		return effect
 	}
 	effect.Blocks = e.assumable == notAssumable && e.Spec.Role != parent.Migration
 	if verdict.Status == status.Unknown {
-		// What cannot be read for now is as it was.
+		// A resource that cannot be read for the moment keeps the effect that it had.
 		effect.Holds = e.Previous.Effect.Holds
 		return effect
 	}
@@ -81,7 +83,8 @@ func routesTraffic(kind schema.GroupKind) bool {
 	return routingKind.MatchString(kind.Kind) || strings.HasPrefix(kind.Group, "gateway.")
 }
 
-// isLongStuck tells that it was unready and unchanged long before the wait. A Job gets on without showing it.
+// isLongStuck reports whether the resource was unready and unchanged long before the wait. A Job never counts as stuck,
+// since it makes progress without showing any.
 func (e *evaluation) isLongStuck() bool {
 	s := e.snapshot
 	if s.created.IsZero() || isJob(e.ID.GroupKind) {
@@ -102,12 +105,13 @@ type Peer interface {
 
 // Peers sums up the effects of all resources, at a constant cost for each change. The zero value is ready for use.
 type Peers[P Peer] struct {
-	// holders are those that hold, the latest last. holds has the place of each.
+	// holders lists the resources that pause grace periods, the latest last. holds has each one's place in that list.
 	holders             list.List
 	holds               map[P]*list.Element
 	troubled, assumable map[P]struct{}
 	blocking            int
-	// releases are the last two by different resources, since a resource's own does not count for it.
+	// releases are the last two times at which different resources stopped holding. Two are kept because a resource's
+	// own release does not count for itself.
 	releases  [2]release[P]
 	lastReady time.Time
 	listed    peerDirectory[P]

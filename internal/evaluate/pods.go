@@ -31,9 +31,9 @@ type podState struct {
 	tracker    diagnose.Tracker
 	assessment diagnose.Assessment
 	timeline   timelineState
-	// gravest is the last crash seen, or else the last thing known of the pods.
+	// gravest is the last crash that was seen, or else the last problem known of the pods.
 	gravest *diagnose.Problem
-	// owners create the current pods, and their events explain it when they cannot.
+	// owners are the objects that create the current pods. Their Events tell why, if they cannot.
 	owners []workload.Ref
 	// lastSaved is the crash whose log was last asked for.
 	lastSaved Run
@@ -105,8 +105,8 @@ func (e *evaluation) needsPodsWhenReady(verdict status.Verdict) bool {
 		e.needsMinReady() || e.needsDrain()
 }
 
-// watchPods asks for the reads that find a workload's pods. It gives how they stand, and the ones that cannot be done
-// without.
+// watchPods asks for the reads that find a workload's pods. It gives their combined state, and the watches that are not
+// optional.
 func (e *evaluation) watchPods(reads []workload.Read, labels map[string]string, explainsOnly bool) (Access, []Watch) {
 	access := Access{State: Synced, SyncedAt: e.Now}
 	var required []Watch

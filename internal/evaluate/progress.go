@@ -19,7 +19,7 @@ const maxNewMilestones = 100
 
 // Progress tells a slow resource from one that has stalled. It is only kept if Timing.StallTimeout is set.
 type Progress struct {
-	// Mark rises when the resource gets further than it has been. To regain lost ground is no progress.
+	// Mark rises when the resource gets further than it has ever been. Regaining lost ground is not progress.
 	Mark int
 	// Busy tells of work that shows nothing until it is done: an image pull, or a time that kwait itself waits out.
 	Busy bool
@@ -39,7 +39,7 @@ type progressState struct {
 var (
 	// Other numbers in a status count restarts, tries or seconds.
 	risingField = regexp.MustCompile(`(?i)ready|available|updated|succeeded|completed|step`)
-	// In an operator's own words, only this form of a number says which way is forward.
+	// In an operator's message, only a count such as "3 of 5" shows which way is forward.
 	risingCount = regexp.MustCompile(`(\d+) ?(?:of|/) ?\d+`)
 	varyingWord = regexp.MustCompile(`\S*\d\S*`)
 )

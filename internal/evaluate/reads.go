@@ -16,7 +16,7 @@ type Read struct {
 	Resource schema.GroupResource
 	// An empty Namespace means the whole cluster.
 	Namespace, Name string
-	// ExplainsOnly tells that a wait which succeeds with it succeeds without it.
+	// ExplainsOnly tells that the read only explains a failure, so a good release passes without it.
 	ExplainsOnly bool
 	Purpose      string
 }

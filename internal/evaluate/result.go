@@ -44,7 +44,7 @@ type Result struct {
 	listing   listing
 	// isUnwritten tells that a child is hidden until its parent has written it.
 	isUnwritten bool
-	// refused, unless empty, is what a child that has more to do than exist could not be read from.
+	// refused names the read that was refused, for a child that must do more than exist. It is empty otherwise.
 	refused string
 }
 
@@ -68,7 +68,7 @@ func (r *Result) IsUnread() bool { return r.Verdict.Reason == reason.NotRead }
 // Needs is what an evaluation asks for. The resource is evaluated again when any of it arrives or changes.
 type Needs struct {
 	Watches []Watch
-	// Keys are the objects in the namespace's store that it depends on.
+	// Keys name the objects in the namespace's store on which the verdict depends.
 	Keys []workload.Key
 	// SyncSince, unless zero, asks that the object itself be read again if it has not been since then.
 	SyncSince time.Time
@@ -78,7 +78,8 @@ type Needs struct {
 	// Follow are the logs to pass on as they come. Those asked for before go on.
 	Follow  []Log
 	Content *Content
-	// Children are all that it has at the moment. Without ListsChildren, those that it had are kept dormant.
+	// Children are all the children that the resource has now. If ListsChildren is false, the resource cannot name
+	// them, and those that it had are kept dormant.
 	ListsChildren bool
 	Children      []parent.Child
 	Terms         Terms
@@ -100,7 +101,8 @@ type Watch struct {
 	Detail          Detail
 	// ExplainsOnly tells that no verdict depends on it, so that a last look need not wait for it.
 	ExplainsOnly bool
-	// Confirms tells that a pass rests on nothing having happened, so that the watch is read again before a success.
+	// Confirms tells that a pass rests on nothing having happened to these objects, so the watch is read again before
+	// the wait passes.
 	Confirms bool
 	// SyncSince, unless zero, asks for a new read if there has been none since then.
 	SyncSince time.Time

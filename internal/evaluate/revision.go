@@ -12,10 +12,11 @@ import (
 // revisionFacts is how an object compares with its manifest.
 type revisionFacts revision.Result
 
-// carriesManifest is about what a deploy changes. Marks may be set and removed apart from one.
-func (r revisionFacts) carriesManifest() bool { return !r.ImagesDiffer && !r.ConfigDiffers }
+// matchesManifest compares the images and the configuration. It leaves out the labels and annotations of --match, which
+// may be set and removed without a deploy.
+func (r revisionFacts) matchesManifest() bool { return !r.ImagesDiffer && !r.ConfigDiffers }
 
-func (r revisionFacts) isWanted() bool { return r.carriesManifest() && !r.MarksDiffer }
+func (r revisionFacts) isWanted() bool { return r.matchesManifest() && !r.MarksDiffer }
 
 func (r revisionFacts) describeDrift() string {
 	if len(r.Drift) == 0 {
@@ -58,7 +59,7 @@ func (r *revisionState) observe(snapshot *Snapshot, isFirst bool, now time.Time)
 			r.specChangedAt = now
 		}
 	}
-	r.matched = r.matched || snapshot.revision.carriesManifest()
+	r.matched = r.matched || snapshot.revision.matchesManifest()
 	r.zero.observe(snapshot)
 	r.observeTemplate(snapshot)
 }

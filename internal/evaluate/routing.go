@@ -53,7 +53,7 @@ func (e *evaluation) awaitWebhookEndpoints(verdict status.Verdict) status.Verdic
 	if routing == nil || verdict.Status != status.Current {
 		return verdict
 	}
-	// All are asked about, so that one watch can serve them.
+	// Every webhook is checked, even after the first problem, so that one watch can be planned for all of them.
 	var problems []string
 	isReading := false
 	for _, hook := range routing.webhooks {
@@ -173,7 +173,8 @@ func (e *evaluation) warnOfDeadEnds() hold {
 	return hold{}
 }
 
-// watchToWarn gives a watch that no success waits for. A single look has no other way to get its answer.
+// watchToWarn asks for a watch that can only bring a warning, so a pass does not wait for it. With --timeout=0 the pass
+// does wait, since there is no later evaluation to use the answer.
 func (e *evaluation) watchToWarn(kind schema.GroupKind, labels map[string]string) (Watch, ReadState) {
 	w := watchAll(kind, e.ID.Namespace, labels)
 	w.Keep, w.ExplainsOnly = All|Labelled, !e.Policy.Once
@@ -191,7 +192,7 @@ func (e *evaluation) serviceProblem(service *serving.Service, others *directory)
 		return "", true
 	}
 
-	// Pods may be another's, or have ports that a webhook added to their template's.
+	// The Service may select pods of a workload outside the wait, or ports that a webhook added to the pod template's.
 	pods, state := e.watchToWarn(podKind, service.Selector)
 	if state != Synced {
 		return "", state != Syncing

@@ -132,7 +132,7 @@ func (e *evaluation) checkScaledPods(verdict status.Verdict, scale *Scale, silen
 			Status: status.Current, Reason: reason.Available, Basis: status.BasisConvention, Rule: "pods of /scale",
 		}
 	} else if scale.Actual <= scale.Wanted {
-		// The operator is content, and its selector may take in helpers that it does not count.
+		// The operator counts no extra replicas, and its selector may also match helper pods that it does not count.
 		total = max(counts.Controlled, min(total, wanted))
 	}
 	switch {
@@ -147,7 +147,7 @@ func (e *evaluation) checkScaledPods(verdict status.Verdict, scale *Scale, silen
 		}
 		return verdict, true
 	}
-	// Their revision is not known, so their problems explain the wait but never end it.
+	// The revision of these pods is not known, so their problems explain the wait but never fail it.
 	e.watchEventsToExplain()
 	e.troubled = e.object.pods.assessment.Troubled
 	if problem := e.object.pods.problem(); problem.IsFault() {

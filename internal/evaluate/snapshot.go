@@ -217,7 +217,8 @@ func (s *Snapshot) addWorkload(spec *Spec, object Object, ready status.Verdict, 
 	}
 }
 
-// mayNeedPodsWhenReady holds for a Job too, which may yet be deleted unfinished.
+// mayNeedPodsWhenReady reports whether a ready workload's snapshot must keep what finds its pods. That is always so for
+// a Job, which may yet be deleted before it finishes.
 func (p *Policy) mayNeedPodsWhenReady(w *workload.Workload) bool {
 	hasMinReady := p.StableFor == 0 && w.Unprobed
 	return p.Drain || p.StableFor > 0 || hasMinReady || w.RunsToEnd || p.FollowLogs && w.IsPod

@@ -94,7 +94,7 @@ var (
 		{"warnOfDeadEnds", forReady, (*evaluation).warnOfDeadEnds},
 		{"warnOfUnusedData", forReady, (*evaluation).warnOfUnusedData},
 		{"warnOfZero", forReady, (*evaluation).warnOfZero},
-		{"tellOfTheRest", forReady, (*evaluation).tellOfTheRest},
+		{"warnOfUnavailable", forReady, (*evaluation).warnOfUnavailable},
 		{"awaitAutoscaler", forReady, (*evaluation).awaitAutoscaler},
 		{"awaitStability", whilePresent, (*evaluation).awaitStability},
 	}

@@ -27,9 +27,9 @@ type objectState struct {
 	last *Snapshot
 	// final is a verdict that nothing about this object can change.
 	final *status.Verdict
-	// seenPending tells that it was seen absent or short of its goal, so that we saw it get there.
+	// seenPending tells that the object was seen absent or short of its goal, so the wait has watched it get there.
 	seenPending bool
-	// seenStanding tells that it was seen before its deletion began.
+	// seenStanding tells that the object was seen before its deletion began.
 	seenStanding bool
 
 	revision revisionState
@@ -48,7 +48,7 @@ type generationState struct {
 	firstSeen time.Time
 	// failureDue is when a failure by the clock fell due. A read that began since confirms it.
 	failureDue time.Time
-	// podFailure is kept, as a crash loop is not fatal while a run is alive.
+	// podFailure keeps the failed verdict, since a crash loop does not look fatal while the next run is alive.
 	podFailure *status.Verdict
 
 	ready readyPeriod
@@ -78,7 +78,7 @@ type readyPeriod struct {
 // Snapshot gives the object's latest version, or nil if it is absent or unread.
 func (s *State) Snapshot() *Snapshot { return s.snapshot }
 
-// Zone gives a Node's.
+// Zone gives a Node's topology zone, and "" for any other kind.
 func (s *State) Zone() string {
 	if s.object.last == nil {
 		return ""
@@ -125,8 +125,9 @@ func (s *State) Observe(spec *Spec, snapshot *Snapshot, now time.Time) {
 	s.remember(snapshot, now)
 }
 
-// keepingPods lets a workload that has just turned ready keep its tie to its pods, if those were being read and their
-// liveness probes may be failing. A ready snapshot has none of its own, to save memory.
+// keepingPods copies the workload's description from the last snapshot to one that has just turned ready, if its pods
+// were being read and their liveness probes may be failing. A ready snapshot has no description of its own, to save
+// memory.
 func (s *State) keepingPods(last, snapshot *Snapshot) *Snapshot {
 	hadPods := last.workload != nil && last.workload.HasLiveness && s.object.pods != nil
 	if snapshot.workload != nil || !hadPods || last.specVersion != snapshot.specVersion {

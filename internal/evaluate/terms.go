@@ -23,7 +23,7 @@ type Terms struct {
 	// Began is when the parent began this revision, if it tells. While Applying, only what was written since counts.
 	Began    time.Time
 	Applying bool
-	// Release is set if the parent is a Helm release, whose record before tells what it has changed.
+	// Release is set if the parent is a Helm release. Comparing it with the previous record shows what it has changed.
 	Release Comparison
 	// Commits are those that a nested deployer must have reached, for each source that it has too.
 	Commits parent.Commits
@@ -93,9 +93,9 @@ func (e *evaluation) skipUnwritten() (status.Verdict, bool) {
 	return inProgress(reason.OtherRevision, "its parent has not written it yet"), true
 }
 
-// excuseReplaced is for a child that a later commit has changed or pruned. What it shows is no longer about the wanted
-// commit, so it cannot fail the wait, and can only be assumed to speak for it. A nested deployer that
-// follows the same source knows its own commit.
+// excuseReplaced handles a child that a later commit has changed or pruned. The child's state is no longer about the
+// wanted commit, so it cannot fail the wait, and its readiness is only an assumption. This does not apply to a nested
+// deployer that follows the same source, since that reports its own commit.
 func (e *evaluation) excuseReplaced() (status.Verdict, bool) {
 	terms, s, state := &e.Terms, e.snapshot, &e.object.revision
 	if terms.OvertakenAt.IsZero() || s != nil && !e.wantedCommits().IsZero() {

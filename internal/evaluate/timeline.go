@@ -14,7 +14,8 @@ type timelineState struct {
 	revision string
 	// since is when the rollout began. Scaling also writes the spec, so it is taken once.
 	since time.Time
-	// present is the slowest pod at the last assessment, and longest the slowest of those that it took over from.
+	// present is the timeline of the slowest pod at the last assessment. longest is the longest timeline of the pods
+	// that were the slowest before it.
 	present, longest diagnose.Timeline
 }
 
@@ -27,7 +28,7 @@ func (s *timelineState) follow(w *workload.Workload, specWritten time.Time) {
 
 // observe takes the slowest pod of an assessment.
 func (s *timelineState) observe(slowest diagnose.Timeline, start, now time.Time) {
-	// A pod that was through before the wait took none of its time.
+	// A pod that was ready before the wait began took none of the wait's time.
 	if _, lasts := slowest.Present(); !lasts && endOfTimeline(slowest).Add(time.Second).Before(start) {
 		slowest = diagnose.Timeline{}
 	}

@@ -2,7 +2,7 @@ package evaluate
 
 import "github.com/kwait/kwait/pkg/status"
 
-// checkTimeout applies a timeout of the target's own, which is for getting to its goal once.
+// checkTimeout applies the target's own timeout. That limits only the time until the target first meets its goal.
 func (e *evaluation) checkTimeout() {
 	verdict := e.result.Verdict
 	if verdict.Status == status.Current && !e.result.Hidden {

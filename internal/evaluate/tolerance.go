@@ -53,8 +53,8 @@ func (p *Policy) tolerate(s *Snapshot, object Object) {
 	}
 }
 
-// tellOfTheRest says which pods a tolerance has left out.
-func (e *evaluation) tellOfTheRest() hold {
+// warnOfUnavailable warns of the pods that --min-available has let a workload pass without.
+func (e *evaluation) warnOfUnavailable() hold {
 	if t := e.snapshot.tolerance; t != nil && t.available < t.wanted {
 		message := fmt.Sprintf("%d of its %d pods are not yet new and available", t.wanted-t.available, t.wanted)
 		if problem := e.object.pods.problem(); problem.IsFault() {
@@ -65,7 +65,8 @@ func (e *evaluation) tellOfTheRest() hold {
 	return hold{}
 }
 
-// isTooUnsettled tells that that many unsettled pods are more than a tolerance allows for.
+// isTooUnsettled reports whether the given number of unsettled pods is more than --min-available allows, or than zero
+// without that flag.
 func (e *evaluation) isTooUnsettled(pods int) bool {
 	if t := e.snapshot.tolerance; t != nil {
 		return pods > 0 && e.pods.owned.Counts().Current-pods < int(t.needed)

@@ -72,7 +72,7 @@ func (e *evaluation) assume(verdict status.Verdict, code warning.Code, message s
 	return verdict
 }
 
-// assumable is how near a resource is to an assumption that has to wait.
+// assumable tells whether a resource will pass on an assumption, and what that assumption still waits for.
 type assumable int
 
 const (
@@ -82,8 +82,8 @@ const (
 	assumableNow
 )
 
-// mayAssumeLast is for what another target may yet provide. It holds once the grace period since that time is over,
-// and all the other targets are done.
+// mayAssumeLast reports whether it is time to assume something that another target might yet provide. That is once a
+// grace period has passed since the given time, and all the other targets are done.
 func (e *evaluation) mayAssumeLast(since time.Time) bool {
 	if !e.Policy.mayAssume() {
 		return false

@@ -26,7 +26,7 @@ func isManagedAtZero(object Object) bool {
 type zeroState struct{ seenPending, seenReady bool }
 
 func (z *zeroState) observe(s *Snapshot) {
-	// If its manifest has other replicas, that may be about to scale it to zero on purpose.
+	// If the manifest has another number of replicas, it may be about to scale the workload to zero on purpose.
 	isAsMeant := s.revision.isWanted() && !slices.Contains(s.revision.Drift, "spec.replicas")
 	if template := s.links.template; template != nil && template.replicas > 0 && isAsMeant {
 		z.seenReady = z.seenReady || s.verdict.Status == status.Current

@@ -35,7 +35,7 @@ func (s applicationSource) key() string {
 	return repository + "@" + strings.TrimPrefix(cmp.Or(s.TargetRevision, "HEAD"), "refs/heads/")
 }
 
-// sources has one of its fields set.
+// sources is an Application's source or its list of sources. Only one of the two is set.
 type sources struct {
 	Source  *applicationSource  `json:"source"`
 	Sources []applicationSource `json:"sources"`
@@ -48,7 +48,8 @@ func (s sources) all() []applicationSource {
 	return s.Sources
 }
 
-// sync is status.sync, or the result of an operation. It has Revisions if the application has several sources.
+// sync is an Application's status.sync, or the result of an operation. It has Revisions in place of Revision if the
+// Application has several sources.
 type sync struct {
 	Revision  string     `json:"revision"`
 	Revisions []string   `json:"revisions"`
@@ -232,7 +233,8 @@ func (a *application) addSync(r *Release) {
 		r.Children, r.Degraded = a.withResources(nil, true), a.degradedSinceSync()
 		return
 	}
-	// The result has what the sync has got to. What comes in a later wave is still the old release's.
+	// The sync's result lists the objects that it has applied so far. Those of a later wave are still the old
+	// release's.
 	r.Children = last.children()
 	if !r.Partial && a.Status.Sync.Status == "Synced" {
 		r.Children = a.withResources(r.Children, false)

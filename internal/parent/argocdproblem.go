@@ -38,8 +38,8 @@ func (a *application) comparisonProblem() Problem {
 	return Problem{}
 }
 
-// A retry that only waits for the failed hook to be deleted is counted too. So only this many retries prove, with no
-// sight of the second run, that the hook has failed twice.
+// Argo CD also counts a retry that only waits for the failed hook to be deleted. So if the hook's second run was not
+// seen, it takes this many retries to prove that the hook has failed twice.
 const retriesOfTwoRuns = 3
 
 // problem is for a sync that Argo CD is still retrying. A missing kind or an unreachable webhook may heal meanwhile.

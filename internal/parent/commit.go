@@ -22,7 +22,7 @@ type Revision struct {
 // Flux. A source that has reported no commit has a key and no hash.
 type Commits map[string][]string
 
-// With gives the commits of both. It changes neither, and gives c itself if the others add nothing.
+// With gives the commits of both sets. It changes neither, and gives c itself if the other set adds nothing.
 func (c Commits) With(others Commits) Commits {
 	for source, hashes := range others {
 		for _, hash := range hashes {

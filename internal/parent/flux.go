@@ -111,7 +111,7 @@ func readKustomization(k *kustomization) *Release {
 		r.Revision.NoCommits = "its source is a Bucket, which reports no commits; name no revision"
 	}
 
-	// The conditions are patched apart from the rest, and first.
+	// Flux writes the conditions first, and the rest of the status in a second patch.
 	if ready.Status == "True" && name != state.LastAppliedRevision {
 		r.Unsettled = "its status is not yet that of " + name
 	}

@@ -20,7 +20,7 @@ func (e *evaluation) requireInputs() (status.Verdict, bool) {
 	if in == nil || len(e.Terms.Commits) == 0 || e.release != e.snapshot.release || e.Policy.Saved {
 		return goOn()
 	}
-	// All are asked for at once, so that their reads run side by side.
+	// The chart and all the values are asked for at once, so that their reads run side by side.
 	var waiting, changed string
 	find := func(id target.ID, detail Detail) *Snapshot {
 		id.Context = e.ID.Context
