@@ -10,7 +10,7 @@ inputs:
   kustomize:
     description: A folder with a kustomization to build and wait for.
   helm:
-    description: Helm releases to wait for, one name a line. The job must be allowed to list and watch the namespace's Secrets.
+    description: Helm releases to wait for, one [NAMESPACE/]NAME[@REVISION] a line. The job must be allowed to list and watch the namespace's Secrets.
   revision:
     description: For Helm, a revision number or next. For Flux or Argo CD objects in args, commits, one a line; an empty value is then an error.
     # Without a default, an input that is not set would look like one that a misspelt expression left empty.
@@ -19,6 +19,11 @@ inputs:
     description: The namespace of objects that name none.
   context:
     description: The kubeconfig context to use.
+  contexts:
+    description: Kubeconfig contexts or globs, one a line, to wait in each. An empty value is an error.
+    default: (not set)
+  destination-context:
+    description: Contexts into which to follow Argo CD or Flux, one [DESTINATION=]CONTEXT a line.
   timeout:
     description: How long to wait, such as 90s or 10m. The default is 5m.
   args:
@@ -78,6 +83,8 @@ runs:
         INPUT_REVISION: ${{ inputs.revision }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_CONTEXTS: ${{ inputs.contexts }}
+        INPUT_DESTINATION_CONTEXT: ${{ inputs.destination-context }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_ARGS: ${{ inputs.args }}
       run: exec bash "$GITHUB_ACTION_PATH/.github/action/wait.sh"

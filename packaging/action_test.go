@@ -26,7 +26,7 @@ func actionStep(t *testing.T, script string, inputs ...string) (step *exec.Cmd, 
 	step.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "FOLDER=" + folder, "GITHUB_OUTPUT=" + outputFile,
 		"INPUT_FILENAME=", "INPUT_KUSTOMIZE=", "INPUT_NAMESPACE=", "INPUT_CONTEXT=", "INPUT_TIMEOUT=", "INPUT_ARGS=",
-		"INPUT_HELM=", "INPUT_REVISION=",
+		"INPUT_HELM=", "INPUT_REVISION=", "INPUT_CONTEXTS=(not set)", "INPUT_DESTINATION_CONTEXT=",
 	}, inputs...)
 	return step, func() string {
 		text, err := os.ReadFile(outputFile)
@@ -41,11 +41,13 @@ func TestActionPassesInputsAsTheyAre(t *testing.T) {
 	step, outputs := actionStep(t, `printf '<%s>' "$@"; exit 3`,
 		"INPUT_FILENAME=my app/\r\n\n  *.go\n",
 		"INPUT_HELM=shop\ncart", "INPUT_REVISION=next",
+		"INPUT_CONTEXTS=prod-*\nstaging", "INPUT_DESTINATION_CONTEXT=europe=prod-eu",
 		"INPUT_NAMESPACE=$(echo no); echo `echo no`",
 		`INPUT_ARGS=--for=cel=status.phase == "a\b"`+"\ndeployment/web")
 	got, _ := step.Output()
 	want := "<--filename=my app/><--filename=*.go><--helm=shop><--helm=cart><--revision=next>" +
 		"<--namespace=$(echo no); echo `echo no`>" +
+		"<--contexts=prod-*><--contexts=staging><--destination-context=europe=prod-eu>" +
 		`<--for=cel=status.phase == "a\b"><deployment/web>`
 	if string(got) != want {
 		t.Errorf("kwait got\n%q\nwant\n%q", got, want)
@@ -68,6 +70,13 @@ func TestActionTellsAnEmptyRevisionFromNone(t *testing.T) {
 		if got, err := step.Output(); err != nil || string(got) != want {
 			t.Errorf("%q: got %q, %v; want %q", revision, got, err, want)
 		}
+	}
+}
+
+func TestActionRefusesEmptyContexts(t *testing.T) {
+	step, outputs := actionStep(t, "echo waited", "INPUT_CONTEXTS= \n")
+	if got, _ := step.Output(); len(got) > 0 || step.ProcessState.ExitCode() != 2 || outputs() != "exit-code=2\n" {
+		t.Errorf("printed %q, exit code %d, outputs %q", got, step.ProcessState.ExitCode(), outputs())
 	}
 }
 

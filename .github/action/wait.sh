@@ -27,6 +27,14 @@ elif [[ $INPUT_REVISION != "(not set)" ]]; then
 fi
 add --namespace= "$INPUT_NAMESPACE"
 add --context= "$INPUT_CONTEXT"
+if [[ -z ${INPUT_CONTEXTS//[[:space:]]/} ]]; then
+	# A wait in the current context alone would pass for the whole fleet.
+	echo "::error::The input contexts is empty. Check its expression, or leave the input out." >&2
+	finish 2
+elif [[ $INPUT_CONTEXTS != "(not set)" ]]; then
+	add --contexts= "$INPUT_CONTEXTS"
+fi
+add --destination-context= "$INPUT_DESTINATION_CONTEXT"
 add --timeout= "$INPUT_TIMEOUT"
 add "" "$INPUT_ARGS"
 

@@ -3,7 +3,6 @@ package resolver
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,12 +26,6 @@ type Resolver struct {
 // polls otherwise. The reader should not be a cache, which may be behind an apply.
 func New(reader client.Reader, mapper meta.RESTMapper, options Options) *Resolver {
 	clients := map[string]kube.Interface{"": kube.Adapt(reader, mapper)}
-	// The simulator's clusters are in memory, so they have no configs to give NewForConfigs.
-	if several, isSeveral := reader.(interface {
-		Others() map[string]kube.Interface
-	}); isSeveral {
-		maps.Copy(clients, several.Others())
-	}
 	return &Resolver{clients: clients, options: options.withDefaults()}
 }
 
