@@ -108,7 +108,8 @@ func TestOwnGoalAndTimeoutApplyToOneObject(t *testing.T) {
 func TestAMisspeltAnnotationGetsANotice(t *testing.T) {
 	input := mustRead(t, annotated(`kwait/skipp: "true"`), decode.Options{})
 	wantEqual(t, input.Objects[0].Skip, "")
-	wantEqual(t, input.Notices, []string{"<stdin>:5: ignored the annotation kwait/skipp; kwait knows kwait/skip, kwait/for, kwait/timeout and kwait/ignore-fields"})
+	wantEqual(t, input.Notices, []string{"<stdin>:5: ignored the annotation kwait/skipp; kwait knows kwait/skip, kwait/for, kwait/timeout, " +
+		"kwait/ignore-fields, kwait/min-available and kwait/grace"})
 }
 
 func TestWhatIsSkippedNeedsNoName(t *testing.T) {

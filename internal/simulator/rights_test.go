@@ -12,6 +12,7 @@ import (
 	"github.com/kwait/kwait/internal/apitest"
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/rbac"
 	"github.com/kwait/kwait/pkg/target"
 )
@@ -39,7 +40,14 @@ var servedKinds = sync.OnceValue(func() argument.Catalog {
 // roles gives what kwait rbac prints for the wait, on the cluster as the wait left it. It reports false if kwait rbac
 // says that they do not cover everything.
 func (w *wait) roles() (roles []rbac.Role, isComplete bool) {
-	finder := rbac.Finder{Reader: w.hub, Kinds: servedKinds(), Children: true, IsSkipped: func(target.ID) bool { return false }}
+	finder := rbac.Finder{
+		Children: true,
+		Open: func(string) rbac.Cluster {
+			return rbac.Cluster{Reader: w.hub, Kinds: servedKinds(), IsSkipped: func(target.ID) bool { return false }}
+		},
+		// Only the requests to the first cluster are checked.
+		Destination: func(parent.Destination) (string, bool) { return "", false },
+	}
 	var targets []rbac.Target
 	for _, wanted := range w.targets {
 		wanted.ID.Context = ""
