@@ -30,7 +30,7 @@ type Clone struct {
 	dir string
 	// remote is empty if the clone has none, and can then answer only from the commits that it has.
 	remote string
-	// fetching is a lock that a context can give up on. Git refuses to deepen one clone twice at once.
+	// fetching is a lock that a caller can stop waiting for. Git refuses to deepen one clone twice at once.
 	fetching chan struct{}
 	// lifetime ends with Close.
 	lifetime context.Context

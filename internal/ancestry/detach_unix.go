@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// detach gives git a session of its own, in which nothing can prompt on the terminal, and which ends as a whole with
+// detach returns git a session of its own, in which nothing can prompt on the terminal, and which ends as a whole with
 // the context. SIGTERM lets git remove its lock files.
 func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -16,7 +16,8 @@ var environment = []string{
 
 // git runs a git command in the clone, with the given lines as its input, and returns its output.
 func (c *Clone) git(ctx context.Context, input []string, args ...string) (string, error) {
-	// The deployer sees no replaced commits. A fetch that is kept as one pack leaves no half history if it is cut short.
+	// Replacement refs are ignored, since the deployer does not see them. With unpackLimit=1 a fetch is stored as one
+	// pack, so one that is cut short leaves no partial history.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-replace-objects", "-c", "fetch.unpackLimit=1"}, args...)...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, strings.NewReader(strings.Join(input, "\n")), &stderr

@@ -28,15 +28,16 @@ type Request struct {
 	references []reference
 }
 
-// reference is a type as typed, and a name. With no name, it stands for all that the selector matches.
+// reference is a type as the user wrote it, and a name. With no name, it stands for all the objects that the selector
+// matches.
 type reference struct {
-	word, name string
+	typeName, name string
 }
 
-// Parse needs no cluster, so that a mistake shows at once.
+// Parse checks the form of the arguments. It needs no cluster, so a mistake is reported at once.
 func Parse(arguments []string, options Options) (*Request, error) {
 	request := &Request{options: options}
-	var words []string
+	var typeNames []string
 	named := false
 	for _, argument := range joinCommas(arguments) {
 		switch {
@@ -51,9 +52,9 @@ func Parse(arguments []string, options Options) (*Request, error) {
 				}
 				request.references = append(request.references, next)
 			}
-		case words == nil:
-			words = strings.FieldsFunc(argument, func(char rune) bool { return char == ',' })
-			if len(words) == 0 {
+		case typeNames == nil:
+			typeNames = strings.FieldsFunc(argument, func(char rune) bool { return char == ',' })
+			if len(typeNames) == 0 {
 				return nil, errors.New("a type is empty; check the variable that should hold it")
 			}
 		default:
@@ -61,23 +62,23 @@ func Parse(arguments []string, options Options) (*Request, error) {
 				return nil, err
 			}
 			named = true
-			for _, word := range words {
-				request.references = append(request.references, reference{word: word, name: argument})
+			for _, typeName := range typeNames {
+				request.references = append(request.references, reference{typeName: typeName, name: argument})
 			}
 		}
 	}
 	if named {
 		return request, nil
 	}
-	if len(words) > 0 && options.Selector == nil {
-		if _, isType := Find(BuiltIn(), words[0]); !isType && exists(words[0]) {
-			return nil, forgottenFlag(words[0])
+	if len(typeNames) > 0 && options.Selector == nil {
+		if _, isType := Find(BuiltIn(), typeNames[0]); !isType && exists(typeNames[0]) {
+			return nil, forgottenFlag(typeNames[0])
 		}
 		return nil, fmt.Errorf("%[1]q needs a name or a selector; "+
-			"write %[1]s/NAME, or add -l, --field-selector or --all", strings.Join(words, ","))
+			"write %[1]s/NAME, or add -l, --field-selector or --all", strings.Join(typeNames, ","))
 	}
-	for _, word := range words {
-		request.references = append(request.references, reference{word: word})
+	for _, typeName := range typeNames {
+		request.references = append(request.references, reference{typeName: typeName})
 	}
 	return request, nil
 }
@@ -123,12 +124,12 @@ func forgottenFlag(path string) error {
 }
 
 func parseReference(argument string) (reference, error) {
-	word, name, _ := strings.Cut(argument, "/")
-	if word == "" || name == "" || strings.Contains(name, "/") || strings.Contains(argument, ",") {
+	typeName, name, _ := strings.Cut(argument, "/")
+	if typeName == "" || name == "" || strings.Contains(name, "/") || strings.Contains(argument, ",") {
 		return reference{}, fmt.Errorf("%q is not of the form TYPE/NAME; "+
 			"write it like deploy/web, with spaces between several, and -n for the namespace", argument)
 	}
-	return reference{word: word, name: name}, checkName(name)
+	return reference{typeName: typeName, name: name}, checkName(name)
 }
 
 func checkName(name string) error {
@@ -144,24 +145,24 @@ func checkName(name string) error {
 	return nil
 }
 
-// HasNames tells whether any argument names an object.
+// HasNames reports whether any argument names an object.
 func (r *Request) HasNames() bool {
 	return slices.ContainsFunc(r.references, func(next reference) bool { return next.name != "" })
 }
 
-// Selects tells whether any type takes its members from the selector.
+// Selects reports whether any type takes its members from the selector.
 func (r *Request) Selects() bool {
 	return slices.ContainsFunc(r.references, func(next reference) bool { return next.name == "" })
 }
 
-// Targets gives a target for each argument. Those of the selector share one
-// *target.Selector, so that their members count together.
+// Targets returns a target for each argument. The targets that use the selector share one *target.Selector, so that
+// their matches count together towards --min-count.
 func (r *Request) Targets(
 	catalog Catalog, namespace string, goal target.Goal,
 ) (targets []target.Target, notices []string, err error) {
 	for _, next := range r.references {
-		found, notice, err := resolve(catalog, next.word)
-		if path := next.word + "/" + next.name; err != nil && next.name != "" && exists(path) {
+		found, notice, err := resolve(catalog, next.typeName)
+		if path := next.typeName + "/" + next.name; err != nil && next.name != "" && exists(path) {
 			return nil, nil, forgottenFlag(path)
 		}
 		if err != nil {
@@ -172,7 +173,7 @@ func (r *Request) Targets(
 		}
 		if next.name != "" && len(found) > 1 {
 			return nil, nil, fmt.Errorf("%q stands for several types, so it takes no name; "+
-				"name the type itself, or use -l or --all", next.word)
+				"name the type itself, or use -l or --all", next.typeName)
 		}
 		for _, kind := range found {
 			wanted := target.Target{
@@ -185,7 +186,7 @@ func (r *Request) Targets(
 				wanted.Selector = r.options.Selector
 			case r.options.AllNamespaces && kind.Namespaced:
 				return nil, nil, fmt.Errorf("-A does not go with a name; "+
-					"give -n, or write: %s -A --field-selector metadata.name=%s", next.word, next.name)
+					"give -n, or write: %s -A --field-selector metadata.name=%s", next.typeName, next.name)
 			}
 			if r.options.AllNamespaces && next.name == "" {
 				wanted.ID.Namespace = ""

@@ -17,7 +17,7 @@ var builtInTable string
 // Static is a Catalog for when there is no cluster to ask.
 type Static []kube.Kind
 
-// BuiltIn gives the kinds that Kubernetes itself serves and that can be read.
+// BuiltIn returns the kinds that Kubernetes itself serves and that can be read.
 func BuiltIn() Static {
 	var all Static
 	for line := range strings.Lines(builtInTable) {

@@ -14,8 +14,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// CheckKinds refuses a manifest's kind or namespace that can never exist, since waiting for the object is
-// hopeless and waiting for its deletion would pass. It moves the targets whose kind is now in another group.
+// CheckKinds refuses a manifest whose kind or namespace can never exist: a wait for the object could never pass, and a
+// wait for its deletion would pass at once. If a kind has moved to another API group, it updates the targets in place.
 func CheckKinds(catalog Catalog, targets []target.Target) (notices []string, err error) {
 	checked := map[schema.GroupKind]kube.Kind{}
 	for i := range targets {
@@ -44,7 +44,7 @@ func CheckKinds(catalog Catalog, targets []target.Target) (notices []string, err
 	return notices, nil
 }
 
-// checkNamespace lets a cluster-scoped object have any namespace, since it is dropped.
+// checkNamespace accepts any namespace on a cluster-scoped object, since the wait ignores it there.
 func checkNamespace(catalog Catalog, wanted target.Target) error {
 	namespace := wanted.ID.Namespace
 	if namespace == "" || len(validation.IsDNS1123Label(namespace)) == 0 {

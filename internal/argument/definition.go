@@ -29,8 +29,8 @@ type definition struct {
 	} `json:"spec"`
 }
 
-// Defined gives each version of the kind that an object defines, and none unless it is a valid v1 CRD.
-// A v1beta1 CRD is left out because it may declare its subresources elsewhere.
+// Defined returns each version of the kind that a CRD defines. It returns none for any object but a valid v1 CRD: a
+// v1beta1 CRD may declare its subresources elsewhere.
 func Defined(object *unstructured.Unstructured) []kube.Kind {
 	if object.GetAPIVersion() != "apiextensions.k8s.io/v1" || object.GetKind() != "CustomResourceDefinition" {
 		return nil
@@ -53,7 +53,7 @@ func Defined(object *unstructured.Unstructured) []kube.Kind {
 	return versions
 }
 
-// With adds the kinds that the catalog lacks. A kind has /scale if any of its versions does.
+// With returns a copy of the catalog with the kinds that it lacked. A kind has /scale if any of its versions does.
 func (s Static) With(more []kube.Kind) Static {
 	s = slices.Clone(s)
 	for _, kind := range more {

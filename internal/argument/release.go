@@ -11,25 +11,26 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// OfHelm gives the revision that is for Helm releases, if there is one.
+// OfHelm returns the revision that is for Helm releases, if there is one.
 func (r Revisions) OfHelm() []string { return r.helm }
 
-// suggestHelm gives the error for an unknown type that may mean a Helm release, or nil.
+// suggestHelm returns the error for an unknown type that may mean a Helm release, or nil.
 func (r reference) suggestHelm() error {
-	if r.name == "" || !slices.Contains([]string{"release", "releases", "helm"}, strings.ToLower(r.word)) {
+	if r.name == "" || !slices.Contains([]string{"release", "releases", "helm"}, strings.ToLower(r.typeName)) {
 		return nil
 	}
-	return fmt.Errorf("unknown type %q; for a Helm release, write --helm %s", r.word, r.name)
+	return fmt.Errorf("unknown type %q; for a Helm release, write --helm %s", r.typeName, r.name)
 }
 
-// ForChildren gives a function that tells whether a parent's child is skipped. It is for one goroutine.
+// ForChildren returns a function that reports whether a parent's child is skipped. The function is not safe for
+// concurrent use.
 func (s Skips) ForChildren(catalog Catalog) func(target.ID) bool {
 	byKind := map[schema.GroupKind]Skips{}
 	return func(id target.ID) bool {
 		ofKind, known := byKind[id.GroupKind]
 		if !known {
 			ofKind = slices.DeleteFunc(slices.Clone(s), func(skip reference) bool {
-				return !meansKind(parseSpelling(skip.word), catalog, id.GroupKind)
+				return !meansKind(parseSpelling(skip.typeName), catalog, id.GroupKind)
 			})
 			byKind[id.GroupKind] = ofKind
 		}
@@ -37,7 +38,8 @@ func (s Skips) ForChildren(catalog Catalog) func(target.ID) bool {
 	}
 }
 
-// listsChildren holds for a release, whose objects are not known before the wait.
+// listsChildren reports whether the target is a Helm release or a deployer. Their objects are not known before the
+// wait, so a --skip that matches no target may still match one of those.
 func listsChildren(t target.Target) bool {
 	return t.ID.IsHelmRelease() || parent.TakesCommit(t.ID.GroupKind)
 }

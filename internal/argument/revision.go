@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// Seven decimal digits can be a commit, and no release gets as far as a million revisions.
+	// A Helm revision has at most six digits, since seven decimal digits could be a commit.
 	helmNumber = regexp.MustCompile(`^[1-9][0-9]{0,5}$`)
 	// Commits that are joined by commas are all wanted, each from another source of one Application.
 	commits = regexp.MustCompile(`^[0-9a-f]{7,64}(\s*,\s*[0-9a-f]{7,64})*$`)
@@ -52,11 +52,11 @@ func (r Revisions) Commits() []string {
 	return all
 }
 
-// Apply gives each target the revisions that it can have. One that no target can have is an error, since the wait
-// would pass without it.
+// Apply sets on each target the revisions that suit its kind. A revision that suits no target is an error, since the
+// wait would otherwise pass without checking it.
 func (r Revisions) Apply(targets []target.Target) error {
 	var release, gitOps *target.Target
-	// Most HelmReleases report no commit. Beside a Kustomization it is that which is meant.
+	// Most HelmReleases report no commit, so if a Kustomization is a target too, the commit is only for that.
 	hasKustomization := slices.ContainsFunc(targets, func(t target.Target) bool {
 		return t.Skip == "" && t.ID.GroupKind == parent.Kustomization
 	})
@@ -64,7 +64,7 @@ func (r Revisions) Apply(targets []target.Target) error {
 		switch t := &targets[i]; {
 		case t.Skip != "":
 		case t.ID.IsHelmRelease():
-			if release = t; len(t.Revisions) == 0 { // Its own @REVISION comes first.
+			if release = t; len(t.Revisions) == 0 { // The release's own @REVISION overrules --revision.
 				t.Revisions = r.helm
 			}
 		case t.ID.GroupKind == parent.HelmRelease && hasKustomization:

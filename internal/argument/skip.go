@@ -20,39 +20,39 @@ type Skips []reference
 func ParseSkips(values []string) (Skips, error) {
 	var skips Skips
 	for _, value := range values {
-		word, name, named := strings.Cut(value, "/")
-		if word == "" || named && (name == "" || strings.Contains(name, "/")) {
+		typeName, name, named := strings.Cut(value, "/")
+		if typeName == "" || named && (name == "" || strings.Contains(name, "/")) {
 			return nil, fmt.Errorf("--skip %q is not of the form TYPE or TYPE/NAME; write it like service/web", value)
 		}
-		skips = append(skips, reference{word: word, name: name})
+		skips = append(skips, reference{typeName: typeName, name: name})
 	}
 	return skips, nil
 }
 
 func (r reference) reason() string {
-	return strings.TrimSuffix("--skip "+r.word+"/"+r.name, "/")
+	return strings.TrimSuffix("--skip "+r.typeName+"/"+r.name, "/")
 }
 
-// Reason gives the flag that skips an object, or "". It needs no cluster, and
-// so does not know the short names of custom kinds.
+// Reason returns the --skip flag that matches an object, or "". It needs no cluster, and so does not know the short
+// names of custom kinds.
 func (s Skips) Reason(id target.ID) string {
 	for _, skip := range s {
 		hasName := skip.name == "" || skip.name == id.Name
-		if hasName && meansKind(parseSpelling(skip.word), BuiltIn(), id.GroupKind) {
+		if hasName && meansKind(parseSpelling(skip.typeName), BuiltIn(), id.GroupKind) {
 			return skip.reason()
 		}
 	}
 	return ""
 }
 
-// Apply marks the targets that are skipped. For TYPE/NAME and a selector of that type it adds a skipped target
-// of that name at the end, which takes the object out of the selector. A value that skips nothing gets a notice.
+// Apply marks the targets that are skipped. If TYPE/NAME is skipped and a selector has that type, Apply appends a
+// skipped target of that name, which takes the object out of the selector. A value that skips nothing gets a notice.
 func (s Skips) Apply(catalog Catalog, targets []target.Target) (all []target.Target, notices []string, err error) {
 	for _, skip := range s {
-		typed := parseSpelling(skip.word)
+		typed := parseSpelling(skip.typeName)
 		ofType := targetsOfType(typed, catalog, targets)
 		if len(ofType) == 0 && len(typed.matches(catalog.Kinds())) == 0 && !mayBeCustom(typed.group) {
-			return nil, nil, fmt.Errorf("--skip: %w", unknownType(skip.word, suggestType(catalog.Kinds(), typed)))
+			return nil, nil, fmt.Errorf("--skip: %w", unknownType(skip.typeName, suggestType(catalog.Kinds(), typed)))
 		}
 		used := false
 		var members []target.Target
@@ -92,7 +92,7 @@ func targetsOfType(typed spelling, catalog Catalog, targets []target.Target) []*
 	return found
 }
 
-// meansKind tells whether a type stands for the kind. A built-in type stands for one kind only, as it does
+// meansKind reports whether a type stands for the kind. A built-in type stands for one kind only, as it does
 // in an argument, so that --skip service leaves a Knative Service alone. A kind that the catalog lacks is
 // matched by the names that its CRD is likely to have.
 func meansKind(typed spelling, catalog Catalog, kind schema.GroupKind) bool {
@@ -111,7 +111,7 @@ func meansKind(typed spelling, catalog Catalog, kind schema.GroupKind) bool {
 	return slices.ContainsFunc(found, func(next kube.Kind) bool { return next.GVK.GroupKind() == kind })
 }
 
-// Guess describes a kind that no catalog has, as most CRDs would.
+// Guess describes a kind that no catalog has, with the names and the scope that most CRDs would give it.
 func Guess(kind schema.GroupKind) kube.Kind {
 	singular := strings.ToLower(kind.Kind)
 	resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))

@@ -61,7 +61,7 @@ func TestSkipTakesAMemberOutOfASelector(t *testing.T) {
 	selector := &target.Selector{Labels: "app=web"}
 	pods, services := fromManifest("v1", "Pod", ""), fromManifest("v1", "Service", "")
 	pods.Selector, pods.ID.Namespace, services.Selector = selector, "shop", selector
-	skips := Skips{{word: "po", name: "a"}, {word: "pods", name: "b"}}
+	skips := Skips{{typeName: "po", name: "a"}, {typeName: "pods", name: "b"}}
 	targets, notices, err := skips.Apply(testCatalog(), []target.Target{pods, services})
 	if err != nil || len(notices) > 0 {
 		t.Fatal(notices, err)
@@ -89,7 +89,7 @@ func TestBadSkips(t *testing.T) {
 }
 
 func TestReasonNeedsNoCluster(t *testing.T) {
-	skips := Skips{{word: "jobs"}, {word: "workflow"}, {word: "pod", name: "a"}}
+	skips := Skips{{typeName: "jobs"}, {typeName: "workflow"}, {typeName: "pod", name: "a"}}
 	wantText(t, "a Job", skips.Reason(fromManifest("batch/v1", "Job", "").ID), "--skip jobs")
 	wantText(t, "a Workflow", skips.Reason(fromManifest("argoproj.io/v1", "Workflow", "").ID), "--skip workflow")
 	wantText(t, "another Pod", skips.Reason(fromManifest("v1", "Pod", "").ID), "")

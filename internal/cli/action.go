@@ -12,8 +12,8 @@ import (
 // emptyRevisionVariable is set by the GitHub action if its revision input was given, and is empty.
 const emptyRevisionVariable = "KWAIT_ACTION_EMPTY_REVISION"
 
-// checkActionRevision refuses an empty input where a commit belongs, since the wait would judge the previous one. Only
-// the targets tell: a workflow may pass an optional revision on to a wait for anything else.
+// checkActionRevision refuses an empty revision input if a target takes a commit, since the wait would then judge the
+// previous commit. With other targets it is allowed, since a workflow may pass an optional revision to every wait.
 func (p *plan) checkActionRevision(targets []target.Target) error {
 	if os.Getenv(emptyRevisionVariable) == "" || len(p.revisions) > 0 {
 		return nil

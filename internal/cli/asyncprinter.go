@@ -19,9 +19,9 @@ type asyncPrinter struct {
 	printer printer.Printer
 	// idle is closed when the events given to follow have been printed.
 	idle chan struct{}
-	// progressed gets a value whenever something was written. abandoned is closed when that took too long.
+	// progressed gets a value whenever something is written. abandoned is closed when finish gives up on the reader.
 	progressed, abandoned chan struct{}
-	// err is the printer's first.
+	// err is the first error that the printer returned.
 	err error
 }
 
@@ -70,7 +70,8 @@ func (p *asyncPrinter) noteProgress() {
 	}
 }
 
-// chunkWriter writes in pieces, to tell a slow reader from one that has stopped.
+// chunkWriter splits a large write into pieces and reports each as progress, so that a slow reader is not taken for one
+// that has stopped.
 type chunkWriter struct {
 	next  io.Writer
 	owner *asyncPrinter

@@ -12,9 +12,9 @@ import (
 // eventBacklog is how far the output may fall behind before the resolver skips a resource's older changes.
 const eventBacklog = 4096
 
-// attempt is a wait that runs in the background.
+// attempt is one run of the resolver, in the background. A command starts another if discovery changes its targets.
 type attempt struct {
-	// events is nil if they are not printed.
+	// events is nil if no progress is printed.
 	events  chan resolver.Event
 	summary chan *resolver.Summary
 	cancel  context.CancelFunc
@@ -30,14 +30,14 @@ func startAttempt(ctx context.Context, r *resolver.Resolver, targets []target.Ta
 			grantExtraTime(ctx)
 		}
 	})
-	// It is not cancelled when Run returns, since the events that a slow reader has yet to take would be dropped.
+	// The context is not cancelled when Run returns: that would drop the events that a slow reader has yet to take.
 	running, cancel := context.WithCancel(ctx)
 	a.cancel = cancel
 	go func() { a.summary <- r.Run(running, targets, a.events) }()
 	return a
 }
 
-// progress gives all events but the summary.
+// progress returns all events but the summary.
 func (a *attempt) progress() iter.Seq[resolver.Event] {
 	return func(yield func(resolver.Event) bool) {
 		for event := range a.events {
@@ -48,7 +48,7 @@ func (a *attempt) progress() iter.Seq[resolver.Event] {
 	}
 }
 
-// discard ends an attempt that nothing has been printed of. A nil one is fine.
+// discard stops an attempt whose result is not wanted. It does nothing if the attempt is nil.
 func (a *attempt) discard() {
 	if a != nil {
 		a.cancel()

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// completionTimeout is how long a person waits at a prompt.
+	// completionTimeout is short, since a person is waiting at a prompt.
 	completionTimeout = 2 * time.Second
 	maxCompletions    = 2000
 )
@@ -122,14 +122,14 @@ func (f *waitFlags) completeTarget(
 	return startingWith(typed, words), directive
 }
 
-// completions are what a cluster has to offer.
+// completions are the types and the object names that a cluster offers for completion.
 type completions struct {
 	catalog argument.Catalog
 	names   []string
 }
 
-// askCluster lists the names of a type, if one is given. With no cluster it
-// still has the built-in types.
+// askCluster returns the cluster's types, and the names of the objects of one type if that is given. If no cluster
+// answers, it returns the built-in types.
 func (f *waitFlags) askCluster(ctx context.Context, word string) completions {
 	found := completions{catalog: argument.BuiltIn()}
 	f.withCluster(ctx, func(ctx context.Context, c *connection) {
@@ -151,7 +151,7 @@ func (f *waitFlags) askCluster(ctx context.Context, word string) completions {
 	return found
 }
 
-// releaseNames gives those of the default namespace, or after "NAMESPACE/" those of that one.
+// releaseNames returns the Helm releases in the default namespace, or in NAMESPACE if typed begins with "NAMESPACE/".
 func (f *waitFlags) releaseNames(ctx context.Context, typed string) (names []string) {
 	f.withCluster(ctx, func(ctx context.Context, c *connection) {
 		namespace, _, hasNamespace := strings.Cut(typed, "/")

@@ -15,10 +15,10 @@ import (
 	"github.com/kwait/kwait/pkg/resolver"
 )
 
-// connections are those of one command, in the order of clusters.all.
+// connections holds a connection to each of a command's clusters, in the order of clusters.all.
 type connections struct {
 	all []*connection
-	// logger is for -v, and otherwise discards.
+	// logger discards everything unless -v is given.
 	logger  logr.Logger
 	closers []func()
 }
@@ -33,7 +33,7 @@ type connection struct {
 	at         time.Time
 }
 
-// connect makes no request.
+// connect makes a client for each cluster. It sends no request.
 func (f *connectionFlags) connect(to []*cluster, s streams, stdinTaken bool) *connections {
 	c := &connections{}
 	var log *requestLog
@@ -66,7 +66,7 @@ func (f *connectionFlags) connect(to []*cluster, s streams, stdinTaken bool) *co
 	return c
 }
 
-// unusable gives the error of the first cluster that has no client.
+// unusable returns the error of the first cluster that has no client.
 func (c *connections) unusable() error {
 	for _, next := range c.all {
 		if next.client == nil {
@@ -76,7 +76,7 @@ func (c *connections) unusable() error {
 	return nil
 }
 
-// clients gives those that there are, by context.
+// clients returns the clients by context. It leaves out the clusters that have none.
 func (c *connections) clients() map[string]*kube.Client {
 	clients := map[string]*kube.Client{}
 	for _, next := range c.all {
@@ -118,8 +118,8 @@ func (c *connection) discover(ctx context.Context) {
 	}()
 }
 
-// catalog asks again after input that took long, because the command that wrote
-// it may have installed CRDs, or the cluster may have come up since.
+// catalog waits for discovery and returns its result. If the input took long to read, it runs discovery again: the
+// command that wrote the input may have installed CRDs, or the cluster may have come up since.
 func (c *connection) catalog(ctx context.Context) (*kube.Catalog, error) {
 	c.discover(ctx)
 	<-c.discovered
@@ -138,9 +138,8 @@ func (c *connection) catalog(ctx context.Context) (*kube.Catalog, error) {
 	return c.client.Catalog, c.err
 }
 
-// relayPluginErrors keeps a credential plugin from inheriting standard error.
-// One that hangs would hold a CI step's pipe open long after kwait has exited.
-// client-go offers no other way than to change os.Stderr.
+// relayPluginErrors keeps a credential plugin from inheriting standard error, since a plugin that hangs would keep a CI
+// step's pipe open long after kwait has exited. client-go offers no other way than to change os.Stderr.
 func relayPluginErrors(to io.Writer) (stop func()) {
 	if printer.IsTerminal(to) {
 		return func() {}

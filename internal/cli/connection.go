@@ -18,7 +18,7 @@ import (
 var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig, " +
 	"and choose a context with --context or kubectl config use-context")
 
-// connectionFlags are kubectl's, and those for several clusters.
+// connectionFlags are kubectl's connection flags, and kwait's own flags for several clusters.
 type connectionFlags struct {
 	kubeconfig string
 	overrides  clientcmd.ConfigOverrides
@@ -98,16 +98,16 @@ func (f *connectionFlags) loader() clientcmd.ClientConfig {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
 }
 
-// cluster is where a command reads.
+// cluster is the configuration for one of the clusters that a command reads.
 type cluster struct {
-	// context is that of its objects' IDs, and is empty for the one cluster of a command with no --contexts.
-	// contextName is the kubeconfig's name for that one.
+	// context is the Context in the IDs of the cluster's objects. It is empty for the one cluster of a command with no
+	// --contexts, and contextName then has the kubeconfig's name for that cluster.
 	context, contextName string
 	namespace            string
 	// kubeconfig is set by load, if it could be read.
 	kubeconfig *clientcmdapi.Config
-	// Either config or unusable is set. Bad input is reported first,
-	// so unusable is held back until the input is read.
+	// Either config or unusable is set. unusable is reported only after the input has been read, so that an error in
+	// the input comes first.
 	config   *rest.Config
 	unusable error
 }
@@ -116,7 +116,7 @@ func (f *connectionFlags) defaultNamespace() string {
 	return cmp.Or(f.overrides.Context.Namespace, metav1.NamespaceDefault)
 }
 
-// load gives the cluster of --context, or of the current context. It fails only for a flag that is wrong.
+// load returns the cluster of --context, or of the current context. It fails only for a flag that is wrong.
 func (f *connectionFlags) load() (*cluster, error) {
 	loaded := &cluster{namespace: f.defaultNamespace()}
 	if len(validation.IsDNS1123Label(loaded.namespace)) > 0 {
@@ -135,7 +135,7 @@ func (f *connectionFlags) load() (*cluster, error) {
 	loaded.kubeconfig, loaded.contextName = &raw, cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)
 	loaded.configure(loader)
 
-	// The loader drops these for the in-cluster configuration.
+	// The loader drops the impersonation flags when it uses the in-cluster configuration.
 	if user := f.overrides.AuthInfo; loaded.unusable == nil && user.Impersonate != "" && loaded.config.Impersonate.UserName == "" {
 		loaded.config.Impersonate = rest.ImpersonationConfig{
 			UserName: user.Impersonate, UID: user.ImpersonateUID,

@@ -17,19 +17,19 @@ import (
 
 // clusters are all that a command may connect to.
 type clusters struct {
-	// withTargets are those of --contexts, or else the command's one cluster.
+	// withTargets are the clusters of --contexts, or else the command's one cluster.
 	withTargets []*cluster
-	// others are only read if a deployer's children are in them.
+	// others are the further clusters of --destination-context. One is read only if a deployer's children are in it.
 	others       []*cluster
 	destinations kube.Destinations
 }
 
 func (c *clusters) all() []*cluster { return slices.Concat(c.withTargets, c.others) }
 
-// isFleet tells that the targets are in the clusters of --contexts, even if that matched only one.
+// isFleet reports whether --contexts was given, even if it matched only one cluster.
 func (c *clusters) isFleet() bool { return c.withTargets[0].context != "" }
 
-// sharedNamespace gives the default namespace, or "" if the contexts differ in it.
+// sharedNamespace returns the default namespace, or "" if the contexts differ in it.
 func (c *clusters) sharedNamespace() string {
 	first := c.withTargets[0].namespace
 	if slices.ContainsFunc(c.withTargets, func(next *cluster) bool { return next.namespace != first }) {
@@ -46,7 +46,8 @@ func (c *cluster) about(err error) error {
 	return fmt.Errorf("context %q: %w", c.context, err)
 }
 
-// loadAll fails only for a flag that is wrong.
+// loadAll returns all the command's clusters. It fails only for a flag that is wrong, and records a fault in the
+// kubeconfig as the cluster's unusable error.
 func (f *connectionFlags) loadAll() (*clusters, error) {
 	if err := f.checkContexts(); err != nil {
 		return nil, err
@@ -97,8 +98,8 @@ func (c *clusters) find(context string) *cluster {
 	return nil
 }
 
-// addDestinations takes the contexts of --destination-context as the kubeconfig has them. Flags such as --token are
-// for the deployer's cluster, and must not be sent to another.
+// addDestinations loads the contexts of --destination-context with no overrides. Flags such as --token are for the
+// deployer's cluster, and must not be sent to another.
 func (f *connectionFlags) addDestinations(to *clusters, kubeconfig *clientcmdapi.Config) error {
 	to.destinations = kube.Destinations{}
 	var given []*cluster
@@ -145,7 +146,7 @@ func parseDestination(kubeconfig *clientcmdapi.Config, value string) (destinatio
 	return destination, names, err
 }
 
-// matchContexts gives at least one name.
+// matchContexts returns the contexts that a name or a glob matches. It is an error if there are none.
 func matchContexts(kubeconfig *clientcmdapi.Config, pattern string) ([]string, error) {
 	if pattern == "" {
 		return nil, errors.New("a name is empty; check the variable that should hold it")
@@ -183,8 +184,8 @@ func (f *connectionFlags) loadContext(
 	return loaded
 }
 
-// namesValue is a list with commas. Unlike pflag's slices it keeps an empty value, which is an unset variable and must
-// be refused.
+// namesValue is a flag's comma-separated list. Unlike pflag's slices it keeps an empty value, which comes from an unset
+// variable and must be refused.
 type namesValue []string
 
 func (v *namesValue) Set(text string) error {

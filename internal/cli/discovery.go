@@ -24,12 +24,12 @@ const (
 	unknownTypeEvery = 500 * time.Millisecond
 )
 
-// guessTargets gives the targets as they would be on a cluster that has the built-in kinds. It gives none if only the
-// cluster can tell what a word means.
+// guessTargets returns the targets as they would be on a cluster that has only the built-in kinds. It returns none if
+// an argument has a type that only the cluster can resolve.
 func (p *plan) guessTargets(input *manifest.Input, in *cluster) []target.Target {
 	builtIn := argument.BuiltIn()
 	for i := range builtIn {
-		builtIn[i].Categories = nil // One such as "all" may have custom kinds too.
+		builtIn[i].Categories = nil // A category such as "all" may include custom kinds too.
 	}
 	targets, _, err := p.targets(input, builtIn, in)
 	if err != nil {
@@ -38,7 +38,7 @@ func (p *plan) guessTargets(input *manifest.Input, in *cluster) []target.Target 
 	return targets
 }
 
-// discoverTargets gives the targets as they are on the cluster. It discovers the groups of the guessed targets, and
+// discoverTargets returns the targets as they are on the cluster. It discovers the groups of the guessed targets, and
 // all others only if there is no guess, or to explain an error.
 func (p *plan) discoverTargets(
 	ctx context.Context, input *manifest.Input, catalog *kube.Catalog, in *cluster, guessed []target.Target,
@@ -66,7 +66,7 @@ func (p *plan) discoverTargets(
 	return targets, notices, cmp.Or(err, p.checkActionRevision(targets))
 }
 
-// groupsFor gives the served groups that the targets may mean. A custom group may have been cut short or misspelt,
+// groupsFor returns the served groups that the targets may mean. A custom group may have been cut short or misspelt,
 // and its first label may have been taken for a version.
 func groupsFor(targets []target.Target, served []string) []string {
 	var groups []string
@@ -95,8 +95,8 @@ func kindsOf(targets []target.Target) map[schema.GroupVersionKind]bool {
 	return found
 }
 
-// assumeServed lets the reading of the guessed targets begin while discovery is under way, which saves a round trip.
-// It tells whether it may: their kinds must all be built in.
+// assumeServed lets the wait read the guessed targets while discovery is under way, which saves a round trip. It
+// reports whether that is possible, for which all their kinds must be built in.
 func assumeServed(ctx context.Context, catalog *kube.Catalog, guessed []target.Target) bool {
 	builtIn := argument.BuiltIn()
 	for kind := range kindsOf(guessed) {
@@ -108,7 +108,7 @@ func assumeServed(ctx context.Context, catalog *kube.Catalog, guessed []target.T
 	return len(guessed) > 0 && catalog.Assume(ctx, builtIn)
 }
 
-// guessedRight tells whether discovery bore out all that assumeServed took for granted.
+// guessedRight reports whether discovery confirmed the kinds that assumeServed assumed, and gave the same targets.
 func guessedRight(catalog *kube.Catalog, guessed, targets []target.Target) bool {
 	for kind := range kindsOf(guessed) {
 		if !catalog.Confirms(kind.GroupKind(), kind.Version) {

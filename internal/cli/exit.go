@@ -30,10 +30,10 @@ var exitCodes = []struct{ code, meaning, next string }{
 
 var errInputLate = errors.New("time ran out before the input ended; check what writes it, or raise --timeout")
 
-// exitError is an error with a code of its own. Any other is bad usage or input.
+// exitError is an error with its own exit code. An error that describe does not recognise means bad usage or input.
 type exitError struct {
 	code int
-	// cause is nil when the summary has said it all.
+	// cause is nil if the summary has already explained the outcome.
 	cause error
 }
 
@@ -60,7 +60,7 @@ func describe(err error) (code int, message string) {
 	if signalled, ok := errors.AsType[signalError](err); ok {
 		return exitSignal + int(signalled.signal), ""
 	}
-	if errors.Is(err, syscall.EPIPE) { // As in kwait rules | head. A wait keeps its verdict.
+	if errors.Is(err, syscall.EPIPE) { // As in kwait rules | head. A wait ignores a closed pipe.
 		return exitSignal + int(syscall.SIGPIPE), ""
 	}
 	if errors.Is(err, errInputLate) {
@@ -69,7 +69,7 @@ func describe(err error) (code int, message string) {
 	return exitUsage, err.Error()
 }
 
-// outcomeError gives nil for a wait that succeeded.
+// outcomeError returns nil for a wait that succeeded.
 func outcomeError(summary *resolver.Summary) error {
 	switch summary.Outcome {
 	case resolver.OutcomeMet:

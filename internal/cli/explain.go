@@ -111,7 +111,7 @@ func (f *explainFlags) judge(ctx context.Context, s streams, options resolver.Op
 	return wait.Judge(ctx, reading, options, hasGoal || len(f.rules) > 0 || !f.catalogue)
 }
 
-// savedWait gives nil unless the input is one whole folder from --save.
+// savedWait returns the wait that was saved in the input, or nil unless the input is one whole folder from --save.
 func (f *explainFlags) savedWait() (*saved.Wait, error) {
 	if len(f.input.filenames) != 1 || len(f.input.kustomizations) > 0 || f.input.selector.parsed != nil {
 		return nil, nil
@@ -128,7 +128,7 @@ func (f *explainFlags) savedWait() (*saved.Wait, error) {
 	return wait, nil
 }
 
-// printSaved sends the events that a single look at a cluster would.
+// printSaved sends a printer the events that a wait with --timeout=0 would send for these results.
 func printSaved(to printer.Printer, summary *resolver.Summary) error {
 	total := len(summary.Resources)
 	counts := aggregate.Counts{Total: total, Unknown: total}
@@ -144,7 +144,7 @@ func printSaved(to printer.Printer, summary *resolver.Summary) error {
 	for _, result := range summary.Resources {
 		counts.Remove(status.Unknown)
 		counts.Add(result.Status)
-		result.Diagnosis = nil // As in a wait, only the summary has it.
+		result.Diagnosis = nil // As in a wait, only the summary has the diagnosis.
 		if err := send(resolver.Event{Type: resolver.ResourceEvent, EventResource: &result}); err != nil {
 			return err
 		}

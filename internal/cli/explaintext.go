@@ -86,9 +86,9 @@ func (t *explainText) result(r *resolver.ResourceResult) {
 	t.field("back", changed.WayBack)
 }
 
-func withNote(words, note string) string {
+func withNote(subject, note string) string {
 	if note == "" {
-		return words
+		return subject
 	}
-	return fmt.Sprintf("%s (%s)", words, note)
+	return fmt.Sprintf("%s (%s)", subject, note)
 }

@@ -43,7 +43,8 @@ func (f *inputFlags) readsStdin() bool {
 	return slices.Contains(f.filenames, "-") || slices.Contains(f.filenames, "/dev/stdin")
 }
 
-// options reads objects that are compared with nothing, until the caller sets the checks.
+// options returns the options to read the manifests with. All comparison with live objects is off in them, so a caller
+// that wants it must set the checks.
 func (f *inputFlags) options(s streams) manifest.Options {
 	options := manifest.Options{
 		Filenames: f.filenames, Recursive: f.recursive, Kustomizations: f.kustomizations, Stdin: s.in,
@@ -52,7 +53,7 @@ func (f *inputFlags) options(s streams) manifest.Options {
 	return options
 }
 
-// loadRules gives the catalogue, with the rules of these files ahead of it.
+// loadRules returns the catalogue, with the rules of these files ahead of it.
 func loadRules(paths []string) (*rules.Set, error) {
 	set := rules.Catalogue()
 	return set, addRules(set, paths)
@@ -73,8 +74,8 @@ func addRules(set *rules.Set, paths []string) error {
 	return nil
 }
 
-// pathsValue splits at commas. Unlike pflag's slices it keeps an empty value,
-// which is an unset variable and must be refused, and a path that has a comma.
+// pathsValue is a flag's comma-separated list of paths. Unlike pflag's slices it does not split an existing path that
+// has a comma, and it keeps an empty value, which comes from an unset variable and must be refused.
 type pathsValue []string
 
 func (v *pathsValue) Set(text string) error {
@@ -109,7 +110,7 @@ func (v *selectorValue) Set(text string) error {
 func (v *selectorValue) String() string { return v.text }
 func (v *selectorValue) Type() string   { return "string" }
 
-// choiceValue is one of a few words. The first is the default.
+// choiceValue is a flag that takes one of a few values. The first is the default.
 type choiceValue struct {
 	chosen  *string
 	choices []string
@@ -135,7 +136,8 @@ func (v choiceValue) Set(text string) error {
 func (v choiceValue) String() string { return *v.chosen }
 func (v choiceValue) Type() string   { return "string" }
 
-// durationValue says how to write a time, and shows 5m rather than 5m0s.
+// durationValue differs from pflag's duration in that its error says how to write a time, and its default is shown as
+// 5m rather than 5m0s.
 type durationValue struct {
 	duration      *time.Duration
 	text          string

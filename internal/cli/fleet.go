@@ -12,12 +12,12 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// stragglerTime is how long the start of a wait is put off for the other clusters' discovery, after the first has ended.
+// stragglerTime is how long the start of a wait is put off for the other clusters, once one has finished discovery.
 const stragglerTime = 250 * time.Millisecond
 
-// fleet is a wait in each of --contexts. What a word such as "certificate" or "all" means is for each cluster to say,
-// and none may hold up the others. So one that has not answered yet borrows the kinds of the first that did, and the
-// wait begins again if its own answer gives other targets. Success needs every cluster's own answer.
+// fleet is a wait in each of --contexts. A type such as "certificate" or "all" may mean other kinds in each cluster,
+// but a slow cluster must not delay the others. So a cluster that has not answered yet borrows the kinds of the first
+// that did, and the wait begins again if its own answer gives other targets. A pass needs every cluster's own answer.
 type fleet struct {
 	plan    *plan
 	input   *manifest.Input
@@ -32,11 +32,11 @@ type member struct {
 	*connection
 	targets []target.Target
 	notices []string
-	// isConfirmed tells that the targets are by its own discovery.
+	// isConfirmed is true once the targets come from the cluster's own discovery, and not from borrowed kinds.
 	isConfirmed bool
 }
 
-// answer is what the words mean in one cluster.
+// answer has the targets of one cluster, as its own discovery resolves them.
 type answer struct {
 	from    *member
 	targets []target.Target
@@ -45,7 +45,7 @@ type answer struct {
 	unreachable, refusal error
 }
 
-// newFleet asks all the clusters, until the context ends.
+// newFleet begins discovery in all the clusters. That goes on in the background until the context ends.
 func newFleet(ctx context.Context, p *plan, input *manifest.Input, connections []*connection) *fleet {
 	f := &fleet{plan: p, input: input, answers: make(chan answer, len(connections)), unanswered: len(connections)}
 	for _, next := range connections {
@@ -59,7 +59,8 @@ func newFleet(ctx context.Context, p *plan, input *manifest.Input, connections [
 	return f
 }
 
-// ask is given the error of the cluster's discovery. It may be called from any goroutine.
+// ask resolves the targets in one cluster, unless its discovery failed with the given error. It may be called from any
+// goroutine.
 func (f *fleet) ask(ctx context.Context, m *member, unreachable error) answer {
 	if unreachable != nil {
 		return answer{from: m, unreachable: m.about(unreachable)}
@@ -69,7 +70,7 @@ func (f *fleet) ask(ctx context.Context, m *member, unreachable error) answer {
 	return answer{from: m, targets: targets, notices: notices, refusal: m.about(err)}
 }
 
-// take tells whether an answer changes the targets.
+// take stores the answer in its member, and reports whether that changed the member's targets.
 func (a answer) take() (differs bool) {
 	if a.unreachable != nil || a.refusal != nil {
 		return false
@@ -80,7 +81,7 @@ func (a answer) take() (differs bool) {
 	return differs
 }
 
-// prepare gives every member targets, unless a cluster refuses the input or none can be reached.
+// prepare returns every member targets, unless a cluster refuses the input or none can be reached.
 func (f *fleet) prepare() (unreachable, refusal error) {
 	var lender *member
 	var enough <-chan time.Time
@@ -120,7 +121,8 @@ func (f *fleet) targets() (all []target.Target) {
 	return all
 }
 
-// notices gives each once. One that does not hold for all the clusters that have answered names its context.
+// notices returns the clusters' notices with no repeats. A notice names its context unless all the clusters that have
+// answered share it.
 func (f *fleet) notices() (all []string) {
 	for _, m := range f.members {
 		for _, notice := range m.notices {
@@ -147,7 +149,7 @@ func (f *fleet) start(setup context.Context, begin func([]target.Target) *attemp
 			running = begin(f.targets())
 			relay.switchTo(running)
 		}
-		late := *summary // The events hold the original.
+		late := *summary // The summary event shares the original, which must not change.
 		for _, m := range f.members {
 			for _, notice := range m.notices {
 				if named := fmt.Sprintf("context %q: %s", m.context, notice); !slices.Contains(told, notice) && !slices.Contains(told, named) {
@@ -160,7 +162,7 @@ func (f *fleet) start(setup context.Context, begin func([]target.Target) *attemp
 	return relay.attempt
 }
 
-// await gives nil if the targets have changed.
+// await returns the summary of the running attempt, or nil if a late answer has changed the targets.
 func (f *fleet) await(setup context.Context, running *attempt) *resolver.Summary {
 	var summary *resolver.Summary
 	// A failure stands whatever the other clusters would say.
@@ -187,7 +189,7 @@ func (f *fleet) await(setup context.Context, running *attempt) *resolver.Summary
 		if m.isConfirmed || summary.Outcome != resolver.OutcomeMet {
 			continue
 		}
-		// The wait has reached a cluster that the first discovery did not.
+		// The wait passed in a cluster whose first discovery failed, so its targets have yet to be confirmed.
 		switch next := f.ask(setup, m, m.client.Catalog.Load(setup)); {
 		case next.unreachable != nil:
 			return withError(summary, next.unreachable)
@@ -206,7 +208,7 @@ func withError(summary *resolver.Summary, err error) *resolver.Summary {
 	return &changed
 }
 
-// skipChild gives the function for Options.SkipChild, which goes by the kinds of the child's own cluster.
+// skipChild returns the function for Options.SkipChild, which goes by the kinds of the child's own cluster.
 func skipChild(skips argument.Skips, all *connections) func(target.ID) bool {
 	byContext := map[string]func(target.ID) bool{}
 	for name, client := range all.clients() {

@@ -35,7 +35,7 @@ func parseRelease(value string) (release, error) {
 	return r, nil
 }
 
-// releaseTargets gives a target for each --helm, and then one for --helm-all.
+// releaseTargets returns a target for each --helm, and then one for --helm-all.
 func (p *plan) releaseTargets(namespace string) []target.Target {
 	var targets []target.Target
 	for _, r := range p.namedReleases {
@@ -88,12 +88,13 @@ func checkReleases(releases []target.Target) error {
 	for i, r := range releases {
 		flag := "--helm"
 		if r.Selector != nil {
-			flag, r.ID = "--helm-all", target.HelmRelease("any", "any").ID // Only its goal can be wrong.
+			// A selector has no name to check, only a goal.
+			flag, r.ID = "--helm-all", target.HelmRelease("any", "any").ID
 		}
 		if _, err := helm.NewFollower(r, false); err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
 		}
-		// The wait would take the first, and pass without the other.
+		// Given two revisions of one release, the wait would take the first, and pass without checking the other.
 		conflicts := func(other target.Target) bool { return other.ID == r.ID && !slices.Equal(other.Revisions, r.Revisions) }
 		if r.Selector == nil && slices.ContainsFunc(releases[:i], conflicts) {
 			return fmt.Errorf("--helm names %s twice, with different revisions; keep one", r.ID)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// helmVariables gives the flag for each variable in which Helm hands its own connection settings to a plugin.
+// helmVariables returns the flag for each variable in which Helm hands its own connection settings to a plugin.
 // Helm takes its flags, such as -n and --kube-context, off the command line. It passes --kubeconfig as KUBECONFIG.
 var helmVariables = map[string]string{
 	"HELM_NAMESPACE":                    "namespace",

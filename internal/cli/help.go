@@ -22,10 +22,10 @@ const (
 	groupIgnored    = "Accepted for kubectl's sake, with no effect"
 )
 
-// helpGroups are those of --help. kwait options shows the rest.
+// helpGroups are the groups of flags that --help lists. kwait options lists the others.
 var helpGroups = []string{groupTargets, groupGoal, groupWaiting, groupOutput, groupCluster, groupOther}
 
-// inGroup puts the flags that define adds under one heading of the help.
+// inGroup calls define, and puts the flags that it adds under one heading of the help.
 func inGroup(flags *pflag.FlagSet, group string, define func(*pflag.FlagSet)) {
 	added := pflag.NewFlagSet(group, pflag.ContinueOnError)
 	added.SortFlags, flags.SortFlags = false, false
@@ -47,7 +47,7 @@ func flagsOf(command *cobra.Command, group string) []*pflag.Flag {
 	return found
 }
 
-// groupOf gives "" for a flag that the help does not list.
+// groupOf returns "" for a flag that the help does not list.
 func groupOf(flag *pflag.Flag) string {
 	if group, grouped := flag.Annotations[groupAnnotation]; grouped {
 		return group[0]
@@ -58,7 +58,7 @@ func groupOf(flag *pflag.Flag) string {
 	return groupOther
 }
 
-// describeFlag gives the parts of a flag's line in the help.
+// describeFlag returns the parts of a flag's line in the help.
 func describeFlag(flag *pflag.Flag) (syntax, usage, initial string) {
 	placeholder, usage := pflag.UnquoteUsage(flag)
 	syntax = "--" + flag.Name

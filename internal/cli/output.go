@@ -26,7 +26,7 @@ type outputFlags struct {
 	format, color   string
 	quiet           bool
 	junit, markdown string
-	// sharedTerminal tells that other lines go to standard error, which would smear a table.
+	// sharedTerminal is true if other lines go to standard error, which would smear a table.
 	sharedTerminal bool
 }
 
@@ -54,12 +54,13 @@ type output struct {
 	options printer.Options
 	// progress is nil when nothing goes to standard output.
 	progress *asyncPrinter
-	// atEnd write the summary to standard error.
+	// atEnd are the printers that write the summary to standard error.
 	atEnd   []newPrinter
 	reports []*report
 }
 
-// open fails if a report could not be written, so that no wait is wasted.
+// open chooses the printers and opens the reports. It fails if a report cannot be written, so that the user does not
+// learn of that only after the wait.
 func (f *outputFlags) open(s streams, options printer.Options) (*output, error) {
 	format := f.format
 	if f.quiet {
@@ -88,7 +89,7 @@ func (f *outputFlags) open(s streams, options printer.Options) (*output, error) 
 	default:
 		o.progress = o.printerTo(s.out, printer.NewTable)
 	}
-	// The runner reads both streams, and standard output may have to be pure JSON.
+	// Annotations go to standard error: the runner reads both streams, and standard output may have to be pure JSON.
 	if underGitHub() && format == "none" {
 		o.atEnd = append(o.atEnd, unlessMet(printer.NewGitHub))
 	} else if underGitHub() {
@@ -116,7 +117,7 @@ func (o *output) follow(events iter.Seq[resolver.Event]) {
 	}
 }
 
-// discard is for a command that ends before it has anything to wait for.
+// discard closes the reports, and removes those that it created. It is for a command that ends before its wait begins.
 func (o *output) discard() {
 	for _, unused := range o.reports {
 		unused.discard()

@@ -107,7 +107,8 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 	return nil
 }
 
-// targetsWithKinds works with no cluster, since roles are often written before there is access to one.
+// targetsWithKinds returns all that the wait reads, each with its kind. It works with no cluster too, since roles are
+// often written before there is access to one.
 func (p *plan) targetsWithKinds(ctx context.Context, s streams, all *clusters) (found []rbac.Target, notices []string, err error) {
 	input, err := p.readManifests(ctx, s, all.sharedNamespace(), true)
 	if err != nil {
@@ -132,8 +133,8 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams, all *clusters) (
 	finder.Open = func(context string) rbac.Cluster {
 		opened, known := rbac.Cluster{}, offline
 		if c := connections.all[slices.Index(all.all(), all.find(context))]; asks {
-			if catalog, trouble := c.catalog(ctx); trouble != nil {
-				notices = append(notices, "cannot look up custom kinds: "+c.about(trouble).Error())
+			if catalog, err := c.catalog(ctx); err != nil {
+				notices = append(notices, "cannot look up custom kinds: "+c.about(err).Error())
 			} else {
 				catalog.Discover(ctx, catalog.Groups()...)
 				known, opened.Reader = known.With(catalog.Kinds()), c.client
@@ -160,7 +161,7 @@ func (p *plan) targetsWithKinds(ctx context.Context, s streams, all *clusters) (
 	return append(found, finder.Found...), append(notices, finder.Notices...), nil
 }
 
-// contextOf gives the context that a wait follows a deployer into.
+// contextOf returns the context that a wait follows a deployer into.
 func (c *clusters) contextOf(to parent.Destination) (string, bool) {
 	return c.destinations.ContextOf(to.Name, to.Server, func(name string) bool { return c.find(name) != nil })
 }
@@ -196,7 +197,8 @@ func withKinds(
 	return found, notices
 }
 
-// guessKind takes an argument's word for a plural if it looks like one.
+// guessKind guesses the names of an unknown kind. A type from an argument that ends in a single "s" is taken to be the
+// plural already.
 func guessKind(wanted rbac.Target) kube.Kind {
 	kind := argument.Guess(wanted.ID.GroupKind)
 	if wanted.Content == nil && strings.HasSuffix(kind.Singular, "s") && !strings.HasSuffix(kind.Singular, "ss") {

@@ -18,7 +18,7 @@ type roleSet struct {
 	yaml     string
 }
 
-// roleSets has the contexts that need the same roles together. One that the wait does not read is in none.
+// roleSets groups the contexts that need the same roles. It leaves out a context that the wait does not read.
 func (f *rbacFlags) roleSets(all *clusters, targets []rbac.Target, options resolver.Options) ([]roleSet, error) {
 	var sets []roleSet
 	var names []string

@@ -7,7 +7,7 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// relay makes several attempts, one after another, look like one.
+// relay joins several attempts, one after another, into one stream of events and one summary.
 type relay struct {
 	attempt *attempt
 	// idle is closed when the events of all the attempts so far have been passed on.
@@ -29,7 +29,8 @@ func newRelay(first *attempt) *relay {
 	return r
 }
 
-// switchTo takes back the rows of the last attempt, which must have been discarded, and goes on with the next.
+// switchTo removes the rows of the previous attempt, which must have been discarded, and passes on the events of the
+// next.
 func (r *relay) switchTo(next *attempt) {
 	r.then(func() {
 		for id, event := range r.shown {

@@ -44,7 +44,7 @@ func openReports(junit, markdown string) ([]*report, error) {
 		}
 	}
 
-	// Nobody asked for the step summary, so it must not stop the command.
+	// The user did not ask for GitHub's step summary, so a failure to open it must not stop the command.
 	step := &report{path: os.Getenv("GITHUB_STEP_SUMMARY"), build: printer.NewMarkdown}
 	if underGitHub() && step.path != "" && step.open() == nil {
 		if step.sharesFile(reports) {
@@ -56,7 +56,7 @@ func openReports(junit, markdown string) ([]*report, error) {
 	return reports, nil
 }
 
-// open leaves the content alone: the path may be a slip for that of a manifest.
+// open does not truncate the file, since the user may have given the path of a manifest by mistake.
 func (r *report) open() (err error) {
 	_, err = os.Lstat(r.path)
 	r.created = errors.Is(err, fs.ErrNotExist)

@@ -42,7 +42,7 @@ func (l *requestLog) add(line string) {
 	}
 }
 
-// logger writes its lines among the requests.
+// logger returns a logger that writes to the request log.
 func (l *requestLog) logger() logr.Logger {
 	write := func(_, fields string) { l.add(time.Now().Format(timeFormat) + " " + fields) }
 	return funcr.New(write, funcr.Options{LogInfoLevel: new("")})
@@ -56,7 +56,7 @@ func (l *requestLog) flush() {
 	}
 }
 
-// wrapFor gives the wrapper of a cluster's transport. Its lines name the context, if there is one.
+// wrapFor returns the wrapper of a cluster's transport. Its lines name the context, if there is one.
 func (l *requestLog) wrapFor(context string) func(http.RoundTripper) http.RoundTripper {
 	return func(next http.RoundTripper) http.RoundTripper { return loggedTransport{l, context, next} }
 }

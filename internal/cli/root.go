@@ -30,7 +30,7 @@ type streams struct {
 // gives its exit code. It may leave goroutines behind that are stuck in a read
 // or a write, so the process must exit next.
 func Main() int {
-	// Their lines would break the table, and repeat what notices say better.
+	// The libraries' log lines would break the table, and repeat what kwait's notices say better.
 	klog.SetLogger(logr.Discard())
 	controllerlog.SetLogger(logr.Discard())
 	cobra.MousetrapHelpText = ""

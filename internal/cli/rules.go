@@ -114,7 +114,7 @@ func printRules(w io.Writer, book *rulebook.Book, all []*rulebook.Rule, names []
 	return err
 }
 
-// rulesNamed gives for a kind only the rule that would judge it.
+// rulesNamed returns all the rules of a project or a group. For a kind, it returns only the rule that would judge it.
 func rulesNamed(book *rulebook.Book, all []*rulebook.Rule, name string) []*rulebook.Rule {
 	name = strings.ToLower(name)
 	kind, group, _ := strings.Cut(name, ".")

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// Fetching gets less time from a cluster that gave no verdict, and less again after a signal.
+	// Fetching the objects gets less time if the wait ended with no verdict, and still less after a signal.
 	fetchTimeout            = 10 * time.Second
 	fetchTimeoutAfterError  = 2 * time.Second
 	fetchTimeoutAfterSignal = time.Second
@@ -33,10 +33,11 @@ type saver struct {
 
 	// mutex guards the rest, since the events are printed in the background.
 	mutex sync.Mutex
-	// recorder writes to events, at times of its own, until it is given the summary. It is nil from then on.
+	// recorder writes to events, also from its own timers, until it is given the summary. It is nil from then on.
 	recorder printer.Printer
 	events   countingBuffer
-	// cut tells that there was no room for some events. caughtUp tells that all before the summary have come.
+	// cut is true if some events were dropped for lack of room. caughtUp is true once all the events before the summary
+	// have arrived.
 	cut, caughtUp bool
 }
 
@@ -51,7 +52,8 @@ func (b *countingBuffer) Write(more []byte) (int, error) {
 	return b.text.Write(more)
 }
 
-// openSave fails if the folder could not be written, so that no wait is wasted.
+// openSave opens the folder of --save. It fails if that cannot be written, so that the user does not learn of it only
+// after the wait.
 func (w *wait) openSave() (err error) {
 	if !w.set.Changed("save") {
 		return nil
@@ -66,7 +68,7 @@ func (w *wait) openSave() (err error) {
 	return nil
 }
 
-// recordEvents has the saver see all the progress, whatever is printed of it.
+// recordEvents passes every event to the saver too, whatever the output format.
 func (w *wait) recordEvents() {
 	if w.saver.folder == nil {
 		return
@@ -87,12 +89,12 @@ func (s *saver) record(event resolver.Event) {
 	defer s.mutex.Unlock()
 	switch {
 	case s.recorder == nil:
-	case event.Summary != nil: // It is added at the end, also if standard output is stuck.
+	case event.Summary != nil: // ending adds the summary, even if standard output is stuck.
 		s.caughtUp = true
 	case s.events.size.Load() >= maxSavedEventBytes:
 		s.cut = true
 	default:
-		_ = s.recorder.Print(event) // A buffer takes all.
+		_ = s.recorder.Print(event) // A write to a buffer cannot fail.
 	}
 }
 
@@ -145,7 +147,7 @@ func (w *wait) ending(summary resolver.Event) saved.Ending {
 	w.saver.mutex.Lock()
 	defer w.saver.mutex.Unlock()
 	var report strings.Builder
-	_ = w.saver.recorder.Print(summary) // A builder takes all.
+	_ = w.saver.recorder.Print(summary) // A write to a buffer cannot fail.
 	w.saver.recorder = nil
 	_ = printer.NewMarkdown(&report, w.out.options).Print(summary)
 	ending := saved.Ending{

@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	// readerTimeout is how long a reader may take nothing before output is given up.
+	// readerTimeout is how long a write may make no progress before kwait gives up on that output.
 	readerTimeout = 5 * time.Second
 	// After a signal, a stream gets less time, and the command as a whole has a limit.
 	readerTimeoutAfterSignal = time.Second
 	exitTimeoutAfterSignal   = 1800 * time.Millisecond
-	// extraTimeAfterSignal covers the last reads of a wait that is out of time, which no signal ends, and then --save.
+	// extraTimeAfterSignal covers the last reads of a wait that has timed out, which a signal does not stop, and then
+	// --save.
 	extraTimeAfterSignal = 3 * time.Second
 )
 
@@ -53,7 +54,7 @@ func notifyContext(parent context.Context) (ctx context.Context, stop func()) {
 // extraTimeKey holds an *atomic.Bool, which grantExtraTime sets.
 type extraTimeKey struct{}
 
-// abandonAfterSignal gives work a moment to finish once ctx has ended.
+// abandonAfterSignal runs work, and returns without it if it has not finished soon after ctx ends.
 func abandonAfterSignal(ctx context.Context, work func(context.Context) error) error {
 	var hasExtraTime atomic.Bool
 	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -71,7 +72,8 @@ func abandonAfterSignal(ctx context.Context, work func(context.Context) error) e
 	return await(later, func() error { return work(context.WithValue(ctx, extraTimeKey{}, &hasExtraTime)) })
 }
 
-// grantExtraTime is for work that has limits of its own, and whose result would be lost if it were abandoned.
+// grantExtraTime makes abandonAfterSignal wait longer. It is for work that has its own time limits, and whose result
+// would be lost if it were abandoned.
 func grantExtraTime(ctx context.Context) {
 	if granted, ok := ctx.Value(extraTimeKey{}).(*atomic.Bool); ok {
 		granted.Store(true)
@@ -91,8 +93,8 @@ func await(ctx context.Context, work func() error) error {
 	}
 }
 
-// waitWhileProgressing tells whether done was closed before a writer stalled. Each
-// value from progressed shows that it has not.
+// waitWhileProgressing waits until done is closed, and then returns true. It returns false if the writer stalls, which
+// is when no value comes from progressed for too long.
 func waitWhileProgressing(ctx context.Context, done, progressed <-chan struct{}) bool {
 	limit, signalled := readerTimeout, ctx.Done()
 	for {
@@ -108,7 +110,7 @@ func waitWhileProgressing(ctx context.Context, done, progressed <-chan struct{})
 	}
 }
 
-// writeOrGiveUp is for a few last words, which a blocked stream may not take.
+// writeOrGiveUp writes a last message, and gives up if the stream is blocked.
 func writeOrGiveUp(ctx context.Context, w io.Writer, text string) {
 	done := make(chan struct{})
 	go func() {

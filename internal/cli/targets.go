@@ -10,7 +10,7 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// readManifests gives an empty input when there are none to read.
+// readManifests returns an empty input when there are none to read.
 func (p *plan) readManifests(ctx context.Context, s streams, namespace string, whole bool) (*manifest.Input, error) {
 	if !p.input.hasManifests() {
 		return &manifest.Input{}, nil
@@ -21,8 +21,8 @@ func (p *plan) readManifests(ctx context.Context, s streams, namespace string, w
 	return manifest.Read(ctx, options)
 }
 
-// targets joins the manifests and the arguments, for one cluster. The manifests come first, so
-// that they count when an argument names the same object.
+// targets returns the targets of the manifests and the arguments, for one cluster. The manifests come first, so that a
+// manifest is still compared if an argument names the same object.
 func (p *plan) targets(
 	input *manifest.Input, catalog argument.Catalog, in *cluster,
 ) (targets []target.Target, notices []string, err error) {
@@ -46,7 +46,8 @@ func (p *plan) targets(
 	return targets, notices, err
 }
 
-// manifestTargets puts the objects in a cluster. They have no namespace yet if the contexts differ in theirs.
+// manifestTargets returns the manifests' targets in one cluster. It fills in that cluster's default namespace, which
+// was left out when the manifests were read if the contexts have different ones.
 func manifestTargets(input *manifest.Input, in *cluster) []target.Target {
 	targets := input.Targets()
 	for i := range targets {

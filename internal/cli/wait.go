@@ -22,11 +22,11 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// minSetupTime is the time for input and discovery however short the timeout, so
-// that --timeout=1ms still gets a look at the cluster.
+// minSetupTime is the least time allowed for input and discovery, so that even --timeout=1ms reads the cluster once.
 const minSetupTime = 2 * time.Second
 
-// Nearly all the memory of a large wait lives to its end, and by default Go would take as much again.
+// A large wait collects garbage more often. Nearly all its memory is in use until the end, and by default Go would let
+// the heap grow to twice that.
 const (
 	manyTargets  = 2000
 	lowGCPercent = 30
@@ -63,7 +63,7 @@ func newWaitCommand(s streams) *cobra.Command {
 	return command
 }
 
-// checkMisspeltCommand is needed because any word may be a type.
+// checkMisspeltCommand suggests the subcommand that was meant. Cobra cannot, since any argument may be a type.
 func checkMisspeltCommand(root *cobra.Command, arguments []string) error {
 	if len(arguments) == 0 {
 		return nil
@@ -96,7 +96,7 @@ type wait struct {
 	saver       saver
 }
 
-// run is given a context that only a signal ends.
+// run does the whole wait. Its context ends only on a signal, and not at the timeout.
 func (w *wait) run(signals context.Context) error {
 	waiting, setup := signals, signals
 	if w.timeout > 0 {
@@ -161,7 +161,7 @@ func (w *wait) run(signals context.Context) error {
 }
 
 func (w *wait) runInOne(signals, setup context.Context, input *manifest.Input, start func([]target.Target) *attempt) error {
-	// What is read on a guess is printed only once discovery has confirmed the guess.
+	// A wait that starts on guessed targets prints nothing until discovery has confirmed the guess.
 	var early *attempt
 	own := w.connections.all[0]
 	guessed := w.guessTargets(input, own.cluster)
@@ -185,7 +185,8 @@ func (w *wait) runInOne(signals, setup context.Context, input *manifest.Input, s
 	return w.print(signals, start(targets), len(targets), notices)
 }
 
-// refuse ends a command whose targets a cluster has shown to be wrong, unless a signal cut its discovery short.
+// refuse ends a command whose targets discovery has shown to be wrong. After a signal the command ends as interrupted
+// instead, since the error may come from a discovery that was cut short.
 func (w *wait) refuse(signals context.Context, input *manifest.Input, err error) error {
 	if signals.Err() != nil {
 		return w.endEarly(signals, input, err)
@@ -252,7 +253,7 @@ func (w *wait) endEarly(signals context.Context, input *manifest.Input, cause er
 	for _, in := range w.clusters.withTargets {
 		more, notices, err := w.targets(input, builtIn, in)
 		if err != nil {
-			// Only the cluster could say whether that is a mistake.
+			// The error may be about a type that only the cluster knows, so the manifests alone are listed.
 			more, notices = manifestTargets(input, in), input.Notices
 		}
 		targets, summary.Notices = append(targets, more...), notices

@@ -33,7 +33,7 @@ type waitFlags struct {
 	allReleases        bool
 
 	goal target.Goal
-	// checks takes the two flags below it when the plan is made.
+	// plan copies checkImages and checkConfig into checks.
 	checks                   target.Checks
 	checkImages, checkConfig bool
 	rules, revisions         []string
@@ -145,7 +145,7 @@ type plan struct {
 }
 
 func (f *waitFlags) plan(arguments []string) (*plan, error) {
-	// Taken for a name it would be waited for, and the flag left as it was.
+	// In "--fail-fast false", the value would be taken for a name to wait for, and the flag would stay true.
 	if slices.Contains(arguments, "false") || slices.Contains(arguments, "true") {
 		return nil, errors.New("true and false are joined to their flag with =, as in --fail-fast=false; " +
 			"for an object of that name, write TYPE/NAME")

@@ -19,7 +19,7 @@ import (
 
 // Cluster is what a Finder knows of one cluster.
 type Cluster struct {
-	// Reader is nil if it cannot be reached.
+	// Reader is nil if the cluster cannot be reached.
 	Reader    client.Reader
 	Kinds     argument.Catalog
 	IsSkipped func(target.ID) bool
@@ -29,19 +29,20 @@ type Cluster struct {
 type Finder struct {
 	// Open is called once for each context that a target or a child is in.
 	Open func(context string) Cluster
-	// Destination gives the context that a deployer's children are in, if the wait has one for them.
+	// Destination returns the context that a deployer's children are in, if the wait has one for them.
 	Destination func(parent.Destination) (context string, found bool)
 	// Children is false if the wait goes by each parent's own status.
 	Children bool
 
-	// Found has no names, which the next revision may change. Only a Secret keeps its name, or all would be open.
+	// Found has the children without their names, which the next revision may change. A Secret keeps its name, since
+	// the role would otherwise allow all Secrets to be read.
 	Found   []Target
 	Notices []string
 	visited map[target.ID]bool
 	opened  map[string]Cluster
 }
 
-// In gives the cluster of a context.
+// In returns the cluster of a context.
 func (f *Finder) In(context string) Cluster {
 	if f.opened == nil {
 		f.opened, f.visited = map[string]Cluster{}, map[target.ID]bool{}
@@ -52,9 +53,9 @@ func (f *Finder) In(context string) Cluster {
 	return f.opened[context]
 }
 
-// Add looks beneath a target, if it is such a parent.
+// Add finds the children of a target, if it is a Helm release or a deployer.
 func (f *Finder) Add(ctx context.Context, wanted target.Target) {
-	compiled, err := goal.Compile(wanted.Goal) // An error is reported with the target's own rights.
+	compiled, err := goal.Compile(wanted.Goal) // Roles reports the error.
 	switch {
 	case err != nil || wanted.Skip != "":
 	case wanted.ID.IsHelmRelease():
@@ -138,7 +139,7 @@ func (f *Finder) addDeployers(ctx context.Context, id target.ID, selector *targe
 	}
 }
 
-// read gives none of what cannot be read, for whatever reason.
+// read returns the named object, or those that the selector matches. It returns none on any error.
 func (c Cluster) read(ctx context.Context, id target.ID, selector *target.Selector) []unstructured.Unstructured {
 	kind, err := c.Kinds.Lookup(id.GroupKind, "")
 	if err != nil || c.Reader == nil {
@@ -161,7 +162,7 @@ func (c Cluster) read(ctx context.Context, id target.ID, selector *target.Select
 	return list.Items
 }
 
-// addChild reports false for a child that is skipped.
+// addChild adds a child unless it is skipped, and reports whether it did.
 func (f *Finder) addChild(child target.Target) bool {
 	if f.In(child.ID.Context).IsSkipped(child.ID) {
 		return false

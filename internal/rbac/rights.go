@@ -1,4 +1,4 @@
-// Package rbac writes what a wait may read, as internal/evaluate tells it, as the least roles that allow that.
+// Package rbac writes the least roles that allow a wait's reads, which internal/evaluate lists.
 package rbac
 
 import (
@@ -21,9 +21,10 @@ type Target struct {
 	target.Target
 	Kind    kube.Kind
 	Content *unstructured.Unstructured
-	// IsChild tells that the wait comes to the object through a parent, and can pass without it.
+	// IsChild is true if the wait reads the object only because a parent lists it, and can pass without it.
 	IsChild bool
-	// input, unless empty, is why an object is read that is not waited for.
+	// input is set for an object that is read but not waited for, and says why it is read. explainsOnly is true if the
+	// wait can pass without that object.
 	input        string
 	explainsOnly bool
 }
@@ -38,7 +39,7 @@ const (
 	needed need = iota
 	// optional is a right to the data of Secrets that a wait reads only because a parent lists them.
 	optional
-	// diagnosisOnly is a right without which a wait that succeeds with it succeeds too.
+	// diagnosisOnly is a right that only helps to explain a problem. A wait can pass without it.
 	diagnosisOnly
 )
 
@@ -51,7 +52,7 @@ func needOf(explainsOnly bool) need {
 	return needed
 }
 
-// right is leave to read one object, or with no name all of a resource.
+// right is the permission to read one object, or all the objects of a resource if it has no name.
 type right struct {
 	// An empty namespace means the whole cluster.
 	namespace string
@@ -101,7 +102,8 @@ func rightsFor(wanted Target, options resolver.Options) ([]right, error) {
 	return rights, nil
 }
 
-// hasNoClaims is known only from the manifest of a built-in workload.
+// hasNoClaims reports whether the target is known to use no volume claims. Only the manifest of a built-in workload can
+// show that.
 func (t Target) hasNoClaims() bool {
 	isWorkload := workload.Describe(t.Kind.GVK.GroupKind()) != nil
 	return isWorkload && t.Content != nil && !mentionsClaims(t.Content.Object["spec"])

@@ -11,17 +11,17 @@ import (
 	"github.com/kwait/kwait/pkg/resolver"
 )
 
-// With a right to names alone, each name takes a watch of its own. Past this
-// many the rule covers the resource, unless that would open up Secrets.
+// Under a rule that lists names, each name needs its own watch. So a rule with more than maxNames covers the whole
+// resource instead, unless that resource is Secrets.
 const maxNames = 50
 
-// Role is a ClusterRole if it has no namespace.
+// Role is a role to print. With no namespace it is a ClusterRole.
 type Role struct {
 	Namespace string
 	Rules     []Rule
 }
 
-// Rule covers all of a resource if it has no names.
+// Rule is one rule of a role. With no names it covers all the objects of its resource.
 type Rule struct {
 	Resource     schema.GroupResource
 	Names, Verbs []string
@@ -29,7 +29,7 @@ type Rule struct {
 	Purpose      string
 }
 
-// Roles gives the least roles for a wait, ordered by namespace.
+// Roles returns the least roles for a wait, ordered by namespace.
 func Roles(targets []Target, options resolver.Options) ([]Role, error) {
 	rules := ruleSet{}
 	for _, next := range targets {
@@ -64,7 +64,8 @@ func Roles(targets []Target, options resolver.Options) ([]Role, error) {
 	return roles, nil
 }
 
-// verbsFor has no get for an object: a list or a watch of one name passes resourceNames.
+// verbsFor returns the verbs that a wait uses on a resource. Only a subresource needs get, since a rule with
+// resourceNames also allows a list or a watch of one such name.
 func verbsFor(resource schema.GroupResource, options resolver.Options) []string {
 	switch {
 	case strings.Contains(resource.Resource, "/"):
@@ -106,8 +107,8 @@ func (s ruleSet) add(one right) {
 	}
 }
 
-// covered tells whether another rule grants as much. One that is not needed may
-// be taken out, so it does not stand in for one that a verdict needs.
+// covered reports whether another rule grants as much. The user may delete a rule that is optional or for diagnosis
+// only, so such a rule does not stand in for one that a verdict needs.
 func (s ruleSet) covered(key ruleKey) bool {
 	for _, namespace := range []string{key.namespace, ""} {
 		for _, n := range []need{key.need, needed} {

@@ -36,11 +36,11 @@ func YAML(roles []Role, name string, account Account) (string, error) {
 			}
 		}
 	}
-	// style has put all such text in double quotes, where an escape means the same.
+	// style has put all unsafe text in double quotes, where YAML reads an escape as the original character.
 	return unsafeText.ReplaceAllStringFunc(out.String(), escape), nil
 }
 
-// objects gives the role, and its binding if there is an account.
+// objects returns the role, and its binding if there is an account.
 func (r Role) objects(name string, account Account) []runtime.Object {
 	rules := make([]rbacv1.PolicyRule, len(r.Rules))
 	for i, rule := range r.Rules {
@@ -71,7 +71,7 @@ func (r Role) objects(name string, account Account) []runtime.Object {
 	return []runtime.Object{role, binding}
 }
 
-// toNode gives an object as kubectl would write it, with the purpose of each rule as a comment.
+// toNode returns an object as kubectl would write it, with the purpose of each rule as a comment.
 func toNode(object runtime.Object, rules []Rule) (*yamlv3.Node, error) {
 	plain, err := yaml.Marshal(object)
 	if err != nil {
@@ -101,7 +101,7 @@ func addPurposes(nodes []*yamlv3.Node, rules []Rule) {
 	}
 }
 
-// style puts each list of words on one line, and quotes the text that needs escapes.
+// style puts each list of scalars on one line, and quotes the text that needs escapes.
 func style(node *yamlv3.Node) {
 	if node.Kind == yamlv3.SequenceNode && len(node.Content) > 0 && node.Content[0].Kind == yamlv3.ScalarNode {
 		node.Style = yamlv3.FlowStyle

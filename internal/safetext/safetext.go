@@ -37,7 +37,7 @@ func Strip(text string) string {
 	}, controlSequence.ReplaceAllLiteralString(text, ""))
 }
 
-// Line gives text as one stripped line, with a backslash in whatever a CI
+// Line returns text as one stripped line, with a backslash in whatever a CI
 // runner would take for a command.
 func Line(text string) string {
 	text = Strip(text)

@@ -16,13 +16,13 @@ import (
 
 const (
 	contextsFolder = "contexts"
-	// A release that fails in many clusters mostly fails in one way.
+	// A release that fails in many clusters mostly fails in the same way, so the objects of a few are enough.
 	maxContexts      = 10
 	maxContextFolder = 100
 )
 
-// folderOf gives the folder for the objects and logs of a context, within that of the wait. No two contexts share one,
-// also where file names have no case.
+// folderOf returns the subfolder for the objects and logs of a context. No two contexts share one, even on a file
+// system that ignores case.
 func folderOf(context string) string {
 	if context == "" {
 		return "."
@@ -35,7 +35,7 @@ func folderOf(context string) string {
 	return path.Join(contextsFolder, name)
 }
 
-// contextsOf gives each context once, in the order of the records.
+// contextsOf returns each context once, in the order of the records.
 func contextsOf(records []record) []string {
 	var contexts []string
 	for _, r := range records {
@@ -70,7 +70,8 @@ func fetchAll(ctx context.Context, clients map[string]*kube.Client, records []re
 	return all, gaps
 }
 
-// inContext puts a result that was judged from the objects of one context, and all beneath it, in that context.
+// inContext sets the context in all the IDs of a result and its descendants. Each context's objects are judged apart
+// from the others, so their results come with none.
 func inContext(result resolver.ResourceResult, context string) resolver.ResourceResult {
 	result.ResourceIdentifier.Context = context
 	path := cmp.Or(result.Cause, &resolver.Cause{}).Path

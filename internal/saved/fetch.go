@@ -30,17 +30,17 @@ const (
 	maxPods    = 200
 )
 
-// fetched is what explains a wait. The objects that matter most come first.
+// fetched has the objects and logs that explain a wait in one context. The objects that matter most come first.
 type fetched struct {
 	objects []*unstructured.Unstructured
 	// logs are by file name.
 	logs map[string][]byte
 	gaps []string
-	// folder is that of their context.
+	// folder is the subfolder of the context.
 	folder string
 }
 
-// fetcher gathers the objects. A wait keeps only what it needs of them, so they are read again.
+// fetcher reads the objects to save. They must be read again, since a wait keeps only a snapshot of each.
 type fetcher struct {
 	reader
 	objects []*unstructured.Unstructured
@@ -57,7 +57,8 @@ func fetch(ctx context.Context, client *kube.Client, records []record, logLines 
 	f.take(f.readNew(ctx, f.namedIn(records))...)
 	f.takeDescendants(f.readBeneath(ctx))
 
-	// A node that does not answer must not cost the events, nor a crowded namespace the logs.
+	// Logs and events are read side by side. Otherwise a node that does not answer would leave no time for the events,
+	// or a crowded namespace none for the logs.
 	var result fetched
 	var logs sync.WaitGroup
 	pods := f.unreadyPods()
@@ -73,12 +74,13 @@ func fetch(ctx context.Context, client *kube.Client, records []record, logLines 
 	return result
 }
 
-// canBeFetched is false for a Helm release, whose record is never read: it holds the values.
+// canBeFetched reports whether the record names an object to save. Helm's record of a release is never saved, since it
+// contains the release's values.
 func (r *record) canBeFetched() bool {
 	return r.Name != "" && r.Status != status.NotFound && r.Reason != reason.NotRead && !r.id().IsHelmRelease()
 }
 
-// namedIn gives the resources, and the pod that each is blamed on.
+// namedIn returns a query for each record's object, and for the pod that its diagnosis names.
 func (f *fetcher) namedIn(records []record) []query {
 	if len(records) > maxFetched {
 		f.note("unfinished objects", fmt.Sprintf("only the first %d of %d were fetched", maxFetched, len(records)))
@@ -94,7 +96,7 @@ func (f *fetcher) namedIn(records []record) []query {
 	return queries
 }
 
-// readNew leaves out the queries that have been made.
+// readNew runs those of the queries that have not been run before.
 func (f *fetcher) readNew(ctx context.Context, queries []query) []*unstructured.Unstructured {
 	return f.readAll(ctx, f.unasked(queries), nil)
 }
@@ -117,7 +119,8 @@ func (f *fetcher) take(objects ...*unstructured.Unstructured) {
 	}
 }
 
-// readBeneath gives all that may be beneath the objects, with the custom resources in between.
+// readBeneath returns all the objects that may be descendants of those taken so far, including the custom resources
+// between an operator's resource and its workloads.
 func (f *fetcher) readBeneath(ctx context.Context) (all []*unstructured.Unstructured) {
 	var queries []query
 	hasOperator := map[string]bool{}
@@ -145,7 +148,7 @@ func (f *fetcher) readBeneath(ctx context.Context) (all []*unstructured.Unstruct
 	return all
 }
 
-// ownersOf gives built-in owners too, which parent.OwnersOf leaves to the workloads.
+// ownersOf returns all the owners of an object. parent.OwnersOf would leave out the built-in ones.
 func ownersOf(object *unstructured.Unstructured) (owners []parent.Owner) {
 	for _, reference := range object.GetOwnerReferences() {
 		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
@@ -200,7 +203,7 @@ func (f *fetcher) takeDescendants(candidates []*unstructured.Unstructured) {
 	f.take(pods[:min(len(pods), maxPods)]...)
 }
 
-// asPod gives nil for another kind.
+// asPod returns the snapshot of a pod, or nil for an object of another kind.
 func asPod(object *unstructured.Unstructured) *workload.Pod {
 	var pod corev1.Pod
 	isPod := object.GroupVersionKind().GroupKind() == podKind
@@ -210,7 +213,8 @@ func asPod(object *unstructured.Unstructured) *workload.Pod {
 	return workload.NewPod(&pod, 0)
 }
 
-// unreadyPods counts in the pods that were asked for by name, which may be ready between two crashes.
+// unreadyPods returns the pods that are not ready. It includes those that were asked for by name, since a crashing pod
+// may be ready between two crashes.
 func (f *fetcher) unreadyPods() []*workload.Pod {
 	var pods []*workload.Pod
 	for _, object := range f.objects {
@@ -232,7 +236,7 @@ func claimsOf(pods []*workload.Pod) []query {
 	return queries[:min(len(queries), maxFetched)]
 }
 
-// readEvents gives those about the objects that have been taken.
+// readEvents returns the Events about the objects that have been taken.
 func (f *fetcher) readEvents(ctx context.Context) []*unstructured.Unstructured {
 	var queries []query
 	about := map[[3]string]bool{}

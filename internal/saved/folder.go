@@ -21,10 +21,10 @@ import (
 const (
 	// indexFile is JSON. Its name keeps it from being read as a manifest.
 	indexFile = "wait.kwait"
-	// newIndexFile becomes the index once it is whole.
+	// newIndexFile is renamed to indexFile once it has been written in full.
 	newIndexFile = indexFile + ".new"
-	// formatVersion is that of the whole folder. Raise it only for a change that an earlier kwait would misread.
-	// Version 2 has contexts. A folder with none is still written as version 1.
+	// formatVersion is the version of the whole folder's format. Raise it only for a change that an earlier kwait would
+	// misread. Version 2 adds contexts. A folder with none is still written as version 1.
 	formatVersion = 2
 	maxIndexBytes = 256 << 20
 	logsFolder    = "logs"
@@ -32,7 +32,7 @@ const (
 
 // Wait is the index of a folder: what was asked, how it ended, and what was written.
 type Wait struct {
-	// Version is that of the folder's format. None means 1.
+	// Version is the version of the folder's format. If it is absent, the version is 1.
 	Version int `json:"version"`
 	Question
 	Targets []record `json:"targets"`
@@ -57,7 +57,7 @@ type Question struct {
 
 var errLaterFormat = errors.New("a later kwait saved it")
 
-// ReadWait gives nil for any path but a folder that a wait was saved to.
+// ReadWait reads the index of a folder that a wait was saved to. It returns nil for any other path.
 func ReadWait(folder string) (*Wait, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return nil, nil //nolint:nilerr // Reading it as a manifest says what is wrong.
@@ -85,7 +85,8 @@ func ReadWait(folder string) (*Wait, error) {
 	return w, nil
 }
 
-// hasObjects is false if all that the wait lacked in a context was absent, or could not be read.
+// hasObjects reports whether any object was saved for a context. None was if all the unfinished objects there were
+// absent or unreadable.
 func (w *Wait) hasObjects(context string) bool {
 	folder := folderOf(context)
 	return slices.ContainsFunc(w.Files, func(name string) bool { return path.Dir(name) == folder && path.Ext(name) == ".yaml" })
@@ -121,7 +122,7 @@ func logFile(namespace, pod, container string, previous bool) string {
 
 var unsafeInName = regexp.MustCompile(`^$|^\.|[^a-zA-Z0-9._-]`)
 
-// fileName makes one part of a path, which is not hidden, of text from the cluster.
+// fileName turns text from the cluster into one safe element of a path, which does not begin with a dot.
 func fileName(name string) string { return unsafeInName.ReplaceAllLiteralString(name, "_") }
 
 // Folder is where a wait is saved. Nothing outside it is written or removed.
@@ -133,8 +134,9 @@ type Folder struct {
 	reports []string
 }
 
-// OpenFolder makes the folder, for its owner only, if need be. It fails unless that can be written, and holds nothing
-// but a saved wait and the reports. Those are the paths of files that the caller writes, in the folder or elsewhere.
+// OpenFolder opens a folder to save to, and if need be creates it with access for its owner only. It fails if the
+// folder cannot be written, or contains anything but an earlier saved wait and the reports. The reports are the paths
+// of files that the caller writes, in the folder or elsewhere.
 func OpenFolder(name string, reports ...string) (*Folder, error) {
 	if err := os.MkdirAll(filepath.Dir(filepath.Clean(name)), 0o777); err != nil {
 		return nil, err
@@ -142,7 +144,7 @@ func OpenFolder(name string, reports ...string) (*Folder, error) {
 	if err := os.MkdirAll(name, 0o700); err != nil {
 		return nil, err
 	}
-	// An index that cannot be understood, as a write that failed may leave it, accounts for no file but itself.
+	// A failed write may leave a damaged index. That may be replaced, but no other file then counts as kwait's.
 	earlier, err := ReadWait(name)
 	if errors.Is(err, errLaterFormat) {
 		return nil, err
@@ -151,7 +153,7 @@ func OpenFolder(name string, reports ...string) (*Folder, error) {
 	if earlier != nil {
 		f.earlier = slices.Concat(earlier.Files, earlier.Reports)
 	}
-	// The index goes last, so that a removal can be resumed.
+	// The index is removed last, so that a removal that was cut short can be resumed.
 	f.earlier = append(f.earlier, newIndexFile, indexFile)
 	if f.root, err = os.OpenRoot(name); err != nil {
 		return nil, err
@@ -166,11 +168,11 @@ func OpenFolder(name string, reports ...string) (*Folder, error) {
 	return f, nil
 }
 
-// namesIn gives those of the files that lie in the folder, by their names in it.
+// namesIn returns the files that lie in the folder, as paths relative to it.
 func namesIn(folder string, files []string) (names []string) {
 	resolve := func(name string) string {
 		name, _ = filepath.Abs(name)
-		resolved, _ := filepath.EvalSymlinks(name) // It is empty for a missing folder, in which no report can be written.
+		resolved, _ := filepath.EvalSymlinks(name) // A missing folder gives "", and can have no report.
 		return resolved
 	}
 	for _, file := range files {
@@ -205,7 +207,7 @@ func (f *Folder) checkWritable() error {
 	return f.root.Remove(newIndexFile)
 }
 
-// Close leaves the folder as it is.
+// Close releases the folder, and changes none of its files.
 func (f *Folder) Close() { _ = f.root.Close() }
 
 // Clear removes the earlier wait, so that it cannot be taken for this one.
@@ -226,7 +228,8 @@ func (f *Folder) Clear() error {
 	return nil
 }
 
-// write puts the index first, so that a folder which is left half written can be used again.
+// write replaces the earlier wait. It writes the index first, so that a half-written folder is still recognised as
+// kwait's and can be used again.
 func (f *Folder) write(wait Wait, files map[string][]byte) error {
 	maps.DeleteFunc(files, func(name string, _ []byte) bool { return slices.Contains(f.reports, name) })
 	wait.Version, wait.Files, wait.Reports = 1, slices.Sorted(maps.Keys(files)), f.reports
@@ -254,7 +257,7 @@ func (f *Folder) write(wait Wait, files map[string][]byte) error {
 	return nil
 }
 
-// writeFile leaves no part of a file behind, which could pass for the whole.
+// writeFile removes a file that it could not write in full, since a part could be taken for the whole.
 func (f *Folder) writeFile(name string, content []byte) error {
 	if err := f.root.MkdirAll(path.Dir(name), 0o700); err != nil {
 		return err

@@ -1,5 +1,5 @@
-// Package saved writes what explains a wait to a folder, and judges saved objects by giving the resolver one look at
-// them.
+// Package saved writes the objects and logs that explain a wait to a folder. It also judges saved objects, by running
+// the resolver on them as with --timeout=0.
 package saved
 
 import (
@@ -13,8 +13,8 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// Judge gives a result for each object of the input, in its order, but for those that only explain another. The
-// objects need their Content, and may be changed.
+// Judge returns a result for each object of the input, in order, except for the objects that only explain another. The
+// objects must have their Content, which Judge may change.
 func Judge(ctx context.Context, input *manifest.Input, options resolver.Options) *resolver.Summary {
 	objects := newStore(input.Objects)
 	summary := &resolver.Summary{Notices: input.Notices}
@@ -32,20 +32,21 @@ func Judge(ctx context.Context, input *manifest.Input, options resolver.Options)
 	return summary
 }
 
-// judge gives a result for each row. A cluster has one version of an object, so each repeat takes another look.
+// judge returns a result for each row. The input may repeat an object, but a cluster has only one version of it, so
+// each repeat is judged in a further run of the resolver.
 func (s *store) judge(ctx context.Context, rows []manifest.Object, options resolver.Options) []resolver.ResourceResult {
 	options.Once = true
-	var looks [][]int
+	var runs [][]int
 	for i, row := range rows {
 		repeat := slices.Index(s.versions[s.idOf(row.ID)], row.Content)
-		for len(looks) <= repeat {
-			looks = append(looks, nil)
+		for len(runs) <= repeat {
+			runs = append(runs, nil)
 		}
-		looks[repeat] = append(looks[repeat], i)
+		runs[repeat] = append(runs[repeat], i)
 	}
 
 	results := make([]resolver.ResourceResult, len(rows))
-	for repeat, members := range looks {
+	for repeat, members := range runs {
 		var targets []target.Target
 		for _, i := range members {
 			row := rows[i]
@@ -62,7 +63,7 @@ func (s *store) judge(ctx context.Context, rows []manifest.Object, options resol
 	return results
 }
 
-// outcomeOf joins the outcomes of the looks.
+// outcomeOf returns one outcome for results that may come from several runs of the resolver.
 func outcomeOf(ctx context.Context, results []resolver.ResourceResult) resolver.Outcome {
 	var counts aggregate.Counts
 	for i := range results {

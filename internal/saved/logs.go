@@ -22,7 +22,7 @@ type run struct {
 	previous  bool
 }
 
-// readLogs gives the end of the last two runs of each container, by file name. With --logs=0 it gives none.
+// readLogs returns the end of the last two runs of each container, by file name. With --logs=0 it gives none.
 func (r *reader) readLogs(ctx context.Context, pods []*workload.Pod, shownLines int) map[string][]byte {
 	files := map[string][]byte{}
 	if shownLines < 0 {

@@ -32,7 +32,7 @@ type query struct {
 	namespace, name, labels string
 }
 
-// reader reads what it can, and notes the rest. It is safe for concurrent use.
+// reader reads from one cluster, and notes what it could not read. It is safe for concurrent use.
 type reader struct {
 	client *kube.Client
 
@@ -41,7 +41,7 @@ type reader struct {
 	missing map[string]string
 }
 
-// readAll gives the objects in the order of the queries. Those that keep refuses are left out, unless it is nil.
+// readAll returns the objects in the order of the queries. If keep is not nil, it returns only those that keep accepts.
 func (r *reader) readAll(
 	ctx context.Context, queries []query, keep func(*unstructured.Unstructured) bool,
 ) []*unstructured.Unstructured {
@@ -62,7 +62,7 @@ func (r *reader) read(
 	if err != nil {
 		return nil, err
 	}
-	// The rights of a wait are to list, also for one name.
+	// Even one object is read with a list, since the roles that kwait rbac prints do not allow get.
 	raw := &metav1.ListOptions{LabelSelector: q.labels}
 	if q.name != "" {
 		raw.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, q.name).String()
@@ -101,7 +101,8 @@ func (r *reader) get(ctx context.Context, kind kube.Kind, q query) ([]*unstructu
 	return []*unstructured.Unstructured{object}, nil
 }
 
-// noteFailure passes over what does not exist. A bad request is for the log of a run that the kubelet does not have.
+// noteFailure notes an error, unless it only means that there is nothing to read. The kubelet answers with a bad
+// request for the log of a run that it does not have.
 func (r *reader) noteFailure(ctx context.Context, what string, err error) {
 	switch {
 	case err == nil, apierrors.IsNotFound(err), meta.IsNoMatchError(err), apierrors.IsBadRequest(err):

@@ -49,7 +49,7 @@ type record struct {
 	Children  []record          `json:"children,omitempty"`
 }
 
-// recordsOf gives the unfinished results, the failed ones first.
+// recordsOf returns the unfinished results, the failed ones first.
 func recordsOf(results []resolver.ResourceResult) []record {
 	var failed, others []record
 	for i := range results {
@@ -97,10 +97,11 @@ func (r *record) result() resolver.ResourceResult {
 	return result
 }
 
-// Judge gives a result for each unfinished target of the saved wait. reading says how to read the folder's objects.
+// Judge returns a result for each unfinished target of the saved wait. reading says how to read the folder's objects.
 //
-// Objects cannot show all that a wait saw: a manifest that they differ from, a rollback, a pod that has gone. Where
-// they give another cause the wait's stands, unless anew tells that the question is not the wait's.
+// The saved objects cannot show all that the wait saw, such as a manifest that they differ from, a rollback or a pod
+// that has gone. So if they give another cause than the wait did, the wait's result is kept. Set anew if the goal or
+// the rules differ from the wait's: each saved object is then judged by those alone.
 func (w *Wait) Judge(
 	ctx context.Context, reading manifest.Options, options resolver.Options, anew bool,
 ) (*resolver.Summary, error) {

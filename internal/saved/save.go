@@ -32,13 +32,13 @@ type Ending struct {
 	Gaps []string
 }
 
-// Save fetches what explains the wait until the context ends, and writes all that it has by then. It gives what is
-// missing from that.
+// Save fetches the objects and logs that explain the wait until the context ends, and writes all that it has by then.
+// It returns a line for each thing that it could not save.
 func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err error) {
 	wait := Wait{Question: ending.Question, Targets: recordsOf(ending.Summary.Resources), Gaps: ending.Gaps}
 	isSecret := func(r resolver.ResourceResult) bool { return r.ResourceIdentifier.GroupKind.String() == "Secret" }
 	if slices.ContainsFunc(ending.Summary.Resources, isSecret) {
-		wait.For, wait.FailOn = nil, nil // They may quote its data.
+		wait.For, wait.FailOn = nil, nil // The goals may quote the Secret's data.
 	}
 	if more := len(wait.Targets) - maxTargets; more > 0 {
 		wait.Targets = wait.Targets[:maxTargets]
@@ -59,8 +59,8 @@ func (f *Folder) Save(ctx context.Context, ending Ending) (gaps []string, err er
 	return wait.Gaps, f.write(wait, files)
 }
 
-// addFetched adds the logs, and the masked objects in a file for each kind. It counts the objects for which there is no
-// room.
+// addFetched adds the logs, and the masked objects in one file for each kind. It returns the number of objects for
+// which there was no room.
 func addFetched(files map[string][]byte, all []fetched) (leftOut int) {
 	masks, room := redact.Masker{}, maxObjectBytes
 	for _, found := range all {

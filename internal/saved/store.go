@@ -29,10 +29,10 @@ func kindOf(resource workload.Resource) schema.GroupKind { return resource.Info(
 // store is the input, as a cluster would hold it.
 type store struct {
 	objects []manifest.Object
-	// versions has more than one for an object that the input repeats.
+	// versions has more than one entry for an object that the input repeats.
 	versions   map[target.ID][]*unstructured.Unstructured
 	namespaced map[schema.GroupKind]bool
-	// shared is what all looks have in common: all but the objects.
+	// shared has what all runs of the resolver have in common, which is everything but the objects.
 	shared kube.Saved
 }
 
@@ -72,7 +72,7 @@ func newStore(objects []manifest.Object) *store {
 	return s
 }
 
-// idOf gives the ID that a cluster would have for an object of the input.
+// idOf returns the ID that a cluster would have for an object of the input.
 func (s *store) idOf(id target.ID) target.ID {
 	id.GroupKind = kinds.Successor(id.GroupKind)
 	if s.namespaced[id.GroupKind] {
@@ -81,7 +81,7 @@ func (s *store) idOf(id target.ID) target.ID {
 	return id
 }
 
-// cluster has that repeat of each object, or else its last.
+// cluster returns a cluster with the given repeat of each object, or with the last if an object has fewer.
 func (s *store) cluster(repeat int) *kube.Saved {
 	cluster := s.shared
 	cluster.Objects = map[schema.GroupKind][]*unstructured.Unstructured{}
@@ -94,8 +94,9 @@ func (s *store) cluster(repeat int) *kube.Saved {
 	return &cluster
 }
 
-// subjects leaves out the events, and the pods and revisions of the input's workloads. Input with neither pods nor
-// events has nothing that explains, and stays whole.
+// subjects returns the objects to give a result for. It leaves out those that only explain another: the Events, and the
+// pods and revisions of the input's workloads. It leaves out nothing if the input has neither pods nor Events, or if no
+// object would be left.
 func (s *store) subjects() []manifest.Object {
 	explains := func(kind kube.Kind) bool { return kind.GVK.GroupKind() == podKind || kind.GVK.GroupKind() == eventKind }
 	if !slices.ContainsFunc(s.shared.Kinds, explains) {
@@ -119,7 +120,8 @@ func (s *store) onlyExplains(object manifest.Object) bool {
 	}
 }
 
-// hasController tells whether the input has the workload that controls the object, and not a later one of its name.
+// hasController reports whether the input has the workload that controls the object. A later workload of the same name
+// does not count.
 func (s *store) hasController(object manifest.Object) bool {
 	owner := metav1.GetControllerOfNoCopy(object.Content)
 	if owner == nil {
@@ -135,7 +137,7 @@ func (s *store) hasController(object manifest.Object) bool {
 	})
 }
 
-// lastActivity gives a time before which the object cannot have been saved. Only pods and events are searched: other
+// lastActivity returns a time before which the object cannot have been saved. Only pods and events are searched: other
 // kinds also have times that lie ahead, such as a certificate's expiry.
 func lastActivity(object manifest.Object) time.Time {
 	switch object.ID.GroupKind {

@@ -7,7 +7,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Closest gives the known word that typed may be a misspelling of, or "". It ignores case, and
+// Closest returns the known word that typed may be a misspelling of, or "". It ignores case, and
 // allows one edit in a short word and up to three in a long one. Of equals, the first wins.
 func Closest(known []string, typed string) string {
 	const longestWord = 320 // A resource and its group; comparing more would only cost time.
@@ -24,7 +24,7 @@ func Closest(known []string, typed string) string {
 	return best
 }
 
-// DidYouMean gives the question `did you mean "word"?`, or "" for no word.
+// DidYouMean returns the question `did you mean "word"?`, or "" for no word.
 func DidYouMean(word string) string {
 	if word == "" {
 		return ""

@@ -42,7 +42,7 @@ func JoinWith(separator string, parts ...string) string {
 	return strings.Join(present, separator)
 }
 
-// Count gives "1 pod" or "3 pods".
+// Count returns "1 pod" or "3 pods".
 func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -50,12 +50,12 @@ func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Duration gives 90 seconds as "1m30s", and an hour as "1h".
+// Duration returns 90 seconds as "1m30s", and an hour as "1h".
 func Duration(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
-// List gives the first few names, sorted and with no repeats.
+// List returns the first few names, sorted and with no repeats.
 func List(names []string) string {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	return ListSorted(slices.Values(names), len(names))
@@ -73,7 +73,7 @@ func ListSorted[Name ~string](names iter.Seq[Name], total int) string {
 	return strings.Join(shown, ", ")
 }
 
-// ContainsAny tells whether a message has any of the parts.
+// ContainsAny reports whether a message has any of the parts.
 func ContainsAny(message string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(message, part) })
 }

@@ -6,18 +6,19 @@ import (
 	"strings"
 )
 
-// Error is the part of an error that differs between the two. Wrap it where it belongs in the message.
+// Error is the part of a message that differs between the command and the library. Wrap it where it belongs in the
+// message.
 type Error struct{ Command, Go string }
 
 func (e Error) Error() string { return e.Command }
 
-// InGo gives the error with that part in the terms of the library. It takes nil.
+// InGo rewords an error for a user of the library. It returns nil, or an error with no Error in it, unchanged.
 func InGo(err error) error {
-	words, found := errors.AsType[Error](err)
+	part, found := errors.AsType[Error](err)
 	if !found {
 		return err
 	}
-	return rewordedError{strings.Replace(err.Error(), words.Command, words.Go, 1), err}
+	return rewordedError{strings.Replace(err.Error(), part.Command, part.Go, 1), err}
 }
 
 type rewordedError struct {

@@ -55,7 +55,7 @@ func (c *Counts) of(s status.Status) *int {
 	case status.NotFound:
 		return &c.NotFound
 	default:
-		// A word from a user's status function must never count as a pass.
+		// An unrecognised status from a user's status function must never count as a pass.
 		return &c.Unknown
 	}
 }

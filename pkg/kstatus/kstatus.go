@@ -11,7 +11,7 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// Targets gives a target for each of the objects, to be ready.
+// Targets returns a target for each of the objects, with the goal of being ready.
 func Targets(objects object.ObjMetadataSet) []target.Target {
 	targets := make([]target.Target, len(objects))
 	for i, metadata := range objects {
@@ -20,20 +20,20 @@ func Targets(objects object.ObjMetadataSet) []target.Target {
 	return targets
 }
 
-// FromObjMetadata gives the same object's ID.
+// FromObjMetadata returns the same object's ID.
 func FromObjMetadata(metadata object.ObjMetadata) target.ID {
 	return target.ID{GroupKind: metadata.GroupKind, Namespace: metadata.Namespace, Name: metadata.Name}
 }
 
-// ToObjMetadata gives the same object's metadata.
+// ToObjMetadata returns the same object's metadata.
 func ToObjMetadata(id target.ID) object.ObjMetadata {
 	return object.ObjMetadata{GroupKind: id.GroupKind, Namespace: id.Namespace, Name: id.Name}
 }
 
-// FromStatus gives the status of the same name. The two have the same six.
+// FromStatus returns the status of the same name. The two have the same six.
 func FromStatus(from kstatus.Status) status.Status { return status.Status(from) }
 
-// ToStatus gives the status of the same name.
+// ToStatus returns the status of the same name.
 func ToStatus(from status.Status) kstatus.Status { return kstatus.Status(from) }
 
 // Func lets a function like kstatus's own Compute judge a kind, in resolver.Options.StatusFuncs.

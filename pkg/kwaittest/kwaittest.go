@@ -25,11 +25,11 @@ import (
 
 const (
 	defaultTimeout = 5 * time.Minute
-	// A wait ends this long before go test does, which would print a stack and no diagnosis.
+	// A wait ends this long before go test's own timeout, which would print a stack and no diagnosis.
 	deadlineMargin = 5 * time.Second
 )
 
-// Options are those of a wait.
+// Options adjusts a wait in a test.
 type Options struct {
 	resolver.Options
 	// Timeout is five minutes by default. A wait ends sooner if the test's own deadline does.
@@ -84,7 +84,7 @@ func deadlineOf(t testing.TB, timeout time.Duration) time.Time {
 
 func describe(summary *resolver.Summary, once bool) string {
 	var text strings.Builder
-	_ = printer.NewEvents(&text, printer.Options{Once: once}).Print(summary.Event()) // A Builder takes every write.
+	_ = printer.NewEvents(&text, printer.Options{Once: once}).Print(summary.Event()) // A Builder cannot fail.
 	if summary.Outcome == resolver.OutcomeError {
 		text.WriteString(safetext.Line(summary.Err().Error()))
 	}

@@ -1,5 +1,5 @@
 // Package manifest makes targets of what was applied: files, kustomizations, and objects in memory. Such a target is
-// ready only when the live object carries its manifest, so an old release cannot pass for the new one.
+// ready only when the live object matches its manifest, so an old release cannot pass for the new one.
 //
 // It is apart from package target because it links kustomize. For a Helm release, see [target.HelmRelease].
 package manifest
@@ -39,7 +39,7 @@ type Options struct {
 	Checks target.Checks
 }
 
-// Read gives a target for each object, in their order, and notices of what it left out. Input with no object is an
+// Read returns a target for each object, in their order, and notices of what it left out. Input with no object is an
 // error, since a wait on it would pass.
 func Read(ctx context.Context, options Options) (targets []target.Target, notices []string, err error) {
 	if len(options.Paths)+len(options.Kustomizations) == 0 {
@@ -59,7 +59,7 @@ func Read(ctx context.Context, options Options) (targets []target.Target, notice
 	return input.Targets(), input.Notices, nil
 }
 
-// FromObjects gives a target for each object. Pass them as a Create, Update or Patch has left them: the live object
+// FromObjects returns a target for each object. Pass them as a Create, Update or Patch has left them: the live object
 // must then also have reached their generation. The scheme tells the kinds of typed objects, and is not used for
 // unstructured ones.
 func FromObjects(scheme *runtime.Scheme, objects ...client.Object) ([]target.Target, error) {

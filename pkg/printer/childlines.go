@@ -19,12 +19,12 @@ const maxChildLines = 10
 type childState struct {
 	status  status.Status
 	message string
-	// wasShown tells that the child has had a line, and so gets one when it is done.
+	// wasShown is true if the child has had a line. Only such a child gets a line when it turns ready.
 	wasShown bool
 }
 
-// noteChildren writes a line for each resource beneath root that has changed. One that is ready when it is first seen
-// gets none, and nor does one that only speaks for its own children.
+// noteChildren writes a line for each descendant of root that has changed. It skips a child that is ready when first
+// seen, and one whose message only repeats that of its own children.
 func (l *eventLog) noteChildren(out *bytes.Buffer, at time.Time, root *resolver.ResourceResult) {
 	before, now := l.children[keyOf(root)], map[resolver.ResourceIdentifier]childState{}
 	var changed []lineage
@@ -37,7 +37,7 @@ func (l *eventLog) noteChildren(out *bytes.Buffer, at time.Time, root *resolver.
 		}
 		next := childState{child.Status, ownMessage(child), known.wasShown}
 		switch {
-		case child.Reason == reason.NotRead || isInnerStep(child) || next.message == "" && !isEnd(child):
+		case child.Reason == reason.NotRead || isStillReading(child) || next.message == "" && !isEnd(child):
 			next = known
 		case next != known && (known.wasShown || child.Status != status.Current):
 			changed = append(changed, slices.Clone(path))

@@ -14,11 +14,12 @@ import (
 )
 
 const (
-	// Lines that are held back are looked at this often.
+	// releasePeriod is how often delayed lines are checked, and written if they are due.
 	releasePeriod = time.Second
-	// A wait for no more resources than this is short enough without folding.
+	// In a wait for no more than maxUnfoldedWait resources, each keeps its own line.
 	maxUnfoldedWait = 10
-	// A failure usually ends the wait, and the summary then tells of it within this time.
+	// A failure's line is delayed by failureDelay. A failure usually ends the wait sooner, and is then told only once,
+	// in the summary.
 	failureDelay = 3 * time.Second
 
 	reminderPeriod  = 30 * time.Second
@@ -59,12 +60,13 @@ type eventLog struct {
 	ticks   int
 
 	children map[rowKey]map[resolver.ResourceIdentifier]childState
-	// failures wait to be written, in case the summary comes first.
+	// failures are the delayed lines of failed resources. failureAt has the index of each.
 	failures  []failure
 	failureAt map[lineKey]int
 
 	throttles map[lineKey]*throttle
-	// throttled have had a change held back. folding wait for the next tick, to share a line.
+	// throttled are the throttles with a delayed change. folding are the results that wait for the next tick, when they
+	// may share a line.
 	throttled []*throttle
 	folding   []*resolver.ResourceResult
 	isFolding map[rowKey]bool
@@ -87,7 +89,7 @@ func (l *eventLog) render(out *bytes.Buffer, event resolver.Event) error {
 	l.model.update(event)
 	switch event.Type {
 	case resolver.ResourceEvent:
-		// A parent comes before its children, but is done after them.
+		// A parent's line comes before its children's, unless it says that the parent has finished.
 		r := event.EventResource
 		if !isEnd(r) {
 			l.noteChange(out, event.Time, lineage{r})
@@ -152,8 +154,8 @@ func (l *eventLog) namePhases(out *bytes.Buffer, now time.Time) {
 
 func (l *eventLog) noteChange(out *bytes.Buffer, at time.Time, path lineage) {
 	r := path.last()
-	// A parent that only speaks for a child leaves it to that child's line.
-	if isInnerStep(r) || r.Cause != nil && !isEnd(r) && !r.Removed && ownMessage(r) == "" {
+	// A parent whose message only repeats a child's gets no line, since that child has one.
+	if isStillReading(r) || r.Cause != nil && !isEnd(r) && !r.Removed && ownMessage(r) == "" {
 		return
 	}
 	i, isWaiting := l.failureAt[path.key()]
@@ -193,7 +195,7 @@ func (l *eventLog) show(out *bytes.Buffer, at time.Time, path lineage) {
 	t := l.throttles[key]
 	if t == nil {
 		t = &throttle{}
-		// Most resources are ready when first read, and stay so.
+		// Most resources are ready when first read and stay so, and need no throttle to be kept.
 		if r.Status != status.Current {
 			l.throttles[key] = t
 		}
@@ -252,14 +254,14 @@ func (l *eventLog) releaseFolded(out *bytes.Buffer, now time.Time) {
 	clear(l.isFolding)
 }
 
-// describe gives the status column of a result, and its safe text.
+// describe returns the status column of a result, and its safe text.
 func (l *eventLog) describe(path lineage) (state, description string) {
 	r := path.last()
 	switch {
 	case r.Removed && isSelector(r):
 		return l.colors.faint(column(skippedMark, "Matched")), safe(label(r) + ": enough objects match")
 	case r.Removed:
-		// Its last message would read as the reason.
+		// The resource's last message is left out, since it would read as the reason for the removal.
 		return l.colors.faint(column(skippedMark, "Removed")), safe(label(r) + ": no longer counts")
 	case isAssumed(r):
 		state = l.colors.pending(column(warningMark, "Assumed"))
@@ -278,11 +280,11 @@ func (l *eventLog) writeLine(out *bytes.Buffer, at time.Time, state, description
 	fmt.Fprintf(out, "%*s %s\n", timeColumn, wholeSeconds(at.Sub(l.start)), text.JoinWith(" ", state, description))
 }
 
-func column(mark, word string) string {
-	return mark + " " + word + strings.Repeat(" ", max(statusWidth-len(word), 0))
+func column(mark, name string) string {
+	return mark + " " + name + strings.Repeat(" ", max(statusWidth-len(name), 0))
 }
 
-// remind keeps a quiet log alive, and tells its reader what holds up the wait.
+// remind writes what the wait is still waiting for. That also keeps a CI runner from ending a step that seems silent.
 func (l *eventLog) remind(out *bytes.Buffer, now time.Time) {
 	counts := l.model.counts
 	var names []string
@@ -300,13 +302,13 @@ func (l *eventLog) remind(out *bytes.Buffer, now time.Time) {
 	case more > 0:
 		what += fmt.Sprintf(" and %d more", more)
 	}
-	word := l.options.goalWord()
-	totals := text.JoinWith(", ", progress(counts, l.model.shortSelectors, word), l.options.timeLeft())
+	adjective := l.options.goalAdjective()
+	totals := text.JoinWith(", ", progress(counts, l.model.shortSelectors, adjective), l.options.timeLeft())
 	l.writeLine(out, now, "", text.Clauses(safe("still waiting for "+what), totals))
 	shown, _ := first(l.model.zones.worstFirst(), reminderNames)
 	for _, z := range shown {
 		if z.status() != status.Current {
-			l.writeLine(out, now, "", l.colors.of(z.status())(z.describe(word)))
+			l.writeLine(out, now, "", l.colors.of(z.status())(z.describe(adjective)))
 		}
 	}
 }

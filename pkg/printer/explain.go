@@ -40,7 +40,7 @@ func (e explanation) logLines() []string {
 	return append([]string{e.logHeading}, indented(e.logs)...)
 }
 
-// referToLog is for a log that is shown in another place.
+// referToLog replaces the log with a pointer to the place where it is already shown.
 func (e *explanation) referToLog(place string) {
 	e.logHeading, e.logs = e.logHeading+" see its log "+place, nil
 }
@@ -71,7 +71,7 @@ func explain(r *resolver.ResourceResult) explanation {
 			add("warning: " + warning)
 		}
 	}
-	// The path in a cause has only kinds and names.
+	// The path in a cause has only kinds and names, so a different namespace or context gets a line of its own.
 	if beneath := diagnosed(r); placeBeneath(r.ResourceIdentifier, beneath) != "" {
 		add(bareName(beneath) + " is" + placeBeneath(r.ResourceIdentifier, beneath))
 	}
@@ -113,7 +113,7 @@ func logHeading(r *resolver.ResourceResult) string {
 	return safe("pod/" + r.Diagnosis.Pod + placeBeneath(r.ResourceIdentifier, diagnosed(r)) + ", " + heading)
 }
 
-// diagnosed gives the resource whose pod a diagnosis is about: r, or the one beneath it that is the cause.
+// diagnosed returns the resource whose pod a diagnosis is about: r, or the one beneath it that is the cause.
 func diagnosed(r *resolver.ResourceResult) resolver.ResourceIdentifier {
 	if path := causePath(r); len(path) > 0 {
 		return path[len(path)-1]
@@ -128,7 +128,8 @@ func causePath(r *resolver.ResourceResult) []resolver.ResourceIdentifier {
 	return r.Cause.Path
 }
 
-// sourceOf gives the manifest to look at: that of the cause, such as a chart's template, or else the resource's own.
+// sourceOf returns the manifest that the user should open: that of the descendant which is the cause, such as a chart's
+// template, or else the resource's own.
 func sourceOf(r *resolver.ResourceResult) target.Source {
 	for path := range descendants(r) {
 		if child := path.last(); child.ResourceIdentifier == diagnosed(r) && child.Source.File != "" {
@@ -138,7 +139,8 @@ func sourceOf(r *resolver.ResourceResult) target.Source {
 	return r.Source
 }
 
-// warnings gives a safe line for each of the first few. One that is about a resource beneath r names that.
+// warnings returns a safe line for each of the first few warnings. A warning about a descendant of r begins with that
+// descendant's name.
 func warnings(r *resolver.ResourceResult) []string {
 	if r.Warnings == nil && r.Warning != "" { // A program may make a result with the text alone.
 		return []string{safe(r.Warning)}

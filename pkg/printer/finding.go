@@ -18,19 +18,20 @@ const (
 	maxWaysBack     = 3
 )
 
-// finding is one object with one trouble, in each cluster that has it. The first result speaks for the others.
+// finding has the results of one object that has the same problem in one or more clusters. The first result is shown
+// for all.
 type finding []*resolver.ResourceResult
 
-// findings joins the results that are the same object with the same trouble in different clusters. It keeps their order.
+// findings joins the results that are for the same object with the same problem in different clusters, in order.
 func findings(results []*resolver.ResourceResult) []finding {
 	var all []finding
-	similar := map[trouble][]int{}
+	similar := map[problemKey][]int{}
 	for _, r := range results {
 		if r.ResourceIdentifier.Context == "" {
 			all = append(all, finding{r})
 			continue
 		}
-		key := troubleOf(r)
+		key := problemKeyOf(r)
 		if i := slices.IndexFunc(similar[key], func(at int) bool { return mayShareLog(all[at][0], r) }); i >= 0 {
 			all[similar[key][i]] = append(all[similar[key][i]], r)
 		} else {
@@ -40,21 +41,21 @@ func findings(results []*resolver.ResourceResult) []finding {
 	return all
 }
 
-// trouble is what stays the same from one cluster to the next. It has no status: the first cluster to fail ends the
-// wait, while the same crash is still within its grace period in the others.
-type trouble struct {
+// problemKey is equal for the same problem in different clusters. It leaves out the status: the first cluster to fail
+// ends the wait, while the same crash is still within its grace period in the others.
+type problemKey struct {
 	row                     rowKey
 	beneath                 resolver.ResourceIdentifier
 	reason, container, text string
 }
 
-func troubleOf(r *resolver.ResourceResult) trouble {
-	t := trouble{row: keyOf(r), beneath: diagnosed(r), reason: r.Reason, text: gist(r, cause(r))}
+func problemKeyOf(r *resolver.ResourceResult) problemKey {
+	t := problemKey{row: keyOf(r), beneath: diagnosed(r), reason: r.Reason, text: gist(r, cause(r))}
 	t.row.id.Context, t.beneath.Context = "", ""
 	switch d := r.Diagnosis; {
 	case r.Status == status.Current:
 		t.text = gist(r, r.Warning)
-	case d != nil && d.ExitCode != nil: // The words for a crash change as it repeats.
+	case d != nil && d.ExitCode != nil: // The text for a crash changes as the crash repeats.
 		t.reason, t.container, t.text = d.Reason, d.Container, fmt.Sprint(*d.ExitCode)
 	case d != nil:
 		t.reason, t.container = d.Reason, d.Container
@@ -62,7 +63,8 @@ func troubleOf(r *resolver.ResourceResult) trouble {
 	return t
 }
 
-// mayShareLog holds also where a log is missing, since only the first few are read.
+// mayShareLog reports whether two results' logs end alike. A missing log matches any other, since a wait reads only the
+// first few logs.
 func mayShareLog(a, b *resolver.ResourceResult) bool {
 	logA, logB := logsOf(a), logsOf(b)
 	return len(logA) == 0 || len(logB) == 0 || gist(a, logA[len(logA)-1]) == gist(b, logB[len(logB)-1])
@@ -75,10 +77,11 @@ func logsOf(r *resolver.ResourceResult) []string {
 	return r.Diagnosis.Logs
 }
 
-// Counts, with the plurals that follow from them, times, addresses and generated names differ between clusters.
+// incidental matches what differs between clusters for the same problem: counts and their plurals, times, addresses and
+// generated names.
 var incidental = regexp.MustCompile(`[-\w]*\d[-\w]*|s\b`)
 
-// gist leaves out of a text about a result what is incidental.
+// gist removes the pod's name and all that is incidental from a text about a result.
 func gist(r *resolver.ResourceResult, about string) string {
 	if r.Diagnosis != nil && r.Diagnosis.Pod != "" {
 		about = strings.ReplaceAll(about, r.Diagnosis.Pod, "")
@@ -92,7 +95,7 @@ func (f finding) byStatus() []finding {
 		func(part []*resolver.ResourceResult) finding { return part })
 }
 
-// headline is that of a report, with the number of clusters if there are several.
+// headline returns the report's headline for the finding, with the number of clusters if there are several.
 func (f finding) headline(r *report) string {
 	if len(f) == 1 {
 		return r.headline(f[0])
@@ -102,7 +105,7 @@ func (f finding) headline(r *report) string {
 	return r.headline(&anywhere) + " in " + text.Count(len(f), "context")
 }
 
-// contexts gives a safe line with their names, or none for one cluster, which the headline names.
+// contexts returns a safe line that names the finding's contexts, or none if there is one, which the headline names.
 func (f finding) contexts() []string {
 	if len(f) == 1 {
 		return nil
@@ -118,7 +121,8 @@ func (f finding) contexts() []string {
 	return []string{safe(names)}
 }
 
-// explain tells of the first cluster. Each cluster has its own revisions, and so its own way back.
+// explain returns the explanation of the first cluster's result. It adds the other clusters' ways to roll back, since
+// each cluster numbers its own revisions.
 func (f finding) explain() explanation {
 	e := explain(f[0])
 	if len(f) == 1 || f[0].Status == status.Current {
@@ -144,8 +148,8 @@ func (f finding) explain() explanation {
 	return e
 }
 
-// groupByCause groups findings, in order, so that each cause is said once. Two that crash with different logs do not
-// share one.
+// groupByCause groups findings, in order, so that each cause is shown once. Crashes with different logs count as
+// different causes.
 func groupByCause(all []finding) [][]finding {
 	type key struct {
 		isFailed                                              bool

@@ -19,7 +19,7 @@ const (
 	maxFoldedKinds = 5
 )
 
-// isFoldable tells whether all there is to say of an object is that it exists, or that it is gone.
+// isFoldable reports whether all there is to say of an object is that it exists, or that it is gone.
 func isFoldable(r *resolver.ResourceResult) bool {
 	if r.Status != status.Current || r.Removed || r.Warning != "" || isSelector(r) {
 		return false
@@ -62,7 +62,7 @@ func foldMany(results []*resolver.ResourceResult) (kept []*resolver.ResourceResu
 	return kept, folded
 }
 
-// String gives "40 objects exist: configmap (33), secret (7)", as safe text.
+// String returns "40 objects exist: configmap (33), secret (7)", as safe text.
 func (f *fold) String() string { return text.Join(f.headline(), f.kinds()) }
 
 func (f *fold) headline() string {

@@ -18,12 +18,12 @@ import (
 // maxLine bounds, in bytes, a line of text for people. JSON has the whole.
 const maxLine = 2000
 
-// safe gives untrusted text as one line of bounded length.
+// safe returns untrusted text as one line of bounded length.
 func safe(untrusted string) string {
 	return text.ClipTo(safetext.Line(untrusted), maxLine)
 }
 
-// label gives "deployment/web in shop", or "pod (app=web) in shop" for a selector, and then the context if it has one.
+// label returns "deployment/web in shop", or "pod (app=web) in shop" for a selector, and then the context if it has one.
 func label(r *resolver.ResourceResult) string {
 	return bareLabel(r) + placeBeneath(target.ID{}, r.ResourceIdentifier)
 }
@@ -48,7 +48,7 @@ func bareLabel(r *resolver.ResourceResult) string {
 
 func bareName(id target.ID) string { return target.ID{GroupKind: id.GroupKind, Name: id.Name}.String() }
 
-// placeBeneath gives ` in shop (context "east")`, but for what a child shares with its parent.
+// placeBeneath returns ` in shop (context "east")`, but for what a child shares with its parent.
 func placeBeneath(parent, child target.ID) string {
 	var place target.ID
 	if child.Context != parent.Context {
@@ -60,7 +60,7 @@ func placeBeneath(parent, child target.ID) string {
 	return place.String()
 }
 
-// message is the most that a result says of itself, without its diagnosis.
+// message returns a result's message and its error, or its reason if it has neither. It leaves out the diagnosis.
 func message(r *resolver.ResourceResult) string {
 	if r.Error == nil || strings.Contains(r.Message, r.Error.Error()) {
 		return cmp.Or(r.Message, r.Reason)
@@ -77,11 +77,11 @@ func withSource(name string, source target.Source) string {
 
 var userInfo = regexp.MustCompile(`^(\w+://)?[^/]*@`)
 
-// server leaves out a user and a password.
+// server returns the cluster's URL without a user or a password.
 func (o Options) server() string { return userInfo.ReplaceAllString(o.Server, "$1") }
 
-// goalWord is what a target is once it has met the goal.
-func (o Options) goalWord() string {
+// goalAdjective describes a target that has met the goal, as in "3 of 5 ready".
+func (o Options) goalAdjective() string {
 	switch strings.ToLower(strings.Join(o.Goal.For, ",")) {
 	case "", "ready":
 		return "ready"
@@ -102,10 +102,10 @@ func (o Options) timeLeft() string {
 	return wholeSeconds(time.Until(o.Deadline)) + " left"
 }
 
-// progress gives "4 of 5 ready, 1 failed". The short selectors among the counts
+// progress returns "4 of 5 ready, 1 failed". The short selectors among the counts
 // are left out of the total, since each stands for any number of missing objects.
-func progress(counts aggregate.Counts, shortSelectors int, goalWord string) string {
-	line := fmt.Sprintf("%d of %d %s", counts.Current, counts.Total-shortSelectors, goalWord)
+func progress(counts aggregate.Counts, shortSelectors int, goalAdjective string) string {
+	line := fmt.Sprintf("%d of %d %s", counts.Current, counts.Total-shortSelectors, goalAdjective)
 	if shortSelectors > 0 {
 		line += " but too few match"
 	}
@@ -119,7 +119,7 @@ func andCount(count int, what string) string {
 	return ", " + strconv.Itoa(count) + " " + what
 }
 
-// duration gives "0.4s", "38s" or "5m".
+// duration returns "0.4s", "38s" or "5m".
 func duration(d time.Duration) string {
 	if tenths := d.Round(100 * time.Millisecond); tenths > 0 && tenths < 10*time.Second {
 		return strconv.FormatFloat(tenths.Seconds(), 'f', -1, 64) + "s"

@@ -61,7 +61,7 @@ func (r *report) annotateEach(out *bytes.Buffer, level string, results []*resolv
 			}
 		}
 		properties += "title=" + escapeProperty(f.byStatus()[0].headline(r))
-		// The job's log shows the text alone, so it names the target too.
+		// The job's log shows an annotation's text without its title, so the text names the target too.
 		annotate(out, level, properties, text.Join(safe(label(result)), cmp.Or(annotationText(f), r.totals())))
 	}
 	if more > 0 {
@@ -87,8 +87,8 @@ func annotationText(f finding) string {
 	return text.ClipTo(e.String(), maxAnnotationText)
 }
 
-// pathInWorkspace fails for what GitHub cannot show: standard input, a URL, a
-// folder, or a file outside the repository.
+// pathInWorkspace returns a file's path relative to the repository. It reports false for what GitHub cannot show:
+// standard input, a URL, a folder, or a file outside the repository.
 func pathInWorkspace(file, workspace string) (string, bool) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return "", false

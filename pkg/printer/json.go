@@ -19,8 +19,8 @@ import (
 
 // NewJSON writes each event as one line of JSON. docs/json.md lists the fields; none is ever renamed or removed.
 //
-// A parent with N children, above 50, gets a line for every N/10 of its events or every 10 seconds, and at once when
-// its own status changes.
+// A parent with N children, where N is above 50, gets only one line for every N/10 of its events, or one every 10
+// seconds. A change of its own status is written at once.
 func NewJSON(w io.Writer, options Options) Printer {
 	l := &jsonLines{options: options}
 	return (&stream{w: w, done: options.Done, render: l.render, tick: l.tick, period: releasePeriod}).printer()
@@ -29,7 +29,7 @@ func NewJSON(w io.Writer, options Options) Printer {
 type jsonLines struct {
 	options Options
 	pacer   pacer
-	// err is that of a tick, for the next event to report.
+	// err is the first error. A tick cannot return one, so the next event does.
 	err error
 }
 
@@ -37,7 +37,7 @@ func (l *jsonLines) render(out *bytes.Buffer, event resolver.Event) error {
 	if event.Type == resolver.SummaryEvent {
 		l.write(out, l.pacer.release(event.Time, true)...)
 	}
-	// A resource's next line has its phases, with their times.
+	// A PhaseEvent gets no line, since the resource's next line has all its phases with their times.
 	if event.Type != resolver.PhaseEvent && l.pacer.admits(event) {
 		l.write(out, event)
 	}
@@ -55,7 +55,7 @@ func (l *jsonLines) write(out *bytes.Buffer, events ...resolver.Event) {
 // jsonTime has a fixed width, so that times sort as text.
 const jsonTime = "2006-01-02T15:04:05.000Z"
 
-// jsonOptions strip every string, whichever field it is in.
+// jsonOptions removes control characters from every string, whichever field it is in.
 var jsonOptions = json.JoinOptions(
 	jsonv1.OmitEmptyWithLegacySemantics(true),
 	json.WithMarshalers(json.MarshalToFunc(func(to *jsontext.Encoder, text string) error {
@@ -171,7 +171,7 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 		return err
 	}
 	out.WriteByte('\n')
-	// A CI runner finds "##vso[" inside a JSON string too. A parser gets the same text back.
+	// A CI runner obeys "##vso[" inside a JSON string too. The escape hides it, and a parser gets the same text back.
 	if written := out.Bytes()[start:]; bytes.Contains(written, []byte("##")) {
 		escaped := bytes.ReplaceAll(written, []byte("##"), []byte(`#\u0023`))
 		out.Truncate(start)
@@ -180,7 +180,7 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 	return nil
 }
 
-// convert gives what a function makes of each item.
+// convert returns what a function makes of each item.
 func convert[From, To any](items []From, each func(From) To) []To {
 	converted := make([]To, len(items))
 	for i, item := range items {

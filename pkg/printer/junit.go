@@ -157,7 +157,8 @@ func (s *junitSuite) add(c junitCase) {
 	}
 }
 
-// isWorkloadThatCounts leaves out an unfinished one beneath a parent that is ready, which did not wait for it.
+// isWorkloadThatCounts reports whether a descendant gets a test case. An unfinished workload beneath a ready parent
+// gets none, since the parent did not wait for it.
 func isWorkloadThatCounts(path lineage) bool {
 	child := path.last()
 	isReady := func(r *resolver.ResourceResult) bool { return r.Status == status.Current }

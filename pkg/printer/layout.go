@@ -32,7 +32,7 @@ type layout struct {
 	start   time.Time
 }
 
-// frame gives at most size.height lines, each narrower than the window: a
+// frame returns at most size.height lines, each narrower than the window: a
 // terminal may wrap, or erase, what is in its last column.
 func (l layout) frame(size window) []string {
 	if size.height < 1 {
@@ -42,7 +42,7 @@ func (l layout) frame(size window) []string {
 	lines := []string{l.header(width)}
 	shownZones, _ := first(l.model.zones.worstFirst(), min(maxZones, size.height/3))
 	for _, z := range shownZones {
-		lines = append(lines, l.colors.of(z.status())(fit(z.describe(l.options.goalWord()), width)))
+		lines = append(lines, l.colors.of(z.status())(fit(z.describe(l.options.goalAdjective()), width)))
 	}
 	room := size.height - len(lines)
 	if room == 0 {
@@ -51,7 +51,7 @@ func (l layout) frame(size window) []string {
 	return append(lines, l.body(width, room)...)
 }
 
-// body gives at most room lines: the rows that fit, the objects that share a line, and a count of the rest.
+// body returns at most room lines: the rows that fit, the objects that share a line, and a count of the rest.
 func (l layout) body(width, room int) []string {
 	total, unfinished := l.model.counts.Total, l.model.unfinished()
 	ranks := []rank{rankFailed, rankInProgress, rankNotFound, rankCurrent}
@@ -64,7 +64,7 @@ func (l layout) body(width, room int) []string {
 		total, room = total-fold.total, room-1
 	}
 
-	// A problem may take further lines from finished rows, but not from another problem.
+	// An unfinished row may get further lines at the cost of finished rows, but not of another unfinished row.
 	wrap := 2*unfinished < room
 	spare := room - unfinished - 1
 	if wrap {
@@ -100,11 +100,11 @@ func (l layout) foldedRow(folded *fold, width int) string {
 	return line.String()
 }
 
-// header gives the progress bar, the counts and the time.
+// header returns the progress bar, the counts and the time.
 func (l layout) header(width int) string {
 	counts := l.model.counts
 	clock := cmp.Or(l.options.timeLeft(), wholeSeconds(time.Since(l.start))+" so far")
-	text := progress(counts, l.model.shortSelectors, l.options.goalWord()) + ", " + clock
+	text := progress(counts, l.model.shortSelectors, l.options.goalAdjective()) + ", " + clock
 	size := min(maxBarWidth, width/3, width-len(text)-2)
 	if size < minBarWidth || counts.Total == 0 {
 		return l.colors.strong(fit(text, width))
@@ -118,7 +118,8 @@ func (l layout) header(width int) string {
 		"  " + l.colors.strong(text)
 }
 
-// finishedRows are what is left of the table at the end; the summary tells of the others.
+// finishedRows returns the rows that stay on the screen at the end, which are the ready ones with no warning. The
+// summary shows the others.
 func (l layout) finishedRows(r *report, windowWidth int) []string {
 	width := windowWidth - 1
 	hasWarning := func(result *resolver.ResourceResult) bool { return result.Warning != "" }
@@ -129,12 +130,12 @@ func (l layout) finishedRows(r *report, windowWidth int) []string {
 		lines = append(lines, l.foldedRow(&folded, width))
 	}
 	if more > 0 {
-		lines = append(lines, l.colors.faint(fit(fmt.Sprintf("… and %d more %s", more, l.options.goalWord()), width)))
+		lines = append(lines, l.colors.faint(fit(fmt.Sprintf("… and %d more %s", more, l.options.goalAdjective()), width)))
 	}
 	return lines
 }
 
-// rows gives the lines of each result.
+// rows returns the lines of each result.
 func (l layout) rows(results []*resolver.ResourceResult, width int, wrap bool) [][]string {
 	contexts := padded(results, width/5, func(r *resolver.ResourceResult) string { return r.ResourceIdentifier.Context })
 	names := padded(results, width*2/5, func(r *resolver.ResourceResult) string {
@@ -150,7 +151,7 @@ func (l layout) rows(results []*resolver.ResourceResult, width int, wrap bool) [
 	return rows
 }
 
-// padded gives a column of safe cells, all of one width that is at most limit.
+// padded returns a column of safe cells, all of one width that is at most limit.
 func padded(results []*resolver.ResourceResult, limit int, cellOf func(*resolver.ResourceResult) string) []string {
 	cells, width := convert(convert(results, cellOf), safe), 0
 	for _, cell := range cells {
@@ -162,7 +163,7 @@ func padded(results []*resolver.ResourceResult, limit int, cellOf func(*resolver
 func (l layout) row(r *resolver.ResourceResult, name string, width int, wrap bool) []string {
 	sign, paint, text := mark(r.Status), l.colors.of(r.Status), message(r)
 	if r.Status == status.Current && r.Warning != "" {
-		sign, paint, text = warningMark, l.colors.pending, warnings(r)[0] // The summary has them all.
+		sign, paint, text = warningMark, l.colors.pending, warnings(r)[0] // The summary has the other warnings.
 	}
 	if phase := presentPhase(r, time.Now()); phase != "" {
 		text = strings.TrimPrefix(text+"; "+phase, "; ")
@@ -194,7 +195,7 @@ func (l layout) row(r *resolver.ResourceResult, name string, width int, wrap boo
 	return []string{line.String()}
 }
 
-// breakLine cuts at the last space that fits. There is no rest if all fits, or no word does.
+// breakLine cuts the text at the last space that fits. The rest is empty if the whole text fits, or no space does.
 func breakLine(text string, width int) (head, rest string) {
 	if runewidth.StringWidth(text) <= width {
 		return text, ""
@@ -206,7 +207,7 @@ func breakLine(text string, width int) (head, rest string) {
 	return text[:space], text[space+1:]
 }
 
-// clippedLine measures text before it is coloured.
+// clippedLine builds a line of limited width. It measures each part before colouring it, since escapes take no room.
 type clippedLine struct {
 	strings.Builder
 	room int

@@ -14,11 +14,12 @@ const (
 	rememberedLines = 200
 )
 
-// history is what a printer has written as it came, and the summary need not repeat. nil has shown nothing.
+// history has the notices and log lines that a printer wrote during the wait, which the summary need not repeat. A nil
+// history has none.
 type history struct {
 	notices map[string]bool
 	logs    map[logKey][]string
-	// runs has the latest run of each container. repeating are those with lines held back.
+	// runs has the latest run of each container. repeating are the runs that may have delayed lines.
 	runs      map[runKey]*run
 	repeating []*run
 }
@@ -28,16 +29,16 @@ type runKey struct {
 	pod string
 }
 
-// run is one attempt of a container. Its lines are held back while they are those of the attempt before.
+// run is one attempt of a container. Its lines are delayed while they repeat those of the attempt before.
 type run struct {
 	source        string
 	attempt       int
 	lines, before []string
-	// shown counts the lines that are not held back.
+	// shown counts the lines that have been written.
 	shown int
 }
 
-// logKey leaves out the pod: those of one workload tend to crash with the same words.
+// logKey leaves out the pod, since the pods of one workload tend to crash with the same log.
 type logKey struct {
 	workload  resolver.ResourceIdentifier
 	container string
@@ -49,7 +50,7 @@ func newHistory() *history {
 
 func (s *history) hasNotice(notice string) bool { return s != nil && s.notices[notice] }
 
-// hasLogsOf tells whether each line of a diagnosis has been shown.
+// hasLogsOf reports whether each line of a diagnosis has been shown.
 func (s *history) hasLogsOf(r *resolver.ResourceResult) bool {
 	if s == nil || r.Diagnosis == nil || len(r.Diagnosis.Logs) == 0 {
 		return false
@@ -58,7 +59,7 @@ func (s *history) hasLogsOf(r *resolver.ResourceResult) bool {
 	return !slices.ContainsFunc(r.Diagnosis.Logs, func(line string) bool { return !slices.Contains(lines, line) })
 }
 
-// logLines gives a container's line as safe lines such as "migrate-x7k2p #2 │ text", and remembers it.
+// logLines returns a container's line as safe lines such as "migrate-x7k2p #2 │ text", and remembers it.
 func (s *history) logLines(line *resolver.LogLine, colors palette) []string {
 	key := logKey{line.Workload, line.Container}
 	s.logs[key] = append(s.logs[key], line.Text)
@@ -107,7 +108,7 @@ func (r *run) line(content string, colors palette) string {
 	return text.JoinWith(" ", colors.faint(r.source+" │"), safe(content))
 }
 
-// release gives the lines that are held back, or one in their place if they are all those of the attempt before.
+// release returns the delayed lines, or one line in their place if they repeat the whole of the attempt before.
 func (r *run) release(colors palette) []string {
 	held := r.lines[r.shown:]
 	r.shown = len(r.lines)
@@ -117,7 +118,7 @@ func (r *run) release(colors palette) []string {
 	return convert(held, func(content string) string { return r.line(content, colors) })
 }
 
-// releaseRepeats gives what all runs hold back. Call it now and then, since nothing tells that a run has ended.
+// releaseRepeats returns the delayed lines of all runs. Call it now and then, since no event says that a run has ended.
 func (s *history) releaseRepeats(colors palette) (lines []string) {
 	for _, r := range s.repeating {
 		lines = append(lines, r.release(colors)...)

@@ -38,11 +38,11 @@ func writeMarkdown(out *bytes.Buffer, r *report) error {
 		fmt.Fprintf(out, "Cluster: %s\n\n", text.JoinWith(" at ", name, codeSpan(safe(r.options.server()))))
 	}
 	s := summaryWriter{report: r, colors: newPalette(false), logsTold: map[toldLog]bool{}}
-	var trouble []string
+	var failures []string
 	if failure := r.errorText(); failure != "" {
-		trouble = append(trouble, failure)
+		failures = append(failures, failure)
 	}
-	writeCodeBlock(out, "", slices.Concat(trouble, s.zones(), s.problems()))
+	writeCodeBlock(out, "", slices.Concat(failures, s.zones(), s.problems()))
 	if r.suggestsSkip() {
 		fmt.Fprintf(out, "Hint: %s.\n\n", skipHint)
 	}

@@ -39,7 +39,7 @@ func writeTimeline(out *bytes.Buffer, r *report) {
 				duration(s.length()), mermaidText(s.what), tag, chartTime(s.start), chartTime(s.end))
 		}
 	}
-	if bars < 2 { // A chart compares, and a sliver does not show in it.
+	if bars < 2 { // A chart is of use only with two bars that are wide enough to see.
 		return
 	}
 	axis := "%M:%S"
@@ -50,7 +50,7 @@ func writeTimeline(out *bytes.Buffer, r *report) {
 		"  todayMarker off\n%s```\n\n", axis, chart.String())
 }
 
-// longestSpans keeps their order.
+// longestSpans drops the shortest spans until the rest fit in a chart, and keeps their order.
 func longestSpans(spans []span) []span {
 	for len(spans) > chartPhases {
 		shortest := 0

@@ -73,7 +73,7 @@ func (m *tableModel) update(event resolver.Event) {
 	}
 	key := keyOf(r)
 	row, known := m.rows[key]
-	if isInnerStep(r) {
+	if isStillReading(r) {
 		r = withoutMessage(r)
 		if known && rankOf(resultOf(row)) == rankOf(r) {
 			return
@@ -102,8 +102,8 @@ func (m *tableModel) update(event resolver.Event) {
 	}
 }
 
-// isInnerStep tells whether a result is about kwait's own reading, and not about the object.
-func isInnerStep(r *resolver.ResourceResult) bool { return r.Reason == reason.Reading && !r.Removed }
+// isStillReading reports whether a result only says that kwait has more to read, and says nothing about the object.
+func isStillReading(r *resolver.ResourceResult) bool { return r.Reason == reason.Reading && !r.Removed }
 
 func withoutMessage(r *resolver.ResourceResult) *resolver.ResourceResult {
 	blank := *r
@@ -135,7 +135,8 @@ func (m *tableModel) unfinished() int {
 	return len(m.rows) - m.byRank[rankCurrent].Len() - m.byRank[rankFoldable].Len()
 }
 
-// top gives up to limit results of these ranks: those longest unfinished, or the last to finish.
+// top returns up to limit results of these ranks. Within a rank, those that have been unfinished longest come first, or
+// those that finished last.
 func (m *tableModel) top(limit int, of ...rank) []*resolver.ResourceResult {
 	var results []*resolver.ResourceResult
 	for _, r := range of {

@@ -16,16 +16,16 @@ const (
 	pacedPeriod        = 10 * time.Second
 )
 
-// pacer holds back most events of the parents that have many children. The zero value is ready for use.
+// pacer skips most events of the parents that have many children. The zero value is ready for use.
 type pacer struct {
 	parents []*pacedParent
-	// latest is the last event, whose counts are the present ones.
+	// latest is the last event. A delayed change is written with its counts, which are the current ones.
 	latest resolver.Event
 }
 
 type pacedParent struct {
 	key rowKey
-	// status and writtenAt are of its last line.
+	// status and writtenAt describe the parent's last line.
 	status    status.Status
 	writtenAt time.Time
 	// held is the latest of the changes since then.
@@ -33,7 +33,7 @@ type pacedParent struct {
 	changes int
 }
 
-// admits tells whether to write an event now.
+// admits reports whether to write an event now.
 func (p *pacer) admits(event resolver.Event) bool {
 	p.latest = event
 	r := event.EventResource
@@ -60,7 +60,7 @@ func (p *pacer) admits(event resolver.Event) bool {
 	return true
 }
 
-// release gives the changes that have been held for long enough, or all of them, as events of that time.
+// release returns the delayed changes that are due, or all of them, as events with the given time.
 func (p *pacer) release(at time.Time, all bool) (events []resolver.Event) {
 	for _, parent := range p.parents {
 		if parent.held != nil && (all || time.Since(parent.writtenAt) >= pacedPeriod) {

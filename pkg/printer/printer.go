@@ -26,7 +26,7 @@ type Options struct {
 	Color bool
 	// Deadline, when set, is shown as the time left.
 	Deadline time.Time
-	// Once tells that the wait is a single look, which cannot run out of time.
+	// Once is true if the wait checks a single time, as with --timeout=0, and so cannot run out of time.
 	Once bool
 	// Goal chooses between words such as "ready" and "deleted".
 	Goal target.Goal

@@ -15,8 +15,8 @@ import (
 
 const skipHint = "to leave out an object that will never be ready here, use --skip TYPE/NAME"
 
-// report is the end of a wait, sorted for the text summary and the reports,
-// which all take their words from it. Its methods return safe text.
+// report has the results of a wait, sorted by status. The text summary and the reports all take their wording from it.
+// Its methods return safe text.
 type report struct {
 	*resolver.Summary
 	options Options
@@ -26,7 +26,7 @@ type report struct {
 	// shortSelectors counts the selectors with too few matches.
 	shortSelectors int
 	zones          []zone
-	// warned are Current, with those that are assumed first.
+	// warned are the Current results that have a warning, the assumed ones first.
 	failed, unfinished, current, warned []*resolver.ResourceResult
 }
 
@@ -64,12 +64,12 @@ func isAssumed(r *resolver.ResourceResult) bool {
 	return r.Status == status.Current && r.Basis == status.BasisAssumed
 }
 
-// isSelector tells whether a result stands for a selector that is short of members.
+// isSelector reports whether a result stands for a selector that is short of members.
 func isSelector(r *resolver.ResourceResult) bool {
 	return r.ResourceIdentifier.Name == "" && r.Selector != ""
 }
 
-// hasTooFewMatches tells a selector with some members from one with none.
+// hasTooFewMatches reports whether a result is for a selector that has some matches, but not enough.
 func hasTooFewMatches(r *resolver.ResourceResult) bool {
 	return isSelector(r) && r.Status == status.InProgress
 }
@@ -88,12 +88,12 @@ func (r *report) totals() string {
 		}
 	}
 	if r.Outcome == resolver.OutcomeMet && len(r.Resources) == 1 && isSelector(&r.Resources[0]) {
-		return "nothing matches, which counts as " + r.options.goalWord() + andCount(skipped, "skipped")
+		return "nothing matches, which counts as " + r.options.goalAdjective() + andCount(skipped, "skipped")
 	}
 	if r.counts.Total == 0 {
 		return r.ending()
 	}
-	line := progress(r.counts, r.shortSelectors, r.options.goalWord())
+	line := progress(r.counts, r.shortSelectors, r.options.goalAdjective())
 	if r.Outcome == resolver.OutcomeMet {
 		line += r.after(r.Elapsed) + r.objectsChecked()
 	}
@@ -101,7 +101,7 @@ func (r *report) totals() string {
 	return text.JoinWith(", ", line, r.ending())
 }
 
-// objectsChecked gives ", 84 objects checked". It is empty with no children, since the count of targets then says it.
+// objectsChecked returns ", 84 objects checked". It is empty with no children, since the count of targets then says it.
 func (r *report) objectsChecked() string {
 	checked, hasChildren := map[resolver.ResourceIdentifier]bool{}, false
 	add := func(result *resolver.ResourceResult) {
@@ -156,12 +156,12 @@ func (r *report) errorText() string {
 	return safe(r.Error.Error())
 }
 
-// addsNothingToError holds for a target that an error of the whole wait kept from being read.
+// addsNothingToError reports whether a target is unread only because of the error that ended the whole wait.
 func (r *report) addsNothingToError(result *resolver.ResourceResult) bool {
 	return r.errorText() != "" && result.Reason == reason.NotRead && result.Error == nil
 }
 
-// headline gives "deployment/web in shop failed after 38s".
+// headline returns "deployment/web in shop failed after 38s".
 func (r *report) headline(result *resolver.ResourceResult) string {
 	var state string
 	switch result.Status {
@@ -169,9 +169,9 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 		return safe(label(result) + " failed" + r.after(result.Elapsed))
 	case status.Current:
 		if isAssumed(result) {
-			return safe(label(result) + " is assumed " + r.options.goalWord())
+			return safe(label(result) + " is assumed " + r.options.goalAdjective())
 		}
-		return safe(label(result) + " is " + r.options.goalWord())
+		return safe(label(result) + " is " + r.options.goalAdjective())
 	case status.NotFound:
 		state = " was not found"
 		if isSelector(result) {
@@ -180,7 +180,7 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 	case status.Terminating:
 		state = " is still being deleted"
 	case status.InProgress:
-		state = " is not " + r.options.goalWord()
+		state = " is not " + r.options.goalAdjective()
 		if isSelector(result) {
 			state = " has too few matches"
 		}
@@ -193,7 +193,7 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 	return safe(label(result) + state)
 }
 
-// namer names resources with their namespaces only if these differ.
+// namer returns a function that names resources, with their namespaces only if the targets are in several.
 func (r *report) namer() func(*resolver.ResourceResult) string {
 	if r.spansNamespaces() {
 		return label
@@ -210,8 +210,8 @@ func (r *report) spansNamespaces() bool {
 	return len(namespaces) > 1
 }
 
-// suggestsSkip tells whether time ran out only on objects from manifests that may have no place on this cluster, and
-// something else would be left to wait for.
+// suggestsSkip reports whether to suggest --skip. It does so if time ran out only on objects from manifests that may
+// never be ready on this cluster, and another target would be left to wait for.
 func (r *report) suggestsSkip() bool {
 	if r.Outcome != resolver.OutcomeTimeout || r.options.Once || len(r.failed) > 0 {
 		return false
@@ -222,7 +222,7 @@ func (r *report) suggestsSkip() bool {
 	return len(r.current) > 0 && len(r.unfinished) > 0 && !slices.ContainsFunc(r.unfinished, mustBeMended)
 }
 
-// mayNeverBeReady holds for an object that is absent, or waits for a controller that the cluster may not have.
+// mayNeverBeReady reports whether an object is absent, or waits for a controller that the cluster may not have.
 func mayNeverBeReady(r *resolver.ResourceResult) bool {
 	switch r.Reason {
 	case reason.NotFound, reason.NoStatus, reason.NoAddress, reason.NoCABundle, reason.Unbound:

@@ -30,7 +30,7 @@ type stream struct {
 	tick   func(*bytes.Buffer)
 	period time.Duration
 
-	// dropped tells that the caller no longer has the printer.
+	// dropped is true if the caller no longer has the printer.
 	dropped atomic.Bool
 
 	mutex  sync.Mutex
@@ -40,7 +40,8 @@ type stream struct {
 	flushTimer, tickTimer *time.Timer
 }
 
-// handle is what the caller holds of a stream. The stream's timers do not refer to it, so it can be collected.
+// handle is the caller's reference to a stream. The stream's timers do not refer to the handle, so it is garbage
+// collected when the caller drops it, and that stops the timers.
 type handle struct{ *stream }
 
 func (s *stream) printer() Printer {

@@ -29,9 +29,8 @@ const (
 	screenRows    = 22
 )
 
-// writeSummary puts what matters most last, since a log is read from its end.
-// It leaves out what was shown as it came, and the error of a wait with no
-// verdict, which is the caller's to report.
+// writeSummary puts what matters most last, since a log is read from its end. It leaves out what was already shown
+// during the wait, and the error of a wait with no verdict, which the caller reports.
 func writeSummary(out *bytes.Buffer, r *report, colors palette, earlier *history) {
 	s := summaryWriter{report: r, colors: colors, earlier: earlier, logsTold: map[toldLog]bool{}}
 	for _, line := range slices.Concat(s.skipped(), s.slowest(), s.notices(), s.warnings(), s.ending()) {
@@ -95,7 +94,7 @@ func (s summaryWriter) warnings() []string {
 	return s.list(groupByCause(findings(s.report.warned)), "with warnings")
 }
 
-// causes gives the groups of the unfinished resources, and of the failed.
+// causes returns the groups of the unfinished resources, and of the failed.
 func (s summaryWriter) causes() (unfinished, failed [][]finding) {
 	open := slices.DeleteFunc(slices.Clone(s.report.unfinished), s.report.addsNothingToError)
 	for _, group := range groupByCause(findings(slices.Concat(s.report.failed, open))) {
@@ -108,13 +107,14 @@ func (s summaryWriter) causes() (unfinished, failed [][]finding) {
 	return unfinished, failed
 }
 
-// problems has the failed resources last.
+// problems returns the lines of the unfinished resources, and then those of the failed ones.
 func (s summaryWriter) problems() []string {
 	unfinished, failed := s.causes()
 	return append(s.list(unfinished, "unfinished"), s.list(failed, "failed")...)
 }
 
-// ending gives the problems and the totals. If they would push the first cause off the screen, it comes last.
+// ending returns the problems and the totals. If the lines after the first cause would push it off the screen, that
+// cause is moved to the end.
 func (s summaryWriter) ending() []string {
 	unfinished, failed := s.causes()
 	trial := s
@@ -132,7 +132,7 @@ func (s summaryWriter) ending() []string {
 	if len(failed) > 0 {
 		firstCause, failed = failed[0], failed[1:]
 	} else {
-		// What has a pod to blame is a likelier root cause than what waits for that pod, such as a Service.
+		// A resource with a faulty pod is a likelier root cause than one that waits for that pod, such as a Service.
 		i := max(0, slices.IndexFunc(unfinished, func(group []finding) bool {
 			return group[0][0].Diagnosis != nil && group[0][0].Diagnosis.Pod != ""
 		}))
@@ -193,7 +193,7 @@ func countResults(all []finding) (count int) {
 	return count
 }
 
-// explain does not show a log twice.
+// explain returns a finding's explanation, with a pointer in place of a log that has already been shown.
 func (s summaryWriter) explain(f finding) explanation {
 	e := f.explain()
 	if len(e.logs) == 0 {
@@ -230,7 +230,7 @@ func (s summaryWriter) headlines(group []finding) (lines []string) {
 func (s summaryWriter) zones() (lines []string) {
 	shown, more := first(s.report.zones, maxZones)
 	for _, z := range shown {
-		lines = append(lines, s.colors.of(z.status())(z.describe(s.report.options.goalWord())))
+		lines = append(lines, s.colors.of(z.status())(z.describe(s.report.options.goalAdjective())))
 	}
 	if more > 0 {
 		lines = append(lines, fmt.Sprintf("… and %d more zones, none worse", more))

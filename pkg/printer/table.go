@@ -20,12 +20,13 @@ const (
 
 	eraseLine  = "\x1b[2K"
 	eraseBelow = "\x1b[J"
-	// With wrapping off, a width that the terminal sees otherwise cannot add a line.
+	// A frame turns line wrapping off, so that a character which the terminal draws wider than expected cannot add a
+	// line.
 	beginFrame = "\x1b[?25l\x1b[?7l"
 	endFrame   = "\x1b[?7h\x1b[?25h"
 )
 
-// IsTerminal tells whether w is a terminal that can move its cursor.
+// IsTerminal reports whether w is a terminal that can move its cursor.
 func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(file.Fd()))

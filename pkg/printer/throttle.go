@@ -17,7 +17,7 @@ const (
 type throttle struct {
 	// refilledAt is when the whole burst is available again.
 	refilledAt time.Time
-	// lastShown is the text of the last line, and ended tells that one has been Current or Failed.
+	// lastShown is the text of the last line. ended is true once a line has shown Current or Failed.
 	lastShown string
 	ended     bool
 
@@ -30,7 +30,7 @@ func (t *throttle) allows(now time.Time) bool {
 	return t.refilledAt.Sub(now) <= (throttleBurst-1)*throttlePeriod
 }
 
-// isFirstEnd tells whether a result is the first to be Current or Failed, which is never held.
+// isFirstEnd reports whether a result is the resource's first to be Current or Failed. That line is never delayed.
 func (t *throttle) isFirstEnd(r *resolver.ResourceResult) bool { return isEnd(r) && !t.ended }
 
 func isEnd(r *resolver.ResourceResult) bool {

@@ -15,7 +15,7 @@ import (
 
 const (
 	slowestCount = 3
-	// Nobody asks where less time than this went.
+	// A resource that took less than slowAfter is not listed among the slowest.
 	slowAfter = 5 * time.Second
 	// A phase is named once it has lasted this long.
 	longPhase = 3 * time.Second
@@ -23,7 +23,7 @@ const (
 	startingPhase = "starting"
 )
 
-// timed gives the resource whose timeline stands for r: itself, or else the slowest descendant that has one, or nil.
+// timed returns the resource whose timeline stands for r: itself, or else the slowest descendant that has one, or nil.
 // Of a parent that is not ready only the unfinished descendants count.
 func timed(r *resolver.ResourceResult) *resolver.ResourceResult {
 	if r.Timeline != nil && len(r.Timeline.Phases) > 0 {
@@ -42,7 +42,7 @@ func timed(r *resolver.ResourceResult) *resolver.ResourceResult {
 	return slowest
 }
 
-// lastingPhase gives the phase that an unfinished resource has been in for a while.
+// lastingPhase returns the phase that an unfinished resource has been in for a while.
 func lastingPhase(r *resolver.ResourceResult, now time.Time) (resolver.Phase, bool) {
 	source := timed(r)
 	if r.Status != status.InProgress || source == nil || isBlocked(source) {
@@ -52,8 +52,8 @@ func lastingPhase(r *resolver.ResourceResult, now time.Time) (resolver.Phase, bo
 	return last, last.End.IsZero() && now.Sub(last.Start) >= longPhase
 }
 
-// isBlocked is for an unfinished resource with a timeline. It tells that the name of its phase would pass off a fault
-// as mere slowness.
+// isBlocked reports whether naming the current phase would make a fault seem mere slowness. The resource must be
+// unfinished, and have a timeline.
 func isBlocked(r *resolver.ResourceResult) bool {
 	switch r.Reason {
 	case reason.CrashLoopBackOff, reason.OOMKilled, reason.StartError, reason.KilledByProbe,
@@ -64,7 +64,7 @@ func isBlocked(r *resolver.ResourceResult) bool {
 	}
 }
 
-// presentPhase gives "pulling shop/web:2 for 40s", or nothing.
+// presentPhase returns "pulling shop/web:2 for 40s", or nothing.
 func presentPhase(r *resolver.ResourceResult, now time.Time) string {
 	phase, lasts := lastingPhase(r, now)
 	if !lasts {
@@ -81,7 +81,7 @@ type span struct {
 
 func (s span) length() time.Duration { return s.end - s.start }
 
-// spans is for a resource that has a timeline.
+// spans returns the spans of a resource's phases. The resource must have a timeline.
 func (r *report) spans(result *resolver.ResourceResult) []span {
 	var spans []span
 	for _, phase := range result.Timeline.Phases {
@@ -96,7 +96,7 @@ func (r *report) spans(result *resolver.ResourceResult) []span {
 	return spans
 }
 
-// slowestFirst gives up to limit of the results that took time.
+// slowestFirst returns up to limit of the results that took time.
 func slowestFirst(results []*resolver.ResourceResult, limit int) []*resolver.ResourceResult {
 	slow := slices.DeleteFunc(slices.Clone(results), func(r *resolver.ResourceResult) bool {
 		return r.Elapsed < slowAfter
@@ -106,7 +106,7 @@ func slowestFirst(results []*resolver.ResourceResult, limit int) []*resolver.Res
 	return slow
 }
 
-// slowest gives lines such as "deployment/web 3m50s: 3m42s pulling shop/web:2".
+// slowest returns lines such as "deployment/web 3m50s: 3m42s pulling shop/web:2".
 func (r *report) slowest() []string {
 	if r.options.Once {
 		return nil
@@ -126,7 +126,8 @@ func (r *report) slowest() []string {
 	return lines
 }
 
-// onlyWaited tells that a result's time is not its own. A Service waits for pods, and an assumption for a grace period.
+// onlyWaited reports whether a resource spent its time waiting for something else, as a Service does for pods, and an
+// assumed pass for the grace period.
 func onlyWaited(r *resolver.ResourceResult) bool {
 	isBuiltIn := kinds.IsBuiltInGroup(r.ResourceIdentifier.GroupKind.Group)
 	return timed(r) == nil && (isAssumed(r) || isBuiltIn && !runsPods(r) && r.Children == nil)
@@ -137,7 +138,7 @@ func runsPods(r *resolver.ResourceResult) bool {
 	return r.Timeline != nil || workload.Describe(kind) != nil
 }
 
-// withTimelines gives the results whose phases tell where their time went.
+// withTimelines returns the results whose phases tell where their time went.
 func withTimelines(results []*resolver.ResourceResult) []*resolver.ResourceResult {
 	return slices.DeleteFunc(slices.Clone(results), func(r *resolver.ResourceResult) bool {
 		source := timed(r)
@@ -145,7 +146,8 @@ func withTimelines(results []*resolver.ResourceResult) []*resolver.ResourceResul
 	})
 }
 
-// dominantPhase gives "3m42s pulling shop/web:2", or nothing if no phase that tells something took a second.
+// dominantPhase returns the longest phase, as in "3m42s pulling shop/web:2". It returns "" if that phase took less than
+// a second, or is startingPhase.
 func (r *report) dominantPhase(result *resolver.ResourceResult) string {
 	source := timed(result)
 	if source == nil {
@@ -167,7 +169,7 @@ func (r *report) dominantPhase(result *resolver.ResourceResult) string {
 	case source != result:
 		return phase + ", in " + labelBeneath(result, source)
 	case totals[longest] < result.Elapsed/2 && result.Elapsed-totals[longest] > longPhase:
-		return phase + ", in its slowest pod" // The rest went elsewhere, as to other pods in their turn.
+		return phase + ", in its slowest pod" // Most of the time went elsewhere, such as to other pods.
 	default:
 		return phase
 	}

@@ -18,12 +18,12 @@ const (
 	pathArrow    = " → "
 )
 
-// lineage is a resource, after all those above it.
+// lineage is the path from a target down to a resource, both included.
 type lineage []*resolver.ResourceResult
 
 func (l lineage) last() *resolver.ResourceResult { return l[len(l)-1] }
 
-// String gives "release/shop in shop → deployment/web".
+// String returns "release/shop in shop → deployment/web".
 func (l lineage) String() string {
 	name := label(l[0])
 	for i, child := range l[1:] {
@@ -32,7 +32,7 @@ func (l lineage) String() string {
 	return name
 }
 
-// descendants gives all that is beneath a resource, each parent before its children. Clone a lineage to keep it.
+// descendants returns all that is beneath a resource, each parent before its children. Clone a lineage to keep it.
 func descendants(root *resolver.ResourceResult) iter.Seq[lineage] {
 	var visit func(above lineage, yield func(lineage) bool) bool
 	visit = func(above lineage, yield func(lineage) bool) bool {
@@ -53,14 +53,14 @@ func descendants(root *resolver.ResourceResult) iter.Seq[lineage] {
 	}
 }
 
-// branch is an unfinished child that has something to say.
+// branch is an unfinished child that gets a line in the tree.
 type branch struct {
 	status    status.Status
 	name, why string
 	beneath   []branch
 }
 
-// tree gives a safe line for each unfinished descendant of an unfinished resource, the failed ones first, in at most
+// tree returns a safe line for each unfinished descendant of an unfinished resource, the failed ones first, in at most
 // limit lines. It leaves out the cause if that is part of said, the text that the reader has just seen.
 func tree(parent *resolver.ResourceResult, said string, limit int) []string {
 	if parent.Status == status.Current || limit < 1 {
@@ -76,7 +76,8 @@ func tree(parent *resolver.ResourceResult, said string, limit int) []string {
 	return lines
 }
 
-// branches gives no branch to a child that has nothing of its own to say. Its name leads those of its children.
+// branches returns the tree of a parent's unfinished children. A child with no message of its own gets no branch, and
+// its name is put in front of its children's names instead.
 func branches(parent *resolver.ResourceResult, isTold func(*resolver.ResourceResult) bool) []branch {
 	var children []*resolver.ResourceResult
 	for i := range parent.Children.All() {
@@ -95,7 +96,7 @@ func branches(parent *resolver.ResourceResult, isTold func(*resolver.ResourceRes
 		switch own := ownMessage(child); {
 		case own != message(child):
 			b.why = own
-		case isInnerStep(child), isTold(child):
+		case isStillReading(child), isTold(child):
 			b.why = ""
 		}
 		if b.why == "" {
@@ -105,7 +106,7 @@ func branches(parent *resolver.ResourceResult, isTold func(*resolver.ResourceRes
 			}
 			continue
 		}
-		if child.Diagnosis != nil { // Only the summary has room for it.
+		if child.Diagnosis != nil { // Only a result in the summary has a diagnosis, and only there does the source fit.
 			b.name = withSource(b.name, child.Source)
 		}
 		all = append(all, b)
@@ -125,7 +126,8 @@ func drawBranches(all []branch, indent string) (lines []string) {
 	return lines
 }
 
-// ownMessage is a message without what it repeats of the child that is the cause, which has a line of its own.
+// ownMessage returns a parent's message without the part about the child that is the cause, since that child has its
+// own line.
 func ownMessage(r *resolver.ResourceResult) string {
 	path := causePath(r)
 	if len(path) == 0 {

@@ -43,7 +43,8 @@ func (z zones) add(r *resolver.ResourceResult, change int) {
 	}
 }
 
-// worstFirst is empty when no Node has a zone.
+// worstFirst returns the zones, those with the smallest share of ready Nodes first. It returns none if no Node has a
+// zone.
 func (z zones) worstFirst() []zone {
 	all := slices.SortedFunc(maps.Values(z), func(a, b zone) int {
 		return cmp.Or(
@@ -55,7 +56,7 @@ func (z zones) worstFirst() []zone {
 	return all
 }
 
-// status makes a zone with no good node stand out.
+// status returns Failed for a zone with no ready Node, so that it stands out.
 func (z zone) status() status.Status {
 	switch z.current {
 	case z.total:
@@ -67,12 +68,12 @@ func (z zone) status() status.Status {
 	}
 }
 
-func (z zone) describe(goalWord string) string {
+func (z zone) describe(goalAdjective string) string {
 	name := "zone " + z.name
 	if z.name == "" {
 		name = "no zone"
 	}
 	name += resolver.ResourceIdentifier{Context: z.context}.String()
 	nodes := text.Count(z.total, "node")
-	return safe(fmt.Sprintf("%s %s: %d of %s %s", mark(z.status()), name, z.current, nodes, goalWord))
+	return safe(fmt.Sprintf("%s %s: %d of %s %s", mark(z.status()), name, z.current, nodes, goalAdjective))
 }

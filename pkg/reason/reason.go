@@ -1,4 +1,4 @@
-// Package reason holds the words that a verdict or a diagnosis gives as its Reason. None is ever renamed.
+// Package reason has the values that a verdict or a diagnosis gives as its Reason. None is ever renamed.
 //
 // The list is open. Where Kubernetes or an operator gives a reason of its own, such as BackoffLimitExceeded or Evicted,
 // kwait passes that on.
@@ -20,7 +20,8 @@ const (
 	Deployed = "Deployed"
 	// GoalMet is for goals other than ready.
 	GoalMet = "GoalMet"
-	// Deleted is Current if that is the goal. A Job or a Helm release that is deleted unfinished is Failed.
+	// Deleted comes with Current if deletion is the goal. It comes with Failed for a Job or a Helm release that was
+	// deleted before it finished.
 	Deleted = "Deleted"
 )
 
@@ -31,7 +32,7 @@ const (
 	TooFew = "TooFew"
 	// Stale means that the status describes an older spec.
 	Stale = "Stale"
-	// OtherRevision does not match its manifest, or has not got the commit.
+	// OtherRevision is an object that does not match its manifest, or a deployer that has not got the commit.
 	OtherRevision = "OtherRevision"
 )
 
@@ -50,9 +51,9 @@ const (
 	Paused = "Paused"
 	// BelowMinimum is a workload that its autoscaler has yet to raise to the minimum.
 	BelowMinimum = "BelowMinimum"
-	// Settling is ready, but not yet for long enough.
+	// Settling is a workload that is ready, but has not been for long enough.
 	Settling = "Settling"
-	// Draining is ready, but old pods are still shutting down.
+	// Draining is a workload that is ready, but whose old pods are still shutting down.
 	Draining = "Draining"
 )
 
@@ -75,11 +76,11 @@ const (
 	NoEndpoints = "NoEndpoints"
 	// NoStatus is a custom kind with no rule and nothing recognisable in its status.
 	NoStatus = "NoStatus"
-	// Retrying is a failure that the operator will retry. A wait makes it Failed once it has lasted for the grace.
+	// Retrying is a failure that the operator will retry. A wait makes it Failed when the grace period ends.
 	Retrying = "Retrying"
 	// RuleError means that an expression of a user's rule cannot be evaluated on the object.
 	RuleError = "RuleError"
-	// Deploying is a revision that Helm is at work on, or was killed at.
+	// Deploying is a revision that Helm is still working on, or was working on when it was killed.
 	Deploying = "Deploying"
 )
 
@@ -90,7 +91,7 @@ const (
 	GoalError  = "GoalError"
 	NotDeleted = "NotDeleted"
 	Deleting   = "Deleting"
-	// PodsLeft means that pods which must be gone are not, or are yet to be looked for.
+	// PodsLeft means that pods which must be gone still exist, or have not been read yet.
 	PodsLeft = "PodsLeft"
 )
 
@@ -98,11 +99,11 @@ const (
 const (
 	Failed = "Failed"
 	Lost   = "Lost"
-	// ProgressDeadlineExceeded may be left from an earlier rollout, so a wait may give it the grace.
+	// ProgressDeadlineExceeded may be left from an earlier rollout, so a wait may give it the grace period.
 	ProgressDeadlineExceeded = "ProgressDeadlineExceeded"
 	// Stopped is a pod that must keep running, which its node has stopped.
 	Stopped = "Stopped"
-	// Superseded matched its manifest, and no longer does.
+	// Superseded is an object that matched its manifest, and no longer does.
 	Superseded = "Superseded"
 	// RolledBack means that a later revision has restored an earlier one.
 	RolledBack = "RolledBack"
@@ -127,7 +128,7 @@ const (
 	KilledByProbe    = "KilledByProbe"
 	// ContainerFailed is a container that has failed and will not be restarted.
 	ContainerFailed = "ContainerFailed"
-	// ContainerLeftRunning keeps a pod running whose other containers have ended.
+	// ContainerLeftRunning is a container that keeps its pod running after the other containers have ended.
 	ContainerLeftRunning = "ContainerLeftRunning"
 	ContainerNotReady    = "ContainerNotReady"
 	ProbeFailing         = "ProbeFailing"

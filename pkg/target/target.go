@@ -22,7 +22,7 @@ type ID struct {
 	Context string
 }
 
-// String gives the form "deployment/web in shop", and after that the context if it is set.
+// String returns the form "deployment/web in shop", and after that the context if it is set.
 func (id ID) String() string {
 	text := strings.ToLower(id.GroupKind.Kind)
 	if id.Name != "" {
@@ -60,7 +60,7 @@ type Target struct {
 	Skip string
 	// SkipIfAbsent, when set, is the reason not to wait for it if it does not exist.
 	SkipIfAbsent string
-	// InstallHook tells that Helm makes this object when it installs a release, and not when it upgrades one.
+	// InstallHook is true if Helm makes this object when it installs a release, and not when it upgrades one.
 	// One that is left from an earlier revision of the release is skipped.
 	InstallHook bool
 }
@@ -74,7 +74,7 @@ type Selector struct {
 	MinCount int
 }
 
-// String gives the selector as written, or "all".
+// String returns the selector as written, or "all".
 func (s Selector) String() string {
 	if s.Labels == "" && s.Fields == "" {
 		return "all"
@@ -98,7 +98,7 @@ type Source struct {
 	Line int
 }
 
-// String gives "file:line", or less when less is known.
+// String returns "file:line", or less when less is known.
 func (s Source) String() string {
 	if s.Line == 0 {
 		return s.File
@@ -111,25 +111,25 @@ func (s Source) String() string {
 type Checks struct {
 	// IgnoreImages turns off the comparison of the configuration too.
 	IgnoreImages, IgnoreConfig bool
-	// Match holds the keys of labels and annotations whose values they must carry too.
+	// Match has the keys of the labels and annotations whose live values must match the manifest's too.
 	Match []string
 	// IgnoreFields holds the paths of fields that are not compared, nor is anything beneath them. A path is written as
 	// messages print it, such as "containers[app].env[MODE]".
 	IgnoreFields []string
 }
 
-// Manifest is the little of an applied manifest that bears on the verdict.
+// Manifest has the few parts of an applied manifest that bear on the verdict.
 type Manifest struct {
-	// Images are those of the pod template, init containers included. The live
-	// object must carry them; leave it empty to turn that check off.
+	// Images are those of the pod template, init containers included. The live object must have the same images. Leave
+	// it empty to turn that check off.
 	Images []Image
 	// Fingerprint stands for the rest of the manifest, in a form that only kwait
 	// makes and reads. Leave it empty to compare images alone.
 	Fingerprint string
 	// IgnoreFields holds the paths that are not compared: those of Checks, and those of the manifest's own annotation.
 	IgnoreFields []string
-	// Labels and Annotations hold only the entries that the live object must carry, and PodAnnotations those that
-	// its pod template must.
+	// Labels and Annotations have only the entries that the live object must have, and PodAnnotations those that its
+	// pod template must have.
 	Labels         map[string]string
 	Annotations    map[string]string
 	PodAnnotations map[string]string
@@ -137,17 +137,17 @@ type Manifest struct {
 	// The live object of that UID is stale until it reaches the generation.
 	UID        types.UID
 	Generation int64
-	// AppliedByHelm tells that the record of a Helm release shows the manifest to have been applied.
+	// AppliedByHelm is true if the record of a Helm release shows the manifest to have been applied.
 	AppliedByHelm bool
-	// HelmHook tells that a Helm hook has this name. A live hook that has succeeded is not compared.
+	// HelmHook is true if a Helm hook has this name. A live hook that has succeeded is not compared.
 	HelmHook bool
 	// Paused is spec.paused of a Deployment.
 	Paused bool
 	// Suspended is spec.suspend of a Job.
 	Suspended bool
-	// HasTTL tells that a Job sets spec.ttlSecondsAfterFinished.
+	// HasTTL is true if a Job sets spec.ttlSecondsAfterFinished.
 	HasTTL bool
-	// ServiceAccountToken tells that a Secret has that type.
+	// ServiceAccountToken is true if a Secret has that type.
 	ServiceAccountToken bool
 }
 

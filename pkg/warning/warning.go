@@ -77,12 +77,12 @@ func assumptions() []Code {
 	}
 }
 
-// Codes gives all the codes, the assumptions first.
+// Codes returns all the codes, the assumptions first.
 func Codes() []Code {
 	return append(assumptions(),
 		Status, Drift, Rollback, NoRecord, OldStatus, Unread, OtherCluster, ChildDeleted, Suspended, LastSyncFailed,
 		MoreMayCome, NotScaling, LeadsNowhere, ConfigNotRunning, MinAvailable)
 }
 
-// IsAssumption tells that a strict wait does not pass with this warning.
+// IsAssumption reports whether a strict wait does not pass with this warning.
 func (c Code) IsAssumption() bool { return slices.Contains(assumptions(), c) }
