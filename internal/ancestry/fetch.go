@@ -15,7 +15,9 @@ type question struct {
 // fetches are tried in turn until the question is settled, the cheapest first. The first two ask for a commit by its
 // hash. A remote may refuse that, or not have the commit, and git tells neither from an outage. So their errors are
 // dropped, and the fetch of all branches decides whether the remote can be reached.
-var fetches = []func(context.Context, *Clone, question) error{fetchRecentPast, fetchDescendant, fetchBranches, fetchWholePast}
+var fetches = []func(context.Context, *Clone, question) error{
+	fetchRecentPast, fetchDescendant, fetchBranches, fetchWholePast,
+}
 
 // fetchRecentPast settles the usual question, which is about the commit that was deployed before. Fetching that
 // commit into a shallow clone would bring its whole history.

@@ -18,7 +18,8 @@ var environment = []string{
 func (c *Clone) git(ctx context.Context, input []string, args ...string) (string, error) {
 	// Replacement refs are ignored, since the deployer does not see them. With unpackLimit=1 a fetch is stored as one
 	// pack, so one that is cut short leaves no partial history.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-replace-objects", "-c", "fetch.unpackLimit=1"}, args...)...)
+	options := []string{"--no-replace-objects", "-c", "fetch.unpackLimit=1"}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, strings.NewReader(strings.Join(input, "\n")), &stderr
 	cmd.Env, cmd.WaitDelay = append(cmd.Environ(), environment...), time.Second

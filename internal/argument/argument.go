@@ -182,17 +182,24 @@ func (r *Request) Targets(
 				Goal:    goal,
 			}
 			switch {
+			case next.name == "" && r.options.AllNamespaces:
+				wanted.Selector, wanted.ID.Namespace = r.options.Selector, ""
 			case next.name == "":
 				wanted.Selector = r.options.Selector
 			case r.options.AllNamespaces && kind.Namespaced:
 				return nil, nil, fmt.Errorf("-A does not go with a name; "+
 					"give -n, or write: %s -A --field-selector metadata.name=%s", next.typeName, next.name)
 			}
-			if r.options.AllNamespaces && next.name == "" {
-				wanted.ID.Namespace = ""
-			}
 			targets = append(targets, wanted)
 		}
 	}
 	return targets, notices, nil
+}
+
+// suggestHelm returns the error for an unknown type that may mean a Helm release, or nil.
+func (r reference) suggestHelm() error {
+	if r.name == "" || !slices.Contains([]string{"release", "releases", "helm"}, strings.ToLower(r.typeName)) {
+		return nil
+	}
+	return fmt.Errorf("unknown type %q; for a Helm release, write --helm %s", r.typeName, r.name)
 }

@@ -55,3 +55,16 @@ func (s Static) Lookup(kind schema.GroupKind, _ string) (kube.Kind, error) {
 	}
 	return kube.Kind{}, &meta.NoKindMatchError{GroupKind: kind}
 }
+
+// With returns a copy of the catalog with the kinds that it lacked. A kind has /scale if any of its versions does.
+func (s Static) With(more []kube.Kind) Static {
+	s = slices.Clone(s)
+	for _, kind := range more {
+		if at := s.index(kind.GVK.GroupKind()); at < 0 {
+			s = append(s, kind)
+		} else if kind.HasScale {
+			s[at].HasScale = true
+		}
+	}
+	return s
+}

@@ -1,9 +1,9 @@
 package argument
 
 import (
-	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -53,15 +53,17 @@ func Defined(object *unstructured.Unstructured) []kube.Kind {
 	return versions
 }
 
-// With returns a copy of the catalog with the kinds that it lacked. A kind has /scale if any of its versions does.
-func (s Static) With(more []kube.Kind) Static {
-	s = slices.Clone(s)
-	for _, kind := range more {
-		if at := s.index(kind.GVK.GroupKind()); at < 0 {
-			s = append(s, kind)
-		} else if kind.HasScale {
-			s[at].HasScale = true
+// Guess describes a kind that no catalog has, with the names and the scope that most CRDs would give it.
+func Guess(kind schema.GroupKind) kube.Kind {
+	singular := strings.ToLower(kind.Kind)
+	resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
+	plural := resource.Resource
+	// The library would write "gatewaies" and "sandboxs".
+	suffixes := map[string]string{"ay": "s", "ey": "s", "oy": "s", "x": "es", "ch": "es", "sh": "es"}
+	for ending, suffix := range suffixes {
+		if strings.HasSuffix(singular, ending) {
+			plural = singular + suffix
 		}
 	}
-	return s
+	return kube.Kind{GVK: kind.WithVersion(""), Singular: singular, Plural: plural, Namespaced: true}
 }

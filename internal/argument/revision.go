@@ -72,7 +72,8 @@ func (r Revisions) Apply(targets []target.Target) error {
 			gitOps, t.Revisions = t, r.commits
 		case parent.TakesCommit(t.ID.GroupKind):
 			gitOps = t
-			t.Revisions = slices.DeleteFunc(slices.Clone(r.commits), func(entry string) bool { return strings.Contains(entry, ",") })
+			isSeveral := func(entry string) bool { return strings.Contains(entry, ",") }
+			t.Revisions = slices.DeleteFunc(slices.Clone(r.commits), isSeveral)
 			if len(t.Revisions) == 0 && len(r.commits) > 0 {
 				return fmt.Errorf("--revision %s asks for several commits at once, and %s has one source; "+
 					"to accept any of them, repeat --revision", r.commits[0], t.ID)
@@ -94,3 +95,6 @@ func (r Revisions) Apply(targets []target.Target) error {
 	}
 	return nil
 }
+
+// OfHelm returns the revision that is for Helm releases, if there is one.
+func (r Revisions) OfHelm() []string { return r.helm }

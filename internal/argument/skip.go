@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/kinds"
 	"github.com/kwait/kwait/internal/kube"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -111,17 +111,24 @@ func meansKind(typed spelling, catalog Catalog, kind schema.GroupKind) bool {
 	return slices.ContainsFunc(found, func(next kube.Kind) bool { return next.GVK.GroupKind() == kind })
 }
 
-// Guess describes a kind that no catalog has, with the names and the scope that most CRDs would give it.
-func Guess(kind schema.GroupKind) kube.Kind {
-	singular := strings.ToLower(kind.Kind)
-	resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
-	plural := resource.Resource
-	// The library would write "gatewaies" and "sandboxs".
-	suffixes := map[string]string{"ay": "s", "ey": "s", "oy": "s", "x": "es", "ch": "es", "sh": "es"}
-	for ending, suffix := range suffixes {
-		if strings.HasSuffix(singular, ending) {
-			plural = singular + suffix
+// ForChildren returns a function that reports whether a parent's child is skipped. The function is not safe for
+// concurrent use.
+func (s Skips) ForChildren(catalog Catalog) func(target.ID) bool {
+	byKind := map[schema.GroupKind]Skips{}
+	return func(id target.ID) bool {
+		ofKind, known := byKind[id.GroupKind]
+		if !known {
+			ofKind = slices.DeleteFunc(slices.Clone(s), func(skip reference) bool {
+				return !meansKind(parseSpelling(skip.typeName), catalog, id.GroupKind)
+			})
+			byKind[id.GroupKind] = ofKind
 		}
+		return slices.ContainsFunc(ofKind, func(skip reference) bool { return skip.name == "" || skip.name == id.Name })
 	}
-	return kube.Kind{GVK: kind.WithVersion(""), Singular: singular, Plural: plural, Namespaced: true}
+}
+
+// listsChildren reports whether the target is a Helm release or a deployer. Their objects are not known before the
+// wait, so a --skip that matches no target may still match one of those.
+func listsChildren(t target.Target) bool {
+	return t.ID.IsHelmRelease() || parent.TakesCommit(t.ID.GroupKind)
 }

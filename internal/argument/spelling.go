@@ -126,7 +126,8 @@ func unknownType(typeName, suggestion string) error {
 		return fmt.Errorf("%w %q; %s", ErrUnknownType, typeName, text.DidYouMean(suggestion))
 	}
 	return fmt.Errorf("%w %q; kubectl api-resources lists them. "+
-		"If its CRD is still on its way, write the group too: %s.GROUP", ErrUnknownType, typeName, parseSpelling(typeName).resource)
+		"If its CRD is still on its way, write the group too: %s.GROUP",
+		ErrUnknownType, typeName, parseSpelling(typeName).resource)
 }
 
 // FullName returns the spelling that means one kind alone, such as deployments.apps.

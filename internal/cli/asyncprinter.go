@@ -17,8 +17,7 @@ var errNotRead = errors.New("nothing reads it")
 // printers nor the exit.
 type asyncPrinter struct {
 	printer printer.Printer
-	// idle is closed when the events given to follow have been printed.
-	idle chan struct{}
+	queue   queue
 	// progressed gets a value whenever something is written. abandoned is closed when finish gives up on the reader.
 	progressed, abandoned chan struct{}
 	// err is the first error that the printer returned.
@@ -26,8 +25,7 @@ type asyncPrinter struct {
 }
 
 func newAsyncPrinter(w io.Writer, build newPrinter, options printer.Options) *asyncPrinter {
-	p := &asyncPrinter{idle: make(chan struct{}), progressed: make(chan struct{}, 1), abandoned: make(chan struct{})}
-	close(p.idle)
+	p := &asyncPrinter{progressed: make(chan struct{}, 1), abandoned: make(chan struct{})}
 	// The table needs the terminal itself, to ask for its size.
 	if !printer.IsTerminal(w) {
 		w = chunkWriter{next: w, owner: p}
@@ -39,24 +37,20 @@ func newAsyncPrinter(w io.Writer, build newPrinter, options printer.Options) *as
 
 // follow prints the events in the background, after those of any earlier call.
 func (p *asyncPrinter) follow(events iter.Seq[resolver.Event]) {
-	earlier, idle := p.idle, make(chan struct{})
-	p.idle = idle
-	go func() {
-		defer close(idle)
-		<-earlier
+	p.queue.add(func() {
 		for event := range events {
 			if err := p.printer.Print(event); p.err == nil {
 				p.err = err
 			}
 			p.noteProgress()
 		}
-	}()
+	})
 }
 
 // finish prints the summary, and waits for that as long as the reader keeps reading.
 func (p *asyncPrinter) finish(ctx context.Context, summary resolver.Event) error {
 	p.follow(slices.Values([]resolver.Event{summary}))
-	if !waitWhileProgressing(ctx, p.idle, p.progressed) {
+	if !waitWhileProgressing(ctx, p.queue.idle, p.progressed) {
 		close(p.abandoned)
 		return errNotRead
 	}

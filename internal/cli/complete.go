@@ -34,33 +34,20 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 	register("skip", func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		return flags.completeTarget(command, nil, typed)
 	})
-	register("namespace", func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		names := flags.askCluster(command.Context(), "namespaces").names
-		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
-	})
-	register("helm", func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return startingWith(typed, flags.releaseNames(command.Context(), typed)), cobra.ShellCompDirectiveNoFileComp
-	})
-	register("revision", completeWords(target.NextRevision))
+	register("namespace", completeFrom(func(ctx context.Context, _ string) []string {
+		return flags.askCluster(ctx, "namespaces").names
+	}))
+	register("helm", completeFrom(flags.releaseNames))
+	register("revision", completeFixed(target.NextRevision))
 	for _, name := range []string{"context", "cluster", "user"} {
-		register(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return startingWith(typed, flags.connection.kubeconfigNames(name)), cobra.ShellCompDirectiveNoFileComp
-		})
+		register(name, completeFrom(func(context.Context, string) []string {
+			return flags.connection.kubeconfigNames(name)
+		}))
 	}
-	register("for", completeWords("ready", "create", "delete", "condition=", "jsonpath=", "cel="))
-	register("contexts", flags.connection.completeContexts)
-	register("destination-context", flags.connection.completeContexts)
-	failOn := []string{"condition=", "jsonpath=", "cel=", "warning"}
-	register("fail-on", func(command *cobra.Command, arguments []string, typed string) ([]string, cobra.ShellCompDirective) {
-		words := failOn
-		if strings.HasPrefix(typed, "warning=") {
-			words = nil
-			for _, code := range warning.Codes() {
-				words = append(words, "warning="+string(code))
-			}
-		}
-		return completeWords(words...)(command, arguments, typed)
-	})
+	register("for", completeFixed("ready", "create", "delete", "condition=", "jsonpath=", "cel="))
+	register("contexts", completeFrom(flags.connection.contextChoices))
+	register("destination-context", completeFrom(flags.connection.contextChoices))
+	register("fail-on", completeFrom(failOnChoices))
 	for _, name := range []string{
 		"selector", "field-selector", "min-count", "match", "stable-for", "timeout", "grace", "poll", "logs",
 		"min-available",
@@ -74,14 +61,29 @@ func addCompletions(command *cobra.Command, flags *waitFlags) {
 	})
 }
 
-func completeWords(words ...string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		found := startingWith(typed, words)
+// completeFrom offers the choices that begin with what was typed. The shell adds no space after one that needs a value.
+func completeFrom(choices func(ctx context.Context, typed string) []string) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		found := startingWith(typed, choices(command.Context(), typed))
 		if len(found) == 1 && strings.HasSuffix(found[0], "=") {
 			return found, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 		}
 		return found, cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+func completeFixed(choices ...string) cobra.CompletionFunc {
+	return completeFrom(func(context.Context, string) []string { return choices })
+}
+
+func failOnChoices(_ context.Context, typed string) (choices []string) {
+	if !strings.HasPrefix(typed, "warning=") {
+		return []string{"condition=", "jsonpath=", "cel=", "warning"}
+	}
+	for _, code := range warning.Codes() {
+		choices = append(choices, "warning="+string(code))
+	}
+	return choices
 }
 
 func (f *connectionFlags) kubeconfigNames(flag string) []string {
@@ -100,26 +102,26 @@ func (f *waitFlags) completeTarget(
 	command *cobra.Command, arguments []string, typed string,
 ) ([]string, cobra.ShellCompDirective) {
 	directive := cobra.ShellCompDirectiveNoFileComp
-	var words []string
-	word, _, hasSlash := strings.Cut(typed, "/")
+	var choices []string
+	typeName, _, hasSlash := strings.Cut(typed, "/")
 	switch {
 	case hasSlash:
-		for _, name := range f.askCluster(command.Context(), word).names {
-			words = append(words, word+"/"+name)
+		for _, name := range f.askCluster(command.Context(), typeName).names {
+			choices = append(choices, typeName+"/"+name)
 		}
 	case len(arguments) > 0 && !strings.Contains(arguments[0], "/"):
-		words, arguments = f.askCluster(command.Context(), arguments[0]).names, arguments[1:]
+		choices, arguments = f.askCluster(command.Context(), arguments[0]).names, arguments[1:]
 	default:
 		earlier, suffix := typed[:strings.LastIndex(typed, ",")+1], ""
 		if len(arguments) > 0 {
 			suffix, directive = "/", directive|cobra.ShellCompDirectiveNoSpace
 		}
 		for _, kind := range f.askCluster(command.Context(), "").catalog.Kinds() {
-			words = append(words, earlier+argument.FullName(kind)+suffix)
+			choices = append(choices, earlier+argument.FullName(kind)+suffix)
 		}
 	}
-	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(arguments, word) })
-	return startingWith(typed, words), directive
+	choices = slices.DeleteFunc(choices, func(choice string) bool { return slices.Contains(arguments, choice) })
+	return startingWith(typed, choices), directive
 }
 
 // completions are the types and the object names that a cluster offers for completion.
@@ -130,13 +132,13 @@ type completions struct {
 
 // askCluster returns the cluster's types, and the names of the objects of one type if that is given. If no cluster
 // answers, it returns the built-in types.
-func (f *waitFlags) askCluster(ctx context.Context, word string) completions {
+func (f *waitFlags) askCluster(ctx context.Context, typeName string) completions {
 	found := completions{catalog: argument.BuiltIn()}
 	f.withCluster(ctx, func(ctx context.Context, c *connection) {
 		catalog := c.client.Catalog
 		catalog.Discover(ctx, catalog.Groups()...)
 		found.catalog = catalog
-		kind, known := argument.Find(catalog, word)
+		kind, known := argument.Find(catalog, typeName)
 		if !known {
 			return
 		}
@@ -181,23 +183,21 @@ func (f *waitFlags) withCluster(ctx context.Context, ask func(context.Context, *
 	}
 }
 
-// completeContexts completes the last name of a list, or the one after DESTINATION=.
-func (f *connectionFlags) completeContexts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+// contextChoices completes the last name of a list, or the one after DESTINATION=.
+func (f *connectionFlags) contextChoices(_ context.Context, typed string) (choices []string) {
 	earlier := typed[:strings.LastIndexAny(typed, ",=")+1]
-	var words []string
 	for _, name := range f.kubeconfigNames("context") {
 		if !slices.Contains(strings.Split(earlier, ","), name) {
-			words = append(words, earlier+name)
+			choices = append(choices, earlier+name)
 		}
 	}
-	return startingWith(typed, words), cobra.ShellCompDirectiveNoFileComp
+	return choices
 }
 
-func startingWith(typed string, words []string) []string {
-	var found []string
-	for _, word := range words {
-		if strings.HasPrefix(word, typed) {
-			found = append(found, safetext.Line(word))
+func startingWith(typed string, choices []string) (found []string) {
+	for _, choice := range choices {
+		if strings.HasPrefix(choice, typed) {
+			found = append(found, safetext.Line(choice))
 		}
 	}
 	return found

@@ -10,9 +10,11 @@ import (
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/kube"
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/target"
 )
 
 // connections holds a connection to each of a command's clusters, in the order of clusters.all.
@@ -41,7 +43,8 @@ func (f *connectionFlags) connect(to []*cluster, s streams, stdinTaken bool) *co
 		log = startRequestLog(s.err)
 		c.logger, c.closers = log.logger(), append(c.closers, log.flush)
 	}
-	if slices.ContainsFunc(to, func(next *cluster) bool { return next.unusable == nil && next.config.ExecProvider != nil }) {
+	hasPlugin := func(next *cluster) bool { return next.unusable == nil && next.config.ExecProvider != nil }
+	if slices.ContainsFunc(to, hasPlugin) {
 		c.closers = append(c.closers, relayPluginErrors(s.err))
 	}
 	var logins *kube.Logins
@@ -162,4 +165,13 @@ func relayPluginErrors(to io.Writer) (stop func()) {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
+}
+
+// skipChild returns the function for Options.SkipChild, which goes by the kinds of the child's own cluster.
+func skipChild(skips argument.Skips, all *connections) func(target.ID) bool {
+	byContext := map[string]func(target.ID) bool{}
+	for name, client := range all.clients() {
+		byContext[name] = skips.ForChildren(client.Catalog)
+	}
+	return func(id target.ID) bool { return byContext[id.Context](id) }
 }

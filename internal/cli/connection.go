@@ -136,7 +136,8 @@ func (f *connectionFlags) load() (*cluster, error) {
 	loaded.configure(loader)
 
 	// The loader drops the impersonation flags when it uses the in-cluster configuration.
-	if user := f.overrides.AuthInfo; loaded.unusable == nil && user.Impersonate != "" && loaded.config.Impersonate.UserName == "" {
+	user := f.overrides.AuthInfo
+	if loaded.unusable == nil && user.Impersonate != "" && loaded.config.Impersonate.UserName == "" {
 		loaded.config.Impersonate = rest.ImpersonationConfig{
 			UserName: user.Impersonate, UID: user.ImpersonateUID,
 			Groups: user.ImpersonateGroups, Extra: user.ImpersonateUserExtra,

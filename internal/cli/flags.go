@@ -14,7 +14,6 @@ import (
 
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/text"
-	"github.com/kwait/kwait/pkg/status/rules"
 )
 
 // inputFlags say which manifests to read.
@@ -51,27 +50,6 @@ func (f *inputFlags) options(s streams) manifest.Options {
 	}
 	options.Selector, options.Checks.IgnoreImages = f.selector.parsed, true
 	return options
-}
-
-// loadRules returns the catalogue, with the rules of these files ahead of it.
-func loadRules(paths []string) (*rules.Set, error) {
-	set := rules.Catalogue()
-	return set, addRules(set, paths)
-}
-
-func addRules(set *rules.Set, paths []string) error {
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return fmt.Errorf("cannot read the rules in %s: %w; check the path", path, withoutPath(err))
-		}
-		err = set.Load(path, file)
-		_ = file.Close()
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // pathsValue is a flag's comma-separated list of paths. Unlike pflag's slices it does not split an existing path that

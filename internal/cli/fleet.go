@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/pkg/resolver"
 	"github.com/kwait/kwait/pkg/target"
@@ -35,6 +34,8 @@ type member struct {
 	// isConfirmed is true once the targets come from the cluster's own discovery, and not from borrowed kinds.
 	isConfirmed bool
 }
+
+func (m *member) named(notice string) string { return fmt.Sprintf("context %q: %s", m.context, notice) }
 
 // answer has the targets of one cluster, as its own discovery resolves them.
 type answer struct {
@@ -76,7 +77,8 @@ func (a answer) take() (differs bool) {
 		return false
 	}
 	m := a.from
-	differs = !slices.EqualFunc(m.targets, a.targets, func(a, b target.Target) bool { return a.ID == b.ID && a.Skip == b.Skip })
+	isSame := func(a, b target.Target) bool { return a.ID == b.ID && a.Skip == b.Skip }
+	differs = !slices.EqualFunc(m.targets, a.targets, isSame)
 	m.targets, m.notices, m.isConfirmed = a.targets, a.notices, true
 	return differs
 }
@@ -128,7 +130,7 @@ func (f *fleet) notices() (all []string) {
 		for _, notice := range m.notices {
 			lacksIt := func(other *member) bool { return other.isConfirmed && !slices.Contains(other.notices, notice) }
 			if slices.ContainsFunc(f.members, lacksIt) {
-				notice = fmt.Sprintf("context %q: %s", m.context, notice)
+				notice = m.named(notice)
 			}
 			if !slices.Contains(all, notice) {
 				all = append(all, notice)
@@ -152,7 +154,7 @@ func (f *fleet) start(setup context.Context, begin func([]target.Target) *attemp
 		late := *summary // The summary event shares the original, which must not change.
 		for _, m := range f.members {
 			for _, notice := range m.notices {
-				if named := fmt.Sprintf("context %q: %s", m.context, notice); !slices.Contains(told, notice) && !slices.Contains(told, named) {
+				if named := m.named(notice); !slices.Contains(told, notice) && !slices.Contains(told, named) {
 					late.Notices = append(slices.Clip(late.Notices), named)
 				}
 			}
@@ -206,13 +208,4 @@ func withError(summary *resolver.Summary, err error) *resolver.Summary {
 	changed := *summary
 	changed.Outcome, changed.Error = resolver.OutcomeError, err
 	return &changed
-}
-
-// skipChild returns the function for Options.SkipChild, which goes by the kinds of the child's own cluster.
-func skipChild(skips argument.Skips, all *connections) func(target.ID) bool {
-	byContext := map[string]func(target.ID) bool{}
-	for name, client := range all.clients() {
-		byContext[name] = skips.ForChildren(client.Catalog)
-	}
-	return func(id target.ID) bool { return byContext[id.Context](id) }
 }

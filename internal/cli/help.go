@@ -145,19 +145,11 @@ func writeEntry(help *strings.Builder, column int, term, text string) {
 	fmt.Fprintln(help, strings.TrimRight(line, " "))
 }
 
-func newOptionsCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "options",
-		Short:             "List the rarer flags of kubectl that kwait takes too, such as --as and --token",
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, _ []string) error {
-			var help strings.Builder
-			for _, group := range []string{groupConnection, groupIgnored} {
-				writeFlags(&help, group, flagsOf(command.Root(), group))
-			}
-			_, err := fmt.Fprint(command.OutOrStdout(), strings.TrimLeft(help.String(), "\n"))
-			return err
-		},
+// optionsText lists the flags that --help leaves out.
+func optionsText(root *cobra.Command) string {
+	var help strings.Builder
+	for _, group := range []string{groupConnection, groupIgnored} {
+		writeFlags(&help, group, flagsOf(root, group))
 	}
+	return strings.TrimLeft(help.String(), "\n")
 }

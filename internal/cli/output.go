@@ -118,21 +118,16 @@ func (o *output) follow(events iter.Seq[resolver.Event]) {
 }
 
 // discard closes the reports, and removes those that it created. It is for a command that ends before its wait begins.
-func (o *output) discard() {
-	for _, unused := range o.reports {
-		unused.discard()
-	}
-}
+func (o *output) discard() { discardReports(o.reports...) }
 
 // finish writes the summary everywhere, and gives the outcome as an error.
 // Output that fails is mentioned, but does not change the verdict.
 func (o *output) finish(ctx context.Context, summary resolver.Event) error {
-	var failures strings.Builder
+	var failures []string
 	mention := func(name string, err error) {
 		// A reader such as head closes the pipe on purpose.
 		if err != nil && !errors.Is(err, syscall.EPIPE) {
-			line := fmt.Sprintf("kwait: cannot write to %s: %v", name, withoutPath(err))
-			failures.WriteString(safetext.Line(line) + "\n")
+			failures = append(failures, fmt.Sprintf("cannot write to %s: %v", name, withoutPath(err)))
 		}
 	}
 	for _, next := range o.reports {
@@ -146,9 +141,7 @@ func (o *output) finish(ctx context.Context, summary resolver.Event) error {
 			return outcomeError(summary.Summary)
 		}
 	}
-	if failures.Len() > 0 {
-		writeOrGiveUp(ctx, o.streams.err, failures.String())
-	}
+	o.streams.tell(ctx, failures...)
 	return outcomeError(summary.Summary)
 }
 

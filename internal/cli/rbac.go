@@ -15,7 +15,6 @@ import (
 	"github.com/kwait/kwait/internal/manifest"
 	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/internal/rbac"
-	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -45,9 +44,11 @@ func newRBACCommand(s streams) *cobra.Command {
 	f.wait.bind(flags)
 	flags.StringVar(&f.name, "name", "kwait", "The `NAME` of the roles and their bindings")
 	flags.Func("serviceaccount", "Also print bindings for the service account `NAMESPACE:NAME`", f.setAccount)
-	flags.StringVar(&f.onlyContext, "only-context", "", "Of a wait on several clusters, print the roles for the context `NAME`")
+	flags.StringVar(&f.onlyContext, "only-context", "",
+		"Of a wait on several clusters, print the roles for the context `NAME`")
 	addCompletions(command, &f.wait)
-	_ = command.RegisterFlagCompletionFunc("only-context", f.wait.connection.completeContexts) // The flag is there.
+	// This fails only for a flag that is not there.
+	_ = command.RegisterFlagCompletionFunc("only-context", completeFrom(f.wait.connection.contextChoices))
 	return command
 }
 
@@ -86,7 +87,7 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 	}
 	for i, notice := range notices {
 		if slices.Index(notices, notice) == i {
-			writeOrGiveUp(ctx, s.err, safetext.Line("kwait: "+notice)+"\n")
+			s.tell(ctx, notice)
 		}
 	}
 	if err != nil {
@@ -109,7 +110,9 @@ func (f *rbacFlags) run(ctx context.Context, s streams, arguments []string) erro
 
 // targetsWithKinds returns all that the wait reads, each with its kind. It works with no cluster too, since roles are
 // often written before there is access to one.
-func (p *plan) targetsWithKinds(ctx context.Context, s streams, all *clusters) (found []rbac.Target, notices []string, err error) {
+func (p *plan) targetsWithKinds(
+	ctx context.Context, s streams, all *clusters,
+) (found []rbac.Target, notices []string, err error) {
 	input, err := p.readManifests(ctx, s, all.sharedNamespace(), true)
 	if err != nil {
 		return nil, nil, err
@@ -185,12 +188,9 @@ func withKinds(
 		wanted.Kind, _ = known.Lookup(next.ID.GroupKind, "")
 		if isUnknown(known, next) {
 			wanted.Kind = guessKind(wanted)
-			notice := fmt.Sprintf(
+			notices = append(notices, fmt.Sprintf(
 				"guessed that %s is the namespaced resource %s, with no /scale; to be sure, add its CRD with -f",
-				next.ID.GroupKind, wanted.Kind.Plural)
-			if !slices.Contains(notices, notice) {
-				notices = append(notices, notice)
-			}
+				next.ID.GroupKind, wanted.Kind.Plural))
 		}
 		found = append(found, wanted)
 	}

@@ -10,18 +10,16 @@ import (
 // relay joins several attempts, one after another, into one stream of events and one summary.
 type relay struct {
 	attempt *attempt
-	// idle is closed when the events of all the attempts so far have been passed on.
-	idle chan struct{}
-	// shown has the last event of each row. Only the goroutine that passes events on touches it.
+	queue   queue
+	// shown has the last event of each row. Only the functions in the queue touch it.
 	shown map[target.ID]resolver.Event
 }
 
 func newRelay(first *attempt) *relay {
 	r := &relay{
 		attempt: &attempt{summary: make(chan *resolver.Summary, 1), cancel: first.cancel},
-		idle:    make(chan struct{}), shown: map[target.ID]resolver.Event{},
+		shown:   map[target.ID]resolver.Event{},
 	}
-	close(r.idle)
 	if first.events != nil {
 		r.attempt.events = make(chan resolver.Event)
 	}
@@ -56,16 +54,9 @@ func (r *relay) end(summary *resolver.Summary) {
 	r.attempt.summary <- summary
 }
 
-// then does something with the events in the background, after all earlier calls.
+// then queues work on the events, unless no events are printed.
 func (r *relay) then(do func()) {
-	if r.attempt.events == nil {
-		return
+	if r.attempt.events != nil {
+		r.queue.add(do)
 	}
-	earlier, idle := r.idle, make(chan struct{})
-	r.idle = idle
-	go func() {
-		defer close(idle)
-		<-earlier
-		do()
-	}()
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
@@ -36,9 +37,7 @@ func openReports(junit, markdown string) ([]*report, error) {
 		}
 		reports = append(reports, next)
 		if err != nil {
-			for _, unused := range reports {
-				unused.discard()
-			}
+			discardReports(reports...)
 			return nil, fmt.Errorf("cannot write the report %s: %w; check the path and its directory",
 				next.path, withoutPath(err))
 		}
@@ -48,7 +47,7 @@ func openReports(junit, markdown string) ([]*report, error) {
 	step := &report{path: os.Getenv("GITHUB_STEP_SUMMARY"), build: printer.NewMarkdown}
 	if underGitHub() && step.path != "" && step.open() == nil {
 		if step.sharesFile(reports) {
-			step.discard()
+			discardReports(step)
 		} else {
 			reports = append(reports, step)
 		}
@@ -68,21 +67,19 @@ func (r *report) open() (err error) {
 }
 
 func (r *report) sharesFile(others []*report) bool {
-	for _, other := range others {
-		if r.info.Mode().IsRegular() && os.SameFile(r.info, other.info) {
-			return true
-		}
-	}
-	return false
+	isSame := func(other *report) bool { return os.SameFile(r.info, other.info) }
+	return r.info.Mode().IsRegular() && slices.ContainsFunc(others, isSame)
 }
 
-func (r *report) discard() {
-	if r.file == nil {
-		return
-	}
-	_ = r.file.Close()
-	if r.created {
-		_ = os.Remove(r.path)
+func discardReports(reports ...*report) {
+	for _, r := range reports {
+		if r.file == nil {
+			continue
+		}
+		_ = r.file.Close()
+		if r.created {
+			_ = os.Remove(r.path)
+		}
 	}
 }
 

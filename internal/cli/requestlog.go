@@ -78,8 +78,8 @@ func (t loggedTransport) RoundTrip(request *http.Request) (*http.Response, error
 	if readable, err := url.QueryUnescape(address); err == nil {
 		address = readable
 	}
-	t.log.add(fmt.Sprintf("%s %s %s: %s in %d ms",
-		text.JoinWith(" ", start.Format(timeFormat), t.context), request.Method, address, result, time.Since(start).Milliseconds()))
+	line := fmt.Sprintf("%s %s: %s in %d ms", request.Method, address, result, time.Since(start).Milliseconds())
+	t.log.add(text.JoinWith(" ", start.Format(timeFormat), t.context, line))
 	return response, err
 }
 

@@ -26,6 +26,17 @@ type streams struct {
 	out, err io.Writer
 }
 
+// tell writes each message to standard error as one safe line, unless that stream is blocked.
+func (s streams) tell(ctx context.Context, messages ...string) {
+	var lines string
+	for _, message := range messages {
+		lines += safetext.Line("kwait: "+message) + "\n"
+	}
+	if lines != "" {
+		writeOrGiveUp(ctx, s.err, lines)
+	}
+}
+
 // Main runs the command with the arguments and streams of the process, and
 // gives its exit code. It may leave goroutines behind that are stuck in a read
 // or a write, so the process must exit next.
@@ -74,7 +85,21 @@ func newRootCommand(s streams) *cobra.Command {
 		_, _ = fmt.Fprint(command.OutOrStdout(), helpText(command))
 	})
 	root.AddCommand(
-		newExplainCommand(s), newRulesCommand(s), newRBACCommand(s), newOptionsCommand(), newVersionCommand(),
+		newExplainCommand(s), newRulesCommand(s), newRBACCommand(s),
+		newTextCommand("options", "List the rarer flags of kubectl that kwait takes too, such as --as and --token",
+			func() string { return optionsText(root) }),
+		newTextCommand("version", "Print the version", func() string { return "kwait " + root.Version + "\n" }),
 	)
 	return root
+}
+
+// newTextCommand returns a command that takes no arguments, and only prints a text.
+func newTextCommand(name, description string, text func() string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: description, Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := io.WriteString(command.OutOrStdout(), text())
+			return err
+		},
+	}
 }

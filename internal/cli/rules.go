@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -15,6 +16,7 @@ import (
 	"github.com/kwait/kwait/internal/rulebook"
 	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/internal/text"
+	"github.com/kwait/kwait/pkg/status/rules"
 )
 
 func newRulesCommand(s streams) *cobra.Command {
@@ -162,4 +164,25 @@ func ruleNames(all []*rulebook.Rule) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// loadRules returns the catalogue, with the rules of these files ahead of it.
+func loadRules(paths []string) (*rules.Set, error) {
+	set := rules.Catalogue()
+	return set, addRules(set, paths)
+}
+
+func addRules(set *rules.Set, paths []string) error {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return fmt.Errorf("cannot read the rules in %s: %w; check the path", path, withoutPath(err))
+		}
+		err = set.Load(path, file)
+		_ = file.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

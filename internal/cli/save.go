@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/kwait/kwait/internal/kube"
-	"github.com/kwait/kwait/internal/safetext"
 	"github.com/kwait/kwait/internal/saved"
 	"github.com/kwait/kwait/pkg/printer"
 	"github.com/kwait/kwait/pkg/resolver"
@@ -123,13 +122,7 @@ func (w *wait) finish(signals context.Context, summary *resolver.Summary) error 
 	if err != nil {
 		lines = append(lines, fmt.Sprintf("cannot save to %s: %v", w.save, err))
 	}
-	var said strings.Builder
-	for _, line := range lines {
-		said.WriteString("kwait: " + safetext.Line(line) + "\n")
-	}
-	if said.Len() > 0 {
-		writeOrGiveUp(signals, w.streams.err, said.String())
-	}
+	w.streams.tell(signals, lines...)
 	return outcome
 }
 

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"fmt"
 	"runtime/debug"
 	"strings"
-
-	"github.com/spf13/cobra"
 )
 
 // version is set by the linker in a release.
@@ -19,17 +16,4 @@ func buildVersion() string {
 		return strings.TrimPrefix(info.Main.Version, "v")
 	}
 	return "devel"
-}
-
-func newVersionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "version",
-		Short:             "Print the version",
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(command.OutOrStdout(), "kwait", buildVersion())
-			return err
-		},
-	}
 }

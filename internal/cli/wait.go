@@ -160,7 +160,9 @@ func (w *wait) run(signals context.Context) error {
 	return w.print(signals, fleet.start(setup, start), total, notices)
 }
 
-func (w *wait) runInOne(signals, setup context.Context, input *manifest.Input, start func([]target.Target) *attempt) error {
+func (w *wait) runInOne(
+	signals, setup context.Context, input *manifest.Input, start func([]target.Target) *attempt,
+) error {
 	// A wait that starts on guessed targets prints nothing until discovery has confirmed the guess.
 	var early *attempt
 	own := w.connections.all[0]

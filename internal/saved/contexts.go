@@ -47,8 +47,11 @@ func contextsOf(records []record) []string {
 }
 
 // fetchAll reads the clusters side by side, so that one which does not answer costs the others nothing.
-func fetchAll(ctx context.Context, clients map[string]*kube.Client, records []record, logLines int) (all []fetched, gaps []string) {
-	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !r.canBeFetched() || clients[r.Context] == nil })
+func fetchAll(
+	ctx context.Context, clients map[string]*kube.Client, records []record, logLines int,
+) (all []fetched, gaps []string) {
+	cannotBeRead := func(r record) bool { return !r.canBeFetched() || clients[r.Context] == nil }
+	records = slices.DeleteFunc(slices.Clone(records), cannotBeRead)
 	contexts := contextsOf(records)
 	if more := len(contexts) - maxContexts; more > 0 {
 		contexts, gaps = contexts[:maxContexts], []string{"the objects in " + text.Count(more, "more context")}

@@ -89,7 +89,8 @@ func ReadWait(folder string) (*Wait, error) {
 // absent or unreadable.
 func (w *Wait) hasObjects(context string) bool {
 	folder := folderOf(context)
-	return slices.ContainsFunc(w.Files, func(name string) bool { return path.Dir(name) == folder && path.Ext(name) == ".yaml" })
+	isObjectFile := func(name string) bool { return path.Dir(name) == folder && path.Ext(name) == ".yaml" }
+	return slices.ContainsFunc(w.Files, isObjectFile)
 }
 
 func (w *Wait) logReader(context string) func(namespace, pod, container string, previous bool) (string, error) {

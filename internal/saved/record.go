@@ -132,8 +132,8 @@ func (w *Wait) Judge(
 		}
 	}
 
-	results := reconcile(w.Targets, judged, anew)
-	return &resolver.Summary{Outcome: outcomeOf(ctx, results), Resources: results, Notices: append(notices, w.Gaps...)}, nil
+	results, notices := reconcile(w.Targets, judged, anew), append(notices, w.Gaps...)
+	return &resolver.Summary{Outcome: outcomeOf(ctx, results), Resources: results, Notices: notices}, nil
 }
 
 func reconcile(records []record, judged map[target.ID]resolver.ResourceResult, anew bool) []resolver.ResourceResult {

@@ -91,8 +91,7 @@ func gist(r *resolver.ResourceResult, about string) string {
 
 // byStatus splits a finding into those that can share a headline.
 func (f finding) byStatus() []finding {
-	return convert(groupBy(f, func(r *resolver.ResourceResult) status.Status { return r.Status }),
-		func(part []*resolver.ResourceResult) finding { return part })
+	return groupBy(f, func(r *resolver.ResourceResult) status.Status { return r.Status })
 }
 
 // headline returns the report's headline for the finding, with the number of clusters if there are several.
@@ -167,19 +166,4 @@ func groupByCause(all []finding) [][]finding {
 		}
 		return k
 	})
-}
-
-// groupBy keeps the order of the groups' first items, and that within each group.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		i, known := index[key]
-		if !known {
-			i = len(groups)
-			index[key], groups = i, append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
 }

@@ -81,11 +81,8 @@ func (f *fold) kinds() string {
 		return cmp.Or(cmp.Compare(f.byKind[b], f.byKind[a]), cmp.Compare(a, b))
 	})
 	shown, more := first(kinds, maxFoldedKinds)
-	parts := make([]string, len(shown))
-	for i, kind := range shown {
-		parts[i] = fmt.Sprintf("%s (%d)", strings.ToLower(kind), f.byKind[kind])
-	}
-	list := strings.Join(parts, ", ")
+	withCount := func(kind string) string { return fmt.Sprintf("%s (%d)", strings.ToLower(kind), f.byKind[kind]) }
+	list := strings.Join(convert(shown, withCount), ", ")
 	if more > 0 {
 		list += " and " + text.Count(more, "more kind")
 	}

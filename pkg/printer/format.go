@@ -23,7 +23,7 @@ func safe(untrusted string) string {
 	return text.ClipTo(safetext.Line(untrusted), maxLine)
 }
 
-// label returns "deployment/web in shop", or "pod (app=web) in shop" for a selector, and then the context if it has one.
+// label returns "deployment/web in shop", or "pod (app=web) in shop" for a selector, and then any context.
 func label(r *resolver.ResourceResult) string {
 	return bareLabel(r) + placeBeneath(target.ID{}, r.ResourceIdentifier)
 }
@@ -128,9 +128,3 @@ func duration(d time.Duration) string {
 }
 
 func wholeSeconds(d time.Duration) string { return text.Duration(max(d, 0).Round(time.Second)) }
-
-// first splits a list into those to show and the number of the others.
-func first[T any](list []T, limit int) (shown []T, more int) {
-	limit = min(limit, len(list))
-	return list[:limit], len(list) - limit
-}

@@ -180,15 +180,6 @@ func writeJSON(out *bytes.Buffer, event resolver.Event, options Options) error {
 	return nil
 }
 
-// convert returns what a function makes of each item.
-func convert[From, To any](items []From, each func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = each(item)
-	}
-	return converted
-}
-
 func toJSONSummary(s *resolver.Summary, options Options) *jsonSummary {
 	return &jsonSummary{
 		Outcome: s.Outcome, Elapsed: seconds(s.Elapsed), Error: errorText(s.Error),
@@ -220,13 +211,8 @@ func toJSONResource(r resolver.ResourceResult) jsonResource {
 
 func toJSONLog(line *resolver.LogLine) *jsonLog {
 	return &jsonLog{
-		jsonID:    toJSONID(line.Workload),
-		Pod:       line.Pod,
-		Container: line.Container,
-		Attempt:   line.Attempt,
-		Time:      toJSONTime(line.Time),
-		Text:      line.Text,
-		Omitted:   line.Omitted,
+		jsonID: toJSONID(line.Workload), Pod: line.Pod, Container: line.Container, Attempt: line.Attempt,
+		Time: toJSONTime(line.Time), Text: line.Text, Omitted: line.Omitted,
 	}
 }
 
@@ -234,15 +220,15 @@ func toJSONTimeline(t *resolver.Timeline) *jsonTimeline {
 	if t == nil {
 		return nil
 	}
-	timeline := &jsonTimeline{Pod: t.Pod, Phases: make([]jsonPhase, len(t.Phases))}
-	for i, p := range t.Phases {
-		phase := jsonPhase{Name: p.Name, Subject: p.Subject, Start: toJSONTime(p.Start)}
-		if !p.End.IsZero() {
-			phase.End, phase.Elapsed = toJSONTime(p.End), new(seconds(p.End.Sub(p.Start)))
-		}
-		timeline.Phases[i] = phase
+	return &jsonTimeline{Pod: t.Pod, Phases: convert(t.Phases, toJSONPhase)}
+}
+
+func toJSONPhase(p resolver.Phase) jsonPhase {
+	phase := jsonPhase{Name: p.Name, Subject: p.Subject, Start: toJSONTime(p.Start)}
+	if !p.End.IsZero() {
+		phase.End, phase.Elapsed = toJSONTime(p.End), new(seconds(p.End.Sub(p.Start)))
 	}
-	return timeline
+	return phase
 }
 
 func toJSONTime(t time.Time) string { return t.UTC().Format(jsonTime) }

@@ -114,11 +114,7 @@ func writeJUnit(out *bytes.Buffer, r *report) error {
 			Type:    string(r.Outcome),
 		}})
 	}
-	var output []string
-	for _, notice := range r.Notices {
-		output = append(output, safe(notice))
-	}
-	suite.Output = strings.Join(append(output, r.totals()), "\n")
+	suite.Output = strings.Join(append(convert(r.Notices, safe), r.totals()), "\n")
 
 	out.WriteString(xml.Header)
 	encoder := xml.NewEncoder(out)

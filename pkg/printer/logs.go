@@ -87,7 +87,8 @@ func (s *history) logLines(line *resolver.LogLine, colors palette) []string {
 		r.shown++
 	}
 	if line.Omitted > 0 {
-		lines = append(lines, colors.faint(r.source+" … "+text.Count(line.Omitted, "line")+" left out, as they came too fast"))
+		omitted := text.Count(line.Omitted, "line")
+		lines = append(lines, colors.faint(r.source+" … "+omitted+" left out, as they came too fast"))
 	}
 	return append(lines, r.line(line.Text, colors))
 }
@@ -97,7 +98,8 @@ func logSource(line *resolver.LogLine) string {
 	if line.Container != line.Workload.Name {
 		source += "/" + line.Container
 	}
-	source = text.JoinWith(" ", fitMiddle(safe(line.Workload.Context), maxLogPrefix), fitMiddle(safe(source), maxLogPrefix))
+	context := fitMiddle(safe(line.Workload.Context), maxLogPrefix)
+	source = text.JoinWith(" ", context, fitMiddle(safe(source), maxLogPrefix))
 	if line.Attempt > 1 {
 		source += fmt.Sprintf(" #%d", line.Attempt)
 	}

@@ -83,10 +83,7 @@ func writeTargets(out *bytes.Buffer, r *report) {
 	}
 	out.WriteString("### Targets\n\n")
 	if slowest := r.slowest(); len(slowest) > 0 {
-		for i, line := range slowest {
-			slowest[i] = codeSpan(line)
-		}
-		fmt.Fprintf(out, "Slowest: %s\n\n", strings.Join(slowest, ", "))
+		fmt.Fprintf(out, "Slowest: %s\n\n", strings.Join(convert(slowest, codeSpan), ", "))
 	}
 	out.WriteString("| Status | Target | Time | Message | Source |\n|---|---|--:|---|---|\n")
 	current, folded := foldMany(r.current)

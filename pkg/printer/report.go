@@ -195,19 +195,15 @@ func (r *report) headline(result *resolver.ResourceResult) string {
 
 // namer returns a function that names resources, with their namespaces only if the targets are in several.
 func (r *report) namer() func(*resolver.ResourceResult) string {
-	if r.spansNamespaces() {
-		return label
-	}
-	return shortLabel
-}
-
-func (r *report) spansNamespaces() bool {
 	namespaces := map[string]bool{}
 	for i := range r.Resources {
 		namespaces[r.Resources[i].ResourceIdentifier.Namespace] = true
 	}
 	delete(namespaces, "")
-	return len(namespaces) > 1
+	if len(namespaces) > 1 {
+		return label
+	}
+	return shortLabel
 }
 
 // suggestsSkip reports whether to suggest --skip. It does so if time ran out only on objects from manifests that may

@@ -135,8 +135,7 @@ func ownMessage(r *resolver.ResourceResult) string {
 	}
 	for i := range r.Children.All() {
 		if child := &r.Children.Results[i]; child.ResourceIdentifier == path[0] && child.Status != status.Current {
-			name := resolver.ResourceIdentifier{GroupKind: path[0].GroupKind, Name: path[0].Name}
-			own, _, _ := strings.Cut("; "+message(r), "; "+name.String())
+			own, _, _ := strings.Cut("; "+message(r), "; "+bareName(path[0]))
 			return strings.TrimPrefix(own, "; ")
 		}
 	}
