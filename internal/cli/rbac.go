@@ -123,7 +123,10 @@ func (p *plan) targetsWithKinds(
 	}
 	offline := argument.BuiltIn().With(defined)
 	targets, _, err := p.targets(input, offline, all.withTargets[0])
-	asks := err != nil || slices.ContainsFunc(targets, func(next target.Target) bool { return isUnknown(offline, next) })
+	asks := err != nil || slices.ContainsFunc(targets, func(next target.Target) bool {
+		// Only the cluster knows what a deployer has applied, even if the deployer's CRD is in the input.
+		return isUnknown(offline, next) || p.children && next.Skip == "" && parent.ListsChildren(next.ID.GroupKind)
+	})
 
 	connections := p.connection.connect(all.all(), s, p.input.readsStdin())
 	defer connections.close()

@@ -37,3 +37,17 @@ func TestRBACNeedsNoCluster(t *testing.T) {
 		t.Run(test.line, func(t *testing.T) { run(t, "kwait rbac "+test.line).want(t, test.code, test.out, test.err) })
 	}
 }
+
+// The folder that flux bootstrap writes has both the CRDs and a Kustomization.
+func TestRBACAsksWhatADeployerAppliedEvenIfItsCRDIsInTheInput(t *testing.T) {
+	isolate(t, map[string]string{"crd.yaml": `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: kustomizations.kustomize.toolkit.fluxcd.io}
+spec:
+  group: kustomize.toolkit.fluxcd.io
+  scope: Namespaced
+  names: {kind: Kustomization, plural: kustomizations}
+  versions: [{name: v1}]
+`})
+	run(t, "kwait rbac -f crd.yaml kustomization/apps").want(t, exitMet, "[kustomizations]", "no cluster is configured")
+}

@@ -38,14 +38,20 @@ type Finder struct {
 	// the role would otherwise allow all Secrets to be read.
 	Found   []Target
 	Notices []string
-	visited map[target.ID]bool
+	visited map[visit]bool
 	opened  map[string]Cluster
+}
+
+// visit is a deployer whose children have been found. A wait reads more beneath one that must reach a commit.
+type visit struct {
+	id        target.ID
+	hasCommit bool
 }
 
 // In returns the cluster of a context.
 func (f *Finder) In(context string) Cluster {
 	if f.opened == nil {
-		f.opened, f.visited = map[string]Cluster{}, map[target.ID]bool{}
+		f.opened, f.visited = map[string]Cluster{}, map[visit]bool{}
 	}
 	if _, isOpen := f.opened[context]; !isOpen {
 		f.opened[context] = f.Open(context)
@@ -100,11 +106,11 @@ func (f *Finder) addWorkloads(context, namespace string, wanted target.Goal) {
 
 // addDeployers adds what the objects of Flux or Argo CD with that name or selector have applied, and so on downwards.
 func (f *Finder) addDeployers(ctx context.Context, id target.ID, selector *target.Selector, hasCommit bool) {
-	if !f.Children || !parent.ListsChildren(id.GroupKind) || f.visited[id] && selector == nil {
+	if !f.Children || !parent.ListsChildren(id.GroupKind) || f.visited[visit{id, hasCommit}] && selector == nil {
 		return
 	}
 	objects := f.In(id.Context).read(ctx, id, selector)
-	f.visited[id] = true
+	f.visited[visit{id, hasCommit}] = true
 	if len(objects) == 0 {
 		f.Notices = append(f.Notices, fmt.Sprintf("%s could not be read, so the roles do not cover what it applies; "+
 			"add its manifests with -f or -k", id))
