@@ -54,3 +54,18 @@ func TestExplain(t *testing.T) {
 		t.Errorf("outcome %s in:\n%s", outcome, got.out)
 	}
 }
+
+func TestExplainShowsAnObjectsOwnWarningWithoutItsName(t *testing.T) {
+	set := func(metadata string) string {
+		return "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent, generation: 1" + metadata + "}, status: {observedGeneration: 1}}"
+	}
+	isolate(t, map[string]string{
+		"plain.yaml": set(""),
+		"fleet/contexts/east/daemonset.apps.yaml": set(", namespace: shop"),
+		"fleet/wait.kwait": `{"version": 2, "files": ["contexts/east/daemonset.apps.yaml"], "targets": [{"group": "apps",
+			"kind": "DaemonSet", "namespace": "shop", "name": "agent", "context": "east", "status": "Failed"}]}`,
+	})
+	for _, arguments := range []string{"-f plain.yaml", "-f fleet --for=ready"} {
+		run(t, "kwait explain "+arguments).want(t, exitMet, "warning: the DaemonSet runs nowhere", "")
+	}
+}

@@ -81,6 +81,10 @@ func inContext(result resolver.ResourceResult, context string) resolver.Resource
 	for i := range path {
 		path[i].Context = context
 	}
+	warnings := result.Warnings.All()
+	for i := range warnings {
+		warnings[i].About.Context = context
+	}
 	children := result.Children.All()
 	for i := range children {
 		children[i] = inContext(children[i], context)

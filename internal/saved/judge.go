@@ -57,6 +57,13 @@ func (s *store) judge(ctx context.Context, rows []manifest.Object, options resol
 		summary := resolver.New(s.cluster(repeat), nil, options).Run(ctx, targets, nil)
 		for at, i := range members {
 			results[i] = summary.Resources[at]
+			// The result keeps the input's ID, which may lack the namespace, and so must the object's own warnings.
+			warnings := results[i].Warnings.All()
+			for j := range warnings {
+				if warnings[j].About == results[i].ResourceIdentifier {
+					warnings[j].About = rows[i].ID
+				}
+			}
 			results[i].ResourceIdentifier, results[i].Elapsed = rows[i].ID, 0
 		}
 	}
