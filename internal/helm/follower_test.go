@@ -144,6 +144,28 @@ job/ran in shop from shop/templates/hook.yaml failed: true`
 	}
 }
 
+func TestAWaitForDeletionLeavesOutHooks(t *testing.T) {
+	began := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	record := helmtest.Record{Revision: 1, Status: "deployed", Began: began, Hooks: []helmtest.Hook{
+		{Manifest: "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate}}", Phase: "Succeeded", Started: began},
+	}}
+	for _, spelling := range []string{"delete", "Delete"} {
+		wanted := target.HelmRelease("shop", "shop")
+		wanted.Goal.For = []string{spelling}
+		follower, err := NewFollower(wanted, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		release, err := follower.Update(t.Context(), historyOf(record.Secret()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if hooks := release.Ours.Hooks; len(hooks) > 0 {
+			t.Errorf("--for=%s has the hook %s, which an uninstall leaves", spelling, hooks[0].ID)
+		}
+	}
+}
+
 func TestBadRecords(t *testing.T) {
 	whole := helmtest.Record{Revision: 1, Status: "deployed"}.Secret().Data["release"]
 	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"

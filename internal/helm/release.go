@@ -98,7 +98,7 @@ func describe(ctx context.Context, stored *Stored, known *Revision, options *dec
 	} else {
 		err = revision.addObjects(ctx, unpacked, reading)
 	}
-	if err == nil && !slices.Contains(options.Goal.For, "delete") { // An uninstall leaves the hooks.
+	if err == nil && !options.IsDeleting() { // An uninstall leaves the hooks.
 		err = revision.addHooks(ctx, unpacked, reading)
 		revision.markObjects()
 	}

@@ -30,8 +30,13 @@ func findMarker(markers marker.Set, metadata node) string {
 	return markers.Find(in("annotations"), in("labels"))
 }
 
+// IsDeleting tells that the goal is for the objects to be gone. Like goal.Compile, it takes any letter case.
+func (o *Options) IsDeleting() bool {
+	return slices.ContainsFunc(o.Goal.For, func(text string) bool { return strings.EqualFold(text, "delete") })
+}
+
 func (d decoder) applyMarkers(to *target.Target, metadata node) error {
-	deleting := slices.ContainsFunc(to.Goal.For, func(text string) bool { return strings.EqualFold(text, "delete") })
+	deleting := d.options.IsDeleting()
 	to.Skip, to.SkipIfAbsent = findMarker(marker.Skips, metadata), findMarker(marker.Hooks, metadata)
 	if deleting && to.Skip == "" {
 		to.Skip = findMarker(marker.Keeps, metadata)
