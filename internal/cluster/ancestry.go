@@ -11,12 +11,12 @@ import (
 
 const askAncestryAgainAfter = 5 * time.Second
 
-// ancestryRead is the asking whether one commit descends from another.
+// ancestryRead is one call of Config.IsAncestor, which tells whether one commit descends from another.
 type ancestryRead struct {
 	known, descends bool
-	// failedAt is zero unless the last try has failed.
+	// failedAt is zero unless the call has failed.
 	failedAt time.Time
-	askers   map[*targetset.Resource]struct{}
+	waiters  resourceSet
 }
 
 // Descends tells whether a commit descends from another, once that has been answered.
@@ -27,48 +27,35 @@ func (c *Cache) Descends(question evaluate.Ancestry) (descends, known bool) {
 
 func (c *Cache) askAncestry(r *targetset.Resource, question evaluate.Ancestry) {
 	if c.requests.ancestry[question] == nil {
-		c.requests.ancestry[question] = &ancestryRead{askers: map[*targetset.Resource]struct{}{}}
+		c.requests.ancestry[question] = &ancestryRead{}
 		c.requests.running++
 		go func() {
 			descends, err := c.IsAncestor(c.ctx, question.Ancestor, question.Descendant)
-			c.send(ancestryUpdate{question, descends, err})
+			c.send(func() { c.applyAncestry(question, descends, err) })
 		}()
 	}
-	c.requests.ancestry[question].askers[r] = struct{}{}
+	c.requests.ancestry[question].waiters.add(r)
 }
 
-type ancestryUpdate struct {
-	question evaluate.Ancestry
-	descends bool
-	err      error
-}
-
-func (u ancestryUpdate) applyTo(c *Cache) {
+func (c *Cache) applyAncestry(question evaluate.Ancestry, descends bool, err error) {
 	c.requests.running--
-	read := c.requests.ancestry[u.question]
-	if u.err != nil {
+	read := c.requests.ancestry[question]
+	if err != nil {
 		read.failedAt = c.now
 		c.notices.add(parent.Short(fmt.Sprintf("cannot tell whether commit %s descends from %s; trying again: %v",
-			u.question.Descendant, u.question.Ancestor, u.err)))
+			question.Descendant, question.Ancestor, err)))
 		return
 	}
-	read.known, read.descends = true, u.descends
-	read.wake(c)
+	read.known, read.descends = true, descends
+	c.wake(&read.waiters)
 }
 
-func (a *ancestryRead) wake(c *Cache) {
-	for r := range a.askers {
-		c.Set.Enqueue(r)
-	}
-	a.askers = nil
-}
-
-// retryAncestry forgets the questions that have failed, so that those who still care ask them again.
+// retryAncestry forgets the calls that have failed, so that the resources that still need the answer ask again.
 func (c *Cache) retryAncestry() {
 	for question, read := range c.requests.ancestry {
 		if !read.failedAt.IsZero() && c.now.Sub(read.failedAt) >= askAncestryAgainAfter {
 			delete(c.requests.ancestry, question)
-			read.wake(c)
+			c.wake(&read.waiters)
 		}
 	}
 }

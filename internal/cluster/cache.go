@@ -1,8 +1,9 @@
 // Package cluster does all the reading of a wait: discovery, the targets, related objects, logs and /scale. It decides
 // no verdict.
 //
-// One goroutine owns the [Clusters], which have a [Cache] each. Reads run beside it and send an [Update], which that
-// goroutine passes to [Clusters.Apply]. That hands snapshots to the target set, and queues the resources concerned.
+// One goroutine owns the [Clusters], which have a [Cache] each. Each read runs in another goroutine and sends an
+// [Update], which the owner passes to [Clusters.Apply]. An update hands snapshots to the target set, and queues the
+// resources that they concern for evaluation.
 //
 // A dead watch looks like an idle one, and one that lags like one that is up to date. So there is one test of
 // freshness, evaluate.Access.SyncedSince: a consistent read must have begun since the moment in question.
@@ -12,6 +13,8 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/internal/feed"
@@ -25,16 +28,16 @@ import (
 type Config struct {
 	// Clients are by the name of their context. There is one for each context that a target or a child can name.
 	Clients map[string]kube.Interface
-	// IsAncestor is set if the policy has OrLater.
+	// IsAncestor must be set if Policy.OrLater is.
 	IsAncestor func(ctx context.Context, ancestor, descendant string) (bool, error)
 	Policy     *evaluate.Policy
 	Set        *targetset.Set
 	// PollInterval, when positive, polls instead of watching.
 	PollInterval time.Duration
-	// LogLines is how many lines of a log are read. With zero no log is.
+	// LogLines is how many lines of a log are read for a diagnosis. Zero means that no log is read.
 	LogLines int
 	Start    time.Time
-	// DiscoverBy, unless zero, ends discovery early enough for it to say why it failed.
+	// DiscoverBy, unless zero, is a deadline for discovery, so that its error arrives before the wait ends.
 	DiscoverBy time.Time
 }
 
@@ -54,21 +57,19 @@ type Cache struct {
 	related   related
 	requests  requests
 	follower  follower
-	// releases are the Helm releases that have no watch yet.
+	// releases are the targets for Helm releases that have no watch yet.
 	releases []*targetset.Target
 	notices  notices
 	fatal    error
 }
 
-// answer is what a read has found.
-type answer interface{ applyTo(*Cache) }
-
 func newCache(all *Clusters, name string) *Cache {
 	config := all.config
 	c := &Cache{
 		Config: config, Client: config.Clients[name], context: name, ctx: all.ctx, updates: all.updates, now: all.now,
-		discovery: newDiscovery(), targets: newTargetWatches(), related: newRelated(), requests: newRequests(),
-		follower: newFollower(), notices: notices{list: &all.notices},
+		discovery: discovery{searches: map[schema.GroupVersionKind]*search{}},
+		targets:   targetWatches{watches: map[*watch]*targetReader{}, byTarget: map[*targetset.Target]*watch{}},
+		related:   newRelated(), requests: newRequests(), follower: newFollower(), notices: notices{list: &all.notices},
 	}
 	if c.Client != nil { // Only a target that has been rejected names a context with no client.
 		c.source = feed.NewSource(c.Client, config.PollInterval)
@@ -79,12 +80,35 @@ func newCache(all *Clusters, name string) *Cache {
 	return c
 }
 
-// send is for the goroutines that read.
-func (c *Cache) send(found answer) {
+// send passes the result of a read from the goroutine that made the read to the one that owns the cache.
+func (c *Cache) send(update Update) {
 	select {
-	case c.updates <- Update{c, found}:
+	case c.updates <- update:
 	case <-c.ctx.Done():
 	}
+}
+
+// resourceSet holds the resources that wait for something. The zero value is empty.
+type resourceSet map[*targetset.Resource]bool
+
+func (s *resourceSet) add(r *targetset.Resource) {
+	if *s == nil {
+		*s = resourceSet{}
+	}
+	(*s)[r] = true
+}
+
+// enqueueAll has the resources evaluated again.
+func (c *Cache) enqueueAll(resources resourceSet) {
+	for r := range resources {
+		c.Set.Enqueue(r)
+	}
+}
+
+// wake has the resources that were waiting for a read evaluated again, and empties the set.
+func (c *Cache) wake(waiters *resourceSet) {
+	c.enqueueAll(*waiters)
+	*waiters = nil
 }
 
 func (c *Cache) add(t *targetset.Target) {
@@ -98,7 +122,7 @@ func (c *Cache) add(t *targetset.Target) {
 	}
 }
 
-// Ensure provides what an evaluation of the resource has asked for, but for its children.
+// Ensure starts the reads that an evaluation of the resource has asked for. Its children go through Clusters.Add.
 func (c *Cache) Ensure(r *targetset.Resource, needs *evaluate.Needs) {
 	if r.IsChild() {
 		c.renewChild(r)
@@ -154,7 +178,7 @@ func (c *Cache) flush() {
 	}
 }
 
-// Tick does what only the passing of time calls for. Call it about twice a second.
+// Tick checks the health of the watches, and retries the reads that are due. Call it about twice a second.
 func (c *Cache) Tick() {
 	for w := range c.allWatches() {
 		c.checkHealth(w)
@@ -165,7 +189,7 @@ func (c *Cache) Tick() {
 	c.releaseLogs()
 }
 
-// Fatal gives the trouble that no retry can mend, or nil.
+// Fatal gives the first error that no retry can mend, or nil.
 func (c *Cache) Fatal() error { return c.fatal }
 
 func (c *Cache) setFatal(err error) {

@@ -9,8 +9,8 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// watchForChild describes the read that serves a child. One with a manifest or a goal of its own is judged from the
-// whole object, and all others share one snapshot.
+// watchForChild describes the watch that reads a child. A child with a manifest or a goal of its own needs the whole
+// object. Any other child is judged from a snapshot that all users of the watch share.
 func (c *Cache) watchForChild(t *targetset.Target) evaluate.Watch {
 	w := evaluate.Watch{Kind: t.ID.GroupKind, Namespace: t.ID.Namespace, Keep: evaluate.Owned}
 	if t.Role.IsFoundByOwner() {
@@ -27,14 +27,15 @@ func hasOwnSpec(t *targetset.Target) bool {
 	return t.Manifest != nil || len(t.Target.Goal.For)+len(t.Target.Goal.FailOn) > 0 || t.InstallHook
 }
 
-// attach has a child served by the watch of its kind and namespace, which may be open already.
+// attach connects a child to the watch of its kind and namespace, which may be open already.
 func (c *Cache) attach(t *targetset.Target) {
 	if !t.Kind.GVK.Empty() { // It is attached already, under another manifest.
 		c.detach(t)
 	}
 	kind := c.relatedKind(relatedKeyOf(c.watchForChild(t)), t.Version)
 	if kind.standIn != nil {
-		if kind.decisive, kind.carriesVerdict = true, true; !slices.Contains(kind.unplaced, t) {
+		kind.decisive, kind.provesSuccess = true, true
+		if !slices.Contains(kind.unplaced, t) {
 			kind.unplaced = append(kind.unplaced, t)
 		}
 		if kind.standIn.State == evaluate.Synced {
@@ -56,7 +57,7 @@ func (c *Cache) attach(t *targetset.Target) {
 	}
 }
 
-// detach is for a child that has been dropped.
+// detach stops passing changes to a child that has been dropped, or that is about to be attached again.
 func (c *Cache) detach(t *targetset.Target) {
 	kind := c.related.kinds[relatedKeyOf(c.watchForChild(t))]
 	if kind == nil {
@@ -69,7 +70,8 @@ func (c *Cache) detach(t *targetset.Target) {
 	}
 }
 
-// renewChild keeps a child's read going, and has it read again before an outcome if its parent has acted since.
+// renewChild asks again for the watch of a child that is wanted by name. It also records when the child's parents last
+// acted, since a success needs a read of the child that began after that.
 func (c *Cache) renewChild(r *targetset.Resource) {
 	t := r.Target
 	if !t.IsActive() || t.Kind.GVK.Empty() {
@@ -97,7 +99,7 @@ func (k *relatedKind) childrenIn(s scope) iter.Seq[*targetset.Target] {
 	}
 }
 
-// observeChild gives a child the version that is stored. reread is the watch that has just read it, if any.
+// observeChild gives a child the stored version of its object. reread is the watch that has just listed it, or nil.
 func (c *Cache) observeChild(k *relatedKind, t *targetset.Target, reread *watch) {
 	object, known := k.objects[t.ID.Namespace][t.ID.Name], t.Resource.State.Snapshot()
 	isKnown := object != nil && known != nil && known.ResourceVersion == object.resourceVersion

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ import (
 
 const updateBuffer = 256
 
-// Clusters is the caches of one wait, which is usually one. A cluster is first read when an object in it is wanted.
+// Clusters holds a Cache for each cluster of a wait. A cluster is first read when an object in it is wanted.
 type Clusters struct {
 	config Config
 	ctx    context.Context
@@ -21,14 +22,11 @@ type Clusters struct {
 	caches    []*Cache
 	byContext map[string]*Cache
 	updates   chan Update
-	notices   noticeList
+	notices   []string
 }
 
-// Update is the answer to a read in one of the clusters.
-type Update struct {
-	cache  *Cache
-	answer answer
-}
+// Update stores the result of a read in its Cache. Only the goroutine that owns the Clusters may call it.
+type Update func()
 
 // New begins to read the set's targets, and goes on until the context ends.
 func New(ctx context.Context, config Config) *Clusters {
@@ -63,15 +61,14 @@ func (c *Clusters) All(holds func(*Cache) bool) bool {
 	return !slices.ContainsFunc(c.caches, func(cache *Cache) bool { return !holds(cache) })
 }
 
-// FirstError calls a method of every cache, and gives the first error.
+// FirstError calls a method of every cache, and gives the first error, with the name of its context in front.
 func (c *Clusters) FirstError(do func(*Cache) error) (first error) {
 	for _, cache := range c.caches {
-		if err := do(cache); first == nil && err != nil {
-			first = fmt.Errorf("%s%w", cache.notices.prefix, err)
-			if cache.context == "" {
-				first = err
-			}
+		err := do(cache)
+		if err != nil && cache.context != "" {
+			err = fmt.Errorf("%s%w", cache.notices.prefix, err)
 		}
+		first = cmp.Or(first, err)
 	}
 	return first
 }
@@ -85,12 +82,12 @@ func (c *Clusters) SetTime(now time.Time) {
 	c.Each(func(cache *Cache) { cache.now = now })
 }
 
-// Apply takes an update, and all that have already arrived behind it.
+// Apply applies an update, and then those that have already arrived behind it.
 func (c *Clusters) Apply(update Update) {
-	update.answer.applyTo(update.cache)
+	update()
 	for range len(c.updates) {
 		update = <-c.updates
-		update.answer.applyTo(update.cache)
+		update()
 	}
 }
 
@@ -103,8 +100,8 @@ func (c *Clusters) Add(targets []*targetset.Target) {
 	}
 }
 
-// Flush starts the reads that have been asked for since the last. Taken together they need fewer watches.
+// Flush starts the reads that have been asked for since the last call. Planned together, they need fewer watches.
 func (c *Clusters) Flush() { c.Each((*Cache).flush) }
 
-// Notices gives all so far, in their order.
+// Notices gives the notices of all clusters so far, oldest first.
 func (c *Clusters) Notices() []string { return c.notices }

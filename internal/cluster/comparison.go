@@ -2,13 +2,10 @@ package cluster
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,27 +17,15 @@ import (
 	"github.com/kwait/kwait/internal/targetset"
 )
 
-// comparisonRead is the reading of the release before. It is made once, and any trouble only leaves it out.
+// comparisonRead reads a revision and the one before it, to tell what a release has changed. It is tried only once,
+// since an error merely leaves the comparison out of the diagnosis.
 type comparisonRead struct {
 	answered bool
 	found    *changes.Comparison
-	askers   []*targetset.Resource
+	waiters  resourceSet
 }
 
-type comparisonUpdate struct {
-	read  *comparisonRead
-	found *changes.Comparison
-}
-
-func (u comparisonUpdate) applyTo(c *Cache) {
-	u.read.answered, u.read.found = true, u.found
-	for _, r := range u.read.askers {
-		c.Set.Enqueue(r)
-	}
-	u.read.askers = nil
-}
-
-// Compared gives how a revision differs from the one before, once that has been read. It is nil if it cannot be told.
+// Compared gives how a revision differs from the one before it. found is nil if the read could not tell.
 func (c *Cache) Compared(wanted evaluate.Comparison) (found *changes.Comparison, answered bool) {
 	if read := c.requests.comparisons[wanted]; read != nil {
 		return read.found, read.answered
@@ -48,21 +33,26 @@ func (c *Cache) Compared(wanted evaluate.Comparison) (found *changes.Comparison,
 	return nil, false
 }
 
-// Compare asks for that, unless it has been asked for.
+// Compare starts the read for Compared, once, and has the resource evaluated again when the answer comes.
 func (c *Cache) Compare(r *targetset.Resource, wanted evaluate.Comparison) {
 	read := c.requests.comparisons[wanted]
 	if read == nil {
 		read = &comparisonRead{}
 		c.requests.comparisons[wanted] = read
-		c.request(func(ctx context.Context) answer {
-			if wanted.ID.IsHelmRelease() {
-				return comparisonUpdate{read, c.compareRecords(kube.Quietly(ctx), wanted)}
+		compare := c.compareRevisions
+		if wanted.ID.IsHelmRelease() {
+			compare = c.compareRecords
+		}
+		c.request(func(ctx context.Context) Update {
+			found := compare(kube.Quietly(ctx), wanted)
+			return func() {
+				read.answered, read.found = true, found
+				c.wake(&read.waiters)
 			}
-			return comparisonUpdate{read, c.compareRevisions(kube.Quietly(ctx), wanted)}
 		})
 	}
-	if !read.answered && !slices.Contains(read.askers, r) {
-		read.askers = append(read.askers, r)
+	if !read.answered {
+		read.waiters.add(r)
 	}
 }
 
@@ -104,10 +94,10 @@ func (c *Cache) compareRevisions(ctx context.Context, wanted evaluate.Comparison
 	return changes.OfWorkload(wanted.ID, revisions, wanted.Focus.Container, earliest)
 }
 
-// listBuiltIn reads a kind once, and gives none of what cannot be read.
+// listBuiltIn lists a built-in kind once. It gives no objects if the reader is nil or the list fails.
 func listBuiltIn(
 	ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, namespace string, selector labels.Selector,
-) (objects []client.Object) {
+) []client.Object {
 	kind.Kind += "List"
 	blank, _ := scheme.Scheme.New(kind) // The kind is built in.
 	list, _ := blank.(client.ObjectList)
@@ -115,12 +105,7 @@ func listBuiltIn(
 	if reader == nil || reader.List(ctx, list, &client.ListOptions{Namespace: namespace, LabelSelector: selector}) != nil {
 		return nil
 	}
-	_ = meta.EachListItem(list, func(item runtime.Object) error { // It fails only if this does.
-		object, _ := item.(client.Object)
-		objects = append(objects, object)
-		return nil
-	})
-	return objects
+	return kube.Items(list)
 }
 
 func listRecords(

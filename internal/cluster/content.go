@@ -15,22 +15,12 @@ import (
 
 const holdersPerResource = 3
 
-// contentRead is the reading of what is left in one namespace.
+// contentRead lists the objects that are left in a namespace which is being deleted.
 type contentRead struct {
+	// report is the evaluate.Content.Report that the last list was made for. A new report calls for a new list.
 	report  string
 	running bool
 	holders []evaluate.Holder
-}
-
-type contentUpdate struct {
-	resource *targetset.Resource
-	read     *contentRead
-	holders  []evaluate.Holder
-}
-
-func (u contentUpdate) applyTo(c *Cache) {
-	u.read.running, u.read.holders = false, u.holders
-	c.Set.Enqueue(u.resource)
 }
 
 // Holders gives the objects that were last found in a namespace that is being deleted.
@@ -50,12 +40,15 @@ func (c *Cache) readContent(r *targetset.Resource, wanted *evaluate.Content) {
 		return
 	}
 	read.report, read.running = wanted.Report, true
-	c.request(func(ctx context.Context) answer {
-		update := contentUpdate{resource: r, read: read}
+	c.request(func(ctx context.Context) Update {
+		var holders []evaluate.Holder
 		for _, resource := range wanted.Resources {
-			update.holders = append(update.holders, c.listHolders(ctx, namespace, resource)...)
+			holders = append(holders, c.listHolders(ctx, namespace, resource)...)
 		}
-		return update
+		return func() {
+			read.running, read.holders = false, holders
+			c.Set.Enqueue(r)
+		}
 	})
 }
 
@@ -68,7 +61,8 @@ func (c *Cache) isReadingContent() bool {
 	return false
 }
 
-// listHolders gives none of what cannot be read. The namespace's own conditions still count it.
+// listHolders gives the first few objects of a resource. An error is dropped, since the namespace's own conditions
+// still say how many objects are left.
 func (c *Cache) listHolders(ctx context.Context, namespace string, resource schema.GroupResource) []evaluate.Holder {
 	mapper := c.Client.Mapper()
 	if catalog, isLazy := mapper.(*kube.Catalog); isLazy {
@@ -76,7 +70,7 @@ func (c *Cache) listHolders(ctx context.Context, namespace string, resource sche
 	}
 	kinds, _ := mapper.KindsFor(resource.WithVersion(""))
 	for _, kind := range kinds {
-		// To a mapper, the core group is any group.
+		// A mapper takes the core group's empty name to mean any group.
 		if kind.Group != resource.Group {
 			continue
 		}

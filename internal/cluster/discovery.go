@@ -18,15 +18,13 @@ const rediscoverAfter = 900 * time.Millisecond
 
 type discovery struct {
 	searches map[schema.GroupVersionKind]*search
-	// hasNew tells that a kind has yet to be looked up at all.
+	// hasNew tells that the next Flush must run discovery, as for a kind that has never been looked up.
 	hasNew, running bool
-	// began is when the last lookup did.
+	// began is when the last lookup began.
 	began time.Time
 }
 
-func newDiscovery() discovery { return discovery{searches: map[schema.GroupVersionKind]*search{}} }
-
-// search is one kind, as targets spell it.
+// search is the lookup of one kind, as the targets spell it.
 type search struct {
 	asked schema.GroupVersionKind
 	// kind is how the cluster serves it, if found.
@@ -34,18 +32,11 @@ type search struct {
 	found bool
 	// tried tells that it has been looked up before.
 	tried bool
-	// waiting are the targets that have no watch of their own yet. Until the kind is found the active ones have a
-	// stand-in, a watch with no feed, and to read that again is to look the kind up again.
+	// waiting are the targets that have no watch of their own yet.
 	waiting []*targetset.Target
+	// standIn is a watch with no feed, which the active targets have until the kind is found. Reading it again runs
+	// discovery again.
 	standIn *watch
-}
-
-type discoveryUpdate struct {
-	searches    []*search
-	resolutions []kube.Resolution
-	began       time.Time
-	// err means that the cluster was never reached.
-	err error
 }
 
 // search has a target read once its kind is found. A skipped target is looked up only to spell it right.
@@ -75,7 +66,8 @@ func (c *Cache) useStandIn(s *search, targets ...*targetset.Target) {
 	c.assign(s.standIn, reader, targets...)
 }
 
-func (s *search) isMissed() bool { return !s.found && s.standIn != nil && !s.standIn.closed }
+// isAwaited tells that the kind has not been found, and that an active target is waiting for it.
+func (s *search) isAwaited() bool { return !s.found && s.standIn != nil && !s.standIn.closed }
 
 func (c *Cache) rediscoverIfDue() {
 	if c.now.Sub(c.discovery.began) >= rediscoverAfter {
@@ -83,18 +75,18 @@ func (c *Cache) rediscoverIfDue() {
 	}
 }
 
-// discover looks up the kinds that are not being read.
+// discover looks up the kinds that are awaited, and with them those that only skipped targets name.
 func (c *Cache) discover() {
 	if c.discovery.running {
 		return
 	}
-	update := discoveryUpdate{began: c.now}
+	var searches []*search
 	var kinds []schema.GroupVersionKind
 	needed, refresh := false, false
 	for _, s := range c.discovery.searches {
-		if s.isMissed() || !s.tried {
-			update.searches, kinds = append(update.searches, s), append(kinds, s.asked)
-			needed, refresh = needed || s.isMissed(), refresh || s.tried
+		if s.isAwaited() || !s.tried {
+			searches, kinds = append(searches, s), append(kinds, s.asked)
+			needed, refresh = needed || s.isAwaited(), refresh || s.tried
 		}
 	}
 	c.discovery.hasNew = false
@@ -105,8 +97,8 @@ func (c *Cache) discover() {
 	go func() {
 		ctx, cancel := c.discoveryContext()
 		defer cancel()
-		update.resolutions, update.err = kube.Resolve(ctx, c.Client.Mapper(), kinds, refresh)
-		c.send(update)
+		resolutions, unreachable := kube.Resolve(ctx, c.Client.Mapper(), kinds, refresh)
+		c.send(func() { c.applyDiscovery(searches, resolutions, unreachable) })
 	}()
 }
 
@@ -118,19 +110,19 @@ func (c *Cache) discoveryContext() (context.Context, context.CancelFunc) {
 	return context.WithDeadline(c.ctx, c.DiscoverBy)
 }
 
-func (u discoveryUpdate) applyTo(c *Cache) {
+func (c *Cache) applyDiscovery(searches []*search, resolutions []kube.Resolution, unreachable error) {
 	c.discovery.running = false
-	c.setFatal(u.err)
-	for i, s := range u.searches {
-		resolution := u.resolutions[i]
+	c.setFatal(unreachable)
+	for i, s := range searches {
+		resolution := resolutions[i]
 		s.tried = true
 		switch {
 		case resolution.Err == nil:
 			c.foundKind(s, c.kindOf(resolution.Kind))
-		case !s.isMissed():
+		case !s.isAwaited():
 		case meta.IsNoMatchError(resolution.Err):
 			s.standIn.reader.replace(c, s.standIn, nil)
-			c.markSynced(s.standIn, u.began)
+			c.markSynced(s.standIn, c.discovery.began)
 			c.discovery.hasNew = c.discovery.hasNew || !s.standIn.syncAskedAt.IsZero()
 		default:
 			c.markFailing(s.standIn, resolution.Err)
@@ -154,7 +146,7 @@ func (c *Cache) kindOf(kind kube.Kind) evaluate.Kind {
 
 func (c *Cache) foundKind(s *search, kind evaluate.Kind) {
 	isOtherVersion := s.asked.Version != "" && s.asked.Version != kind.GVK.Version
-	if isOtherVersion && s.isMissed() {
+	if isOtherVersion && s.isAwaited() {
 		c.notices.add(fmt.Sprintf("the cluster does not serve %s %s; reading %s instead",
 			s.asked.GroupVersion(), kind.GVK.Kind, kind.GVK.GroupVersion()))
 	}
@@ -188,7 +180,7 @@ func (c *Cache) readResolved() {
 	}
 }
 
-// loseKind stops reading a kind whose CRD may have been deleted. Discovery will tell.
+// loseKind closes the watches of a kind that answers 404, until discovery has told whether its CRD was deleted.
 func (c *Cache) loseKind(s *search, err error) {
 	for w, other := range c.targets.watches {
 		if other.search == s {

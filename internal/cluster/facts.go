@@ -9,18 +9,19 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// namespace is the facts of one namespace, and the resources to evaluate again when they change.
+// namespace holds the facts about the pods, Events and other related objects of one namespace, and the resources to
+// evaluate again when a fact changes.
 type namespace struct {
 	store      workload.Store
 	owners     parent.Index
-	dependents map[workload.Key]map[*targetset.Resource]struct{}
-	// eventsRead tells that an event which is new from now on has just happened.
+	dependents map[workload.Key]resourceSet
+	// eventsRead tells that the Events have been listed, so any Event that is new from now on has just happened.
 	eventsRead bool
 }
 
 func (r *related) namespace(name string) *namespace {
 	if r.namespaces[name] == nil {
-		r.namespaces[name] = &namespace{dependents: map[workload.Key]map[*targetset.Resource]struct{}{}}
+		r.namespaces[name] = &namespace{dependents: map[workload.Key]resourceSet{}}
 	}
 	return r.namespaces[name]
 }
@@ -34,14 +35,10 @@ func (r *related) subscribe(resource *targetset.Resource, keys []workload.Key) {
 	}
 	dependents := r.namespace(evaluate.FactsNamespace(resource.ID)).dependents
 	for _, key := range keys {
-		if _, subscribed := dependents[key][resource]; subscribed {
-			continue
+		if subscribers := dependents[key]; !subscribers[resource] {
+			subscribers.add(resource)
+			dependents[key], r.subscriptions[resource] = subscribers, append(r.subscriptions[resource], key)
 		}
-		if dependents[key] == nil {
-			dependents[key] = map[*targetset.Resource]struct{}{}
-		}
-		dependents[key][resource] = struct{}{}
-		r.subscriptions[resource] = append(r.subscriptions[resource], key)
 	}
 }
 
@@ -58,13 +55,11 @@ func (r *related) unsubscribe(resource *targetset.Resource) {
 
 func (c *Cache) enqueueDependents(n *namespace, keys ...workload.Key) {
 	for _, key := range keys {
-		for r := range n.dependents[key] {
-			c.Set.Enqueue(r)
-		}
+		c.enqueueAll(n.dependents[key])
 	}
 }
 
-// replaceFacts takes a whole read of a kind that the stores keep.
+// replaceFacts replaces the facts of one kind, in each namespace that the watch covers, with those of a full list.
 func (c *Cache) replaceFacts(k *relatedKind, w *watch, items []item) {
 	resource, _ := evaluate.FactsOf(k.groupKind)
 	byNamespace := map[string][]workload.Object{}

@@ -21,13 +21,13 @@ const (
 	// All streams together pass on logBurst lines at once, and then logRate in a second.
 	logBurst, logRate = 2000, 200
 	logRetryAfter     = time.Second
-	// The stream of a container that still runs has caught up after this long.
+	// The stream of a running container is taken to have caught up once it has been open for this long.
 	logCatchUp = 400 * time.Millisecond
 )
 
 // LogLine is a line of a container that is followed.
 type LogLine struct {
-	// Workload is the resource that asked for it.
+	// Workload is the resource whose evaluation asked for the log.
 	Workload       target.ID
 	Pod, Container string
 	Attempt        int
@@ -40,11 +40,11 @@ type LogLine struct {
 // follower keeps the logs of containers flowing, each through one stream at a time.
 type follower struct {
 	logs map[containerKey]*followedLog
-	// waiting have a run to read, and open are being read.
+	// waiting are the logs that have a run to read but no stream, and open are those that have a stream.
 	waiting, open []*followedLog
 	limiter       *rate.Limiter
 	lines         []LogLine
-	// refused tells that logs cannot be had at all.
+	// refused tells that the user or the client cannot read logs at all.
 	refused bool
 }
 
@@ -60,7 +60,7 @@ type followedLog struct {
 	finished  int
 	cursor    logCursor
 	wasOpened bool
-	// stream is nil unless it is open.
+	// stream is nil unless the log is being read.
 	stream  *logStream
 	retryAt time.Time
 	err     error
@@ -70,7 +70,7 @@ func newFollower() follower {
 	return follower{logs: map[containerKey]*followedLog{}, limiter: rate.NewLimiter(logRate, logBurst)}
 }
 
-// nextRun reports false if all that is known has been read.
+// nextRun gives the container's first run that has not been read to its end, if there is one.
 func (l *followedLog) nextRun() (evaluate.LogRun, bool) {
 	for _, run := range l.Runs {
 		if run.Attempt > l.finished {
@@ -78,10 +78,6 @@ func (l *followedLog) nextRun() (evaluate.LogRun, bool) {
 		}
 	}
 	return evaluate.LogRun{}, false
-}
-
-func (l *followedLog) name() string {
-	return fmt.Sprintf("%s, container %s", l.Pod.Key, l.Container)
 }
 
 func (f *follower) want(workload target.ID, wanted evaluate.Log) {
@@ -119,42 +115,31 @@ func (c *Cache) openLogs() {
 	})
 }
 
-// logsArrived wakes the cache's goroutine.
-type logsArrived struct{ stream *logStream }
-
-func (u logsArrived) applyTo(c *Cache) {
-	c.follower.lines = append(c.follower.lines, u.stream.take(false)...)
-}
-
-type logStreamEnded struct {
-	log    *followedLog
-	cursor logCursor
-	err    error
-}
-
-func (u logStreamEnded) applyTo(c *Cache) {
-	f, log := &c.follower, u.log
+// endLogStream passes on the last lines of a stream that has ended, and decides whether its run is read again.
+func (c *Cache) endLogStream(log *followedLog, cursor logCursor, err error) {
+	f := &c.follower
 	run := log.stream.run
 	f.lines = append(f.lines, log.stream.take(true)...)
 	f.open = slices.DeleteFunc(f.open, func(open *followedLog) bool { return open == log })
 	log.wasOpened = log.wasOpened || log.stream.isOpenSince(c.now)
-	log.stream, log.cursor, log.err = nil, u.cursor, u.err
+	log.stream, log.cursor, log.err = nil, cursor, err
 
-	isRemoved := apierrors.IsBadRequest(u.err) || errors.Is(u.err, errNoLog)
+	isRemoved := apierrors.IsBadRequest(err) || errors.Is(err, errNoLog)
 	switch next, _ := log.nextRun(); {
-	case apierrors.IsForbidden(u.err):
+	case apierrors.IsForbidden(err):
 		f.refused, f.waiting = true, nil
 		c.notices.add("not allowed to read logs (pods/log), so none is followed; `kwait rbac` prints the rights needed")
-	case errors.Is(u.err, kube.ErrUnsupported):
+	case errors.Is(err, kube.ErrUnsupported):
 		f.refused, f.waiting = true, nil
 		c.notices.add("this client cannot follow logs")
-	case kube.IsAbsent(u.err, log.Pod.Name):
+	case kube.IsAbsent(err, log.Pod.Name):
 		log.Runs = nil
 		if !log.wasOpened {
 			c.notices.add(log.Pod.String() + " was deleted before its log could be read")
 		}
-	case run.Ended && (u.err == nil || isRemoved):
-		// A stream that is cut can end as cleanly as one whose run has. So only a read after the end is the last.
+	case run.Ended && (err == nil || isRemoved):
+		// A stream that is cut can end as cleanly as one whose container has exited. So a run is finished only by a stream
+		// that was opened after the run had ended.
 		log.finished, log.err = run.Attempt, nil
 	case next == run:
 		log.retryAt = c.now.Add(logRetryAfter)
@@ -176,7 +161,7 @@ func (c *Cache) TakeLogLines() []LogLine {
 	return lines
 }
 
-// HasFollowedLogs tells that each run that has ended has been read to its end, and each other so far.
+// HasFollowedLogs tells that each ended run has been read to its end, and that the other streams have caught up.
 func (c *Cache) HasFollowedLogs() bool { return len(c.logsBehind()) == 0 }
 
 func (c *Cache) logsBehind() []*followedLog {
@@ -192,14 +177,14 @@ func (c *Cache) logsBehind() []*followedLog {
 	})
 }
 
-// StopFollowing passes on what has come, and tells what has not.
+// StopFollowing passes on the lines that have arrived, and adds a notice if some may be missing.
 func (c *Cache) StopFollowing() {
 	c.releaseLogs()
 	behind := c.logsBehind()
 	if len(behind) == 0 {
 		return
 	}
-	notice := "lines may be missing from the log of " + behind[0].name()
+	notice := fmt.Sprintf("lines may be missing from the log of %s, container %s", behind[0].Pod.Key, behind[0].Container)
 	if others := len(behind) - 1; others > 0 {
 		notice += ", and of " + text.Count(others, "more container")
 	}

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/kwait/kwait/internal/evaluate"
@@ -10,19 +12,20 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// ErrUnconfirmed is why there is no verdict when a read that one would rest on has not come.
+// ErrUnconfirmed ends a wait with no verdict, because a read that the verdict needs was not answered in time.
 var ErrUnconfirmed = errors.New("the cluster did not answer the last read in time")
 
-// carriesVerdict tells that an outcome rests on the watch: it is a target's, or one that finds children.
-func (w *watch) carriesVerdict() bool {
+// provesSuccess tells that a success rests on the watch, because it reads targets or children.
+func (w *watch) provesSuccess() bool {
 	kind, isRelated := w.reader.(*relatedKind)
-	return !isRelated || kind.carriesVerdict
+	return !isRelated || kind.provesSuccess
 }
 
+// successWatches gives the watches that must be fresh for the wait to succeed.
 func (c *Cache) successWatches() iter.Seq[*watch] {
 	return func(yield func(*watch) bool) {
 		for w := range c.allWatches() {
-			isNeeded := w.carriesVerdict() && w.State != evaluate.Forbidden || w.confirms && w.State == evaluate.Synced
+			isNeeded := w.provesSuccess() && w.State != evaluate.Forbidden || w.confirms && w.State == evaluate.Synced
 			if isNeeded && !yield(w) {
 				return
 			}
@@ -30,7 +33,7 @@ func (c *Cache) successWatches() iter.Seq[*watch] {
 	}
 }
 
-// SyncedSince tells whether all that a success rests on has been read since that moment.
+// SyncedSince tells whether every watch that a success rests on has been read since the moment.
 func (c *Cache) SyncedSince(moment time.Time) bool {
 	for w := range c.successWatches() {
 		if !w.SyncedSince(workload.Latest(moment, w.neededSince)) {
@@ -40,22 +43,22 @@ func (c *Cache) SyncedSince(moment time.Time) bool {
 	return true
 }
 
-// SyncSince asks for the reads that SyncedSince lacks.
+// SyncSince asks for the reads that would make SyncedSince true.
 func (c *Cache) SyncSince(moment time.Time) {
 	for w := range c.successWatches() {
 		c.syncSince(w, workload.Latest(moment, w.neededSince))
 	}
 }
 
-// AcceptLastChange lets an unbroken watch that has just told of a target's change count as a read of this moment. It
-// sends changes in order, so all its objects were as we know them when that one happened.
+// AcceptLastChange counts the target's watch as freshly read, if it has just reported a change and was never cut. A
+// watch sends changes in order, so all its objects were as the cache has them when that change happened.
 func (c *Cache) AcceptLastChange(t *targetset.Target) {
 	if w := c.sourceOf(t); w != nil && w.lastEventAt.Equal(c.now) && !w.resumed {
 		w.SyncedAt = c.now
 	}
 }
 
-// SyncPending reads once more all that a timeout would rest on.
+// SyncPending lists again each watch that is failing or has something pending, so that no timeout rests on stale data.
 func (c *Cache) SyncPending() {
 	for w := range c.allWatches() {
 		if w.State == evaluate.Failing || w.State == evaluate.Synced && w.reader.hasPending(w) {
@@ -65,12 +68,13 @@ func (c *Cache) SyncPending() {
 	}
 }
 
-// GiveUp takes the reads of targets that are still out as failed, but for those that took longer than slow before: a
-// big list cannot be read again in the time, so its watch has to do. It gives an error if a target is unreadable.
+// GiveUp marks the watches of targets and children as failed if their reads are still unanswered. It spares a watch
+// whose last list took at least slow: such a list cannot be repeated in the time left, so the watch's events must do.
+// It gives an error if a target or a child cannot be read.
 func (c *Cache) GiveUp(slow time.Duration) error {
 	unreadable := c.fatal
 	for w := range c.allWatches() {
-		if !w.carriesVerdict() {
+		if !w.provesSuccess() {
 			continue
 		}
 		isLate := w.State == evaluate.Synced && !w.syncAskedAt.IsZero() && w.took < slow
@@ -80,25 +84,25 @@ func (c *Cache) GiveUp(slow time.Duration) error {
 		if w.State == evaluate.Failing || w.State == evaluate.Forbidden && c.isNeeded(w) {
 			w.Persistent = true
 			w.reader.enqueue(c, w)
-			if unreadable == nil {
-				unreadable = w.Err
-			}
+			unreadable = cmp.Or(unreadable, w.Err)
 		}
 	}
 	return unreadable
 }
 
 // TargetsSynced tells that no watch of a target is starting or failing.
-func (c *Cache) TargetsSynced() bool {
+func (c *Cache) TargetsSynced() bool { return !c.hasTargetWatchIn(evaluate.Syncing, evaluate.Failing) }
+
+func (c *Cache) hasTargetWatchIn(states ...evaluate.ReadState) bool {
 	for w := range c.targets.watches {
-		if w.State == evaluate.Syncing || w.State == evaluate.Failing {
-			return false
+		if slices.Contains(states, w.State) {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
-// IsSteady is false while a watch that a verdict depends on is in trouble that may pass in a moment.
+// IsSteady is false while a watch that a verdict depends on is starting, or has an error that may pass in a moment.
 func (c *Cache) IsSteady() bool {
 	for w := range c.allWatches() {
 		kind, isRelated := w.reader.(*relatedKind)
@@ -112,7 +116,7 @@ func (c *Cache) IsSteady() bool {
 // HasAnswersToDecide tells that no read is under way that a verdict depends on.
 func (c *Cache) HasAnswersToDecide() bool { return c.hasAnswers(false) }
 
-// HasAnswersToExplain tells that no read is under way at all, logs aside.
+// HasAnswersToExplain tells that no read is under way, other than those that HasLogs waits for.
 func (c *Cache) HasAnswersToExplain() bool { return c.hasAnswers(true) }
 
 func (c *Cache) hasAnswers(toExplain bool) bool {

@@ -18,13 +18,6 @@ type logRead struct {
 	err      error
 }
 
-type logUpdate struct {
-	read   *logRead
-	answer logRead
-}
-
-func (u logUpdate) applyTo(*Cache) { *u.read = u.answer }
-
 // ReadLog asks for the log that explains a problem, if there is one and it has not been asked for.
 func (c *Cache) ReadLog(problem *diagnose.Problem) {
 	useful, previous := problem.Logs()
@@ -33,12 +26,13 @@ func (c *Cache) ReadLog(problem *diagnose.Problem) {
 	}
 	read, pod, container := &logRead{}, problem.Pod, problem.Container.Name
 	c.requests.logs[evaluate.RunOf(problem)] = read
-	c.request(func(ctx context.Context) answer {
+	c.request(func(ctx context.Context) Update {
 		log, err := c.Client.Logs(ctx, pod.Namespace, pod.Name, container, previous, c.LogLines)
-		if err != nil {
-			return logUpdate{read, logRead{answered: true, err: err}}
+		answer := logRead{answered: true, err: err}
+		if err == nil {
+			answer.lines = diagnose.LogLines(log, c.LogLines)
 		}
-		return logUpdate{read, logRead{answered: true, lines: diagnose.LogLines(log, c.LogLines)}}
+		return func() { *read = answer }
 	})
 }
 

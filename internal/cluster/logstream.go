@@ -19,14 +19,14 @@ import (
 )
 
 const (
-	// Of the lines over the rate, the last are kept, as they tell the most.
+	// logTail is how many of the lines over the rate limit are kept. They are the last ones, which tell the most.
 	logTail = 20
 	// A longer line is cut.
 	maxLogLine = 4096
 )
 
 var (
-	// The kubelet writes its own trouble, such as that it has removed the run, into the stream, with no time.
+	// The kubelet reports its own errors, such as that it has removed the run, as a line with no timestamp.
 	errNoLog        = errors.New("the kubelet cannot read it")
 	errLogNotOpened = errors.New("its node does not answer")
 )
@@ -34,7 +34,7 @@ var (
 // logCursor is how far a container's log has been read, over all its runs.
 type logCursor struct {
 	newest time.Time
-	// atNewest counts the lines with that very time.
+	// atNewest counts the lines read whose timestamp equals newest.
 	atNewest int
 }
 
@@ -47,7 +47,7 @@ func (c *logCursor) advance(at time.Time) {
 	}
 }
 
-// logStream is one read of one run. Its goroutine adds lines, and the cache's takes them.
+// logStream is one read of one run of a container. Its goroutine adds lines, and the cache's goroutine takes them.
 type logStream struct {
 	run      evaluate.LogRun
 	template LogLine
@@ -55,7 +55,7 @@ type logStream struct {
 
 	mutex    sync.Mutex
 	openedAt time.Time
-	// lines were within the rate. tail are the last of those after them, and omitted counts the ones between.
+	// lines came within the rate limit. tail has the last lines that came over it, and omitted counts the rest.
 	lines, tail []LogLine
 	omitted     int
 }
@@ -68,7 +68,7 @@ func (c *Cache) openLogStream(log *followedLog, run evaluate.LogRun) *logStream 
 	namespace, cursor := log.Pod.Namespace, log.cursor
 	go func() {
 		err := c.readLogStream(s, namespace, &cursor)
-		c.send(logStreamEnded{log, cursor, err})
+		c.send(func() { c.endLogStream(log, cursor, err) })
 	}()
 	return s
 }
@@ -92,7 +92,7 @@ func (c *Cache) readLogStream(s *logStream, namespace string, cursor *logCursor)
 
 	return scanLog(body, cursor, func(at time.Time, line string) {
 		if isFirst := s.add(at, line); isFirst {
-			c.send(logsArrived{s})
+			c.send(func() { c.follower.lines = append(c.follower.lines, s.take(false)...) })
 		}
 	})
 }
@@ -110,7 +110,7 @@ func scanLog(log io.Reader, cursor *logCursor, emit func(at time.Time, line stri
 		if err != nil {
 			return err
 		}
-		stamp, words, _ := strings.Cut(line, " ")
+		stamp, content, _ := strings.Cut(line, " ")
 		at, err := time.Parse(time.RFC3339Nano, stamp)
 		if err != nil {
 			return fmt.Errorf("%w: %s", errNoLog, line)
@@ -121,12 +121,12 @@ func scanLog(log io.Reader, cursor *logCursor, emit func(at time.Time, line stri
 		repeats = repeats && (at.Before(seen.newest) || at.Equal(seen.newest) && seen.atNewest >= 0)
 		if !repeats {
 			cursor.advance(at)
-			emit(at, text.Clip(words))
+			emit(at, text.Clip(content))
 		}
 	}
 }
 
-// readLine gives the start of a line that is too long, and nothing of one that a lost connection has cut.
+// readLine gives only the start of a line that is too long. A line that a lost connection has cut comes with an error.
 func readLine(reader *bufio.Reader) (string, error) {
 	start, err := reader.ReadSlice('\n')
 	line := string(start)
@@ -139,10 +139,11 @@ func readLine(reader *bufio.Reader) (string, error) {
 	return strings.TrimRight(line, "\r\n"), err
 }
 
-// add reports whether the line is the first that waits to be taken at once.
-func (s *logStream) add(at time.Time, words string) (isFirst bool) {
+// add stores a line. It reports whether the line is the first of a batch, for which the cache's goroutine must be
+// woken.
+func (s *logStream) add(at time.Time, content string) (isFirst bool) {
 	line := s.template
-	line.Time, line.Text = at, words
+	line.Time, line.Text = at, content
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if len(s.tail) == 0 && s.limiter.Allow() {

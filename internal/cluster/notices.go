@@ -22,12 +22,10 @@ const (
 	topics
 )
 
-// noticeList has each notice of a wait once.
-type noticeList []string
-
-// notices are those of one cluster.
+// notices adds the notices of one cluster to those of the wait.
 type notices struct {
-	list *noticeList
+	// list is shared by all clusters, and has each notice once.
+	list *[]string
 	// prefix names the cluster, in a wait on several.
 	prefix string
 	given  [topics]bool
@@ -72,7 +70,8 @@ func (c *Cache) noticeForbiddenRelated() {
 	var resources []string
 	for _, kind := range c.related.kinds {
 		for _, w := range kind.watches {
-			// A link of a custom kind is read on the chance that it is a parent's, and is most often another operator's.
+			// A watch that keeps only links reads a custom kind in case it lies between a parent and its workloads. Most such
+			// kinds belong to another operator, so their refusal deserves no notice.
 			if w.State == evaluate.Forbidden && w.keep != evaluate.Links {
 				resources = append(resources, kind.kind.Plural)
 			}
@@ -84,7 +83,7 @@ func (c *Cache) noticeForbiddenRelated() {
 	}
 }
 
-// NoticeWhatIsMissing tells, at the end, why the diagnosis of these problems may lack something.
+// NoticeWhatIsMissing adds notices for the related objects and the logs that the diagnosis had to do without.
 func (c *Cache) NoticeWhatIsMissing(problems []*diagnose.Problem) {
 	c.noticeForbiddenRelated()
 	for _, problem := range problems {

@@ -15,14 +15,14 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// related is the objects that are read for the sake of the targets: their children, pods, events and so on. Each is
-// read once, however many resources ask for it, and each read may be refused.
+// related holds the objects that are read for the sake of the targets: their children, pods, Events and so on. Each
+// object is read once, however many resources ask for it, and the cluster may refuse any of these reads.
 type related struct {
 	kinds      map[relatedKey]*relatedKind
 	namespaces map[string]*namespace
 	// subscriptions are the keys that each resource depends on, in the namespace of its facts.
 	subscriptions map[*targetset.Resource][]workload.Key
-	// uses are the names that each resource has asked for.
+	// uses are the objects that each resource has asked for by name.
 	uses map[*targetset.Resource][]use
 }
 
@@ -52,43 +52,48 @@ func newRelated() related {
 	}
 }
 
-// relatedKind is the reading of one kind.
+// relatedKind holds the watches of one related kind, the resources that use them, and the objects that they have read.
 type relatedKind struct {
 	relatedKey
 	version string
 	kind    evaluate.Kind
-	// standIn is a watch with no feed that says how the kind stands until discovery has found it. It is nil from then on.
+	// standIn is a watch with no feed, which has the state of discovery. It is nil once the kind has been found.
 	standIn     *watch
 	isResolving bool
 	// unplaced are the children that wait for discovery, which tells whether they have a namespace.
 	unplaced []*targetset.Target
 
-	// watches do not overlap.
+	// watches have scopes that do not overlap.
 	watches map[scope]*relatedWatch
-	// requests are what no watch covers yet. needsPlan tells of those, or of a watch that may have lost its last user.
-	requests  []evaluate.Watch
+	// requests are the needs that no watch covers yet.
+	requests []evaluate.Watch
+	// needsPlan tells that there are requests, or that a watch may have lost its last user.
 	needsPlan bool
-	// ruledOut has the scopes that were refused or crowded, each with the number of names that is worth another try.
+	// ruledOut has the scopes whose watch was refused or crowded. A scope is tried again once that many names are wanted.
 	ruledOut map[scope]int
 
-	// users are each with whether a verdict of its has depended on the kind.
+	// users are the resources that have asked for each scope. The value is true if the resource's verdict, and not only
+	// its explanation, has depended on the kind.
 	users map[scope]map[*targetset.Resource]bool
-	// decisive tells that any verdict has, and carriesVerdict that a success can rest on the kind's snapshots.
-	decisive, carriesVerdict bool
+	// decisive tells that some verdict has depended on the kind, and provesSuccess that a success can rest on its
+	// snapshots.
+	decisive, provesSuccess bool
 
+	// objects are by namespace and name.
 	objects  map[string]map[string]*relatedObject
 	children map[scope][]*targetset.Target
 }
 
 type relatedWatch struct {
 	*watch
-	keep      evaluate.Keep
-	detail    evaluate.Detail
+	keep   evaluate.Keep
+	detail evaluate.Detail
+	// labelSets are the labels that the users want, and widenings counts how often the watch was reopened to want more.
 	labelSets []map[string]string
 	widenings int
 }
 
-func (w *watch) scope() scope { return scope{Namespace: w.query.Namespace, Name: w.query.Name} }
+func (w *watch) scope() scope { return w.query.Scope() }
 
 func scopeOf(wanted evaluate.Watch) scope {
 	return scope{Namespace: wanted.Namespace, Name: wanted.Name}
@@ -98,7 +103,7 @@ func relatedKeyOf(wanted evaluate.Watch) relatedKey {
 	return relatedKey{wanted.Kind, wanted.Name != ""}
 }
 
-// Access gives how a watch stands that has been asked for, or is about to be.
+// Access gives the state of the watch that serves a need. The state is Syncing if there is no such watch yet.
 func (c *Cache) Access(wanted evaluate.Watch) evaluate.Access {
 	if w := c.watchOf(wanted); w != nil {
 		return w.Access
@@ -106,7 +111,8 @@ func (c *Cache) Access(wanted evaluate.Watch) evaluate.Access {
 	return evaluate.Access{}
 }
 
-// watchOf gives nil until there is a watch that brings all that is wanted, or that shows why it cannot be had.
+// watchOf gives the watch that reads all that is wanted, or the one whose state says why that cannot be read. It gives
+// nil if there is neither.
 func (c *Cache) watchOf(wanted evaluate.Watch) *watch {
 	kind := c.related.kinds[relatedKeyOf(wanted)]
 	switch {
@@ -126,7 +132,7 @@ func (c *Cache) watchOf(wanted evaluate.Watch) *watch {
 	return nil
 }
 
-// watchOver gives the watch whose scope takes in this one, or nil.
+// watchOver gives the watch whose scope includes s, or nil.
 func (k *relatedKind) watchOver(s scope) *relatedWatch {
 	return cmp.Or(k.watches[scope{}], k.watches[scope{Namespace: s.Namespace}], k.watches[s])
 }
@@ -143,7 +149,7 @@ func (c *Cache) ensureWatch(r *targetset.Resource, wanted evaluate.Watch) {
 	kind.users[s][r] = decisive || !wanted.ExplainsOnly
 	if !wanted.ExplainsOnly {
 		kind.decisive = true
-		kind.carriesVerdict = kind.carriesVerdict || wanted.Keep&^(evaluate.Facts|evaluate.Links) != 0
+		kind.provesSuccess = kind.provesSuccess || wanted.Keep&^(evaluate.Facts|evaluate.Links) != 0
 	}
 
 	switch w := c.watchOf(wanted); {
@@ -196,7 +202,8 @@ func (k *relatedKind) enqueue(c *Cache, w *watch) {
 	}
 }
 
-// within gives the values of a map whose scopes lie within one.
+// within gives the values of a map whose scopes lie within wide. For a single name it gives one value, which may be
+// zero.
 func within[V any](all map[scope]V, wide scope) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		if wide.Name != "" {
@@ -211,7 +218,7 @@ func within[V any](all map[scope]V, wide scope) iter.Seq[V] {
 	}
 }
 
-// usersIn also tells of each user whether a verdict of its has depended on the kind.
+// usersIn gives the users within a scope, each with whether its verdict has depended on the kind.
 func (k *relatedKind) usersIn(s scope) iter.Seq2[*targetset.Resource, bool] {
 	return func(yield func(*targetset.Resource, bool) bool) {
 		for users := range within(k.users, s) {
@@ -225,18 +232,19 @@ func (k *relatedKind) usersIn(s scope) iter.Seq2[*targetset.Resource, bool] {
 }
 
 func (k *relatedKind) hasPending(w *watch) bool {
-	// Events and nodes are many, and a pass comes of their absence or of a trouble that lasts.
+	// Events, Nodes and the other kinds that lead to no pods can have many objects, so they are not listed again.
 	if resource, hasFacts := evaluate.FactsOf(k.groupKind); hasFacts && !k.byName && !resource.Info().FindsPods {
 		return false
 	}
 	for r, decisive := range k.usersIn(w.scope()) {
-		// A child that its parent has yet to write is hidden, and awaited all the same.
+		// A child that its parent has yet to write is hidden, so it is not pending, but its write must still be noticed.
 		if decisive && (r.IsPending() || k.byName && !r.Result.IsCurrent()) {
 			return true
 		}
 	}
 	for t := range k.childrenIn(w.scope()) {
-		if t.Resource.Result.Effect.Holds { // It only explains its parent, but it pauses the grace period of others.
+		// Even a child that only explains its parent can pause the grace period of other resources.
+		if t.Resource.Result.Effect.Holds {
 			return true
 		}
 	}

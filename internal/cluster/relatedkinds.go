@@ -14,8 +14,8 @@ func (k *relatedKind) useStandIn() {
 	k.standIn = &watch{reader: k, Access: evaluate.Access{Subject: k.groupKind.String()}}
 }
 
-// loseRelatedKind is for a kind that answers 404. A proxy's looks the same as that of a CRD which has been deleted, so
-// the kind counts as failing until discovery has told which it is.
+// loseRelatedKind closes the watches of a kind that answers 404. A proxy's 404 cannot be told from that for a deleted
+// CRD, so the kind counts as failing until discovery has told which it is.
 func (c *Cache) loseRelatedKind(k *relatedKind, err error) {
 	for _, w := range k.watches {
 		w.close()
@@ -25,36 +25,31 @@ func (c *Cache) loseRelatedKind(k *relatedKind, err error) {
 	c.markTrouble(k.standIn, evaluate.Failing, err)
 }
 
-type relatedKindsUpdate struct {
-	kinds       []*relatedKind
-	resolutions []kube.Resolution
-	began       time.Time
-}
-
-// resolveRelated looks up kinds. Without refresh it takes one, and the wait's first discovery is recent enough for that.
+// resolveRelated looks up kinds. Without refresh there must be only one, which is looked up in the wait's first
+// discovery if that has it.
 func (c *Cache) resolveRelated(kinds []*relatedKind, refresh bool) {
-	update := relatedKindsUpdate{kinds: kinds, began: c.now}
-	asked := make([]schema.GroupVersionKind, len(kinds))
+	began, asked := c.now, make([]schema.GroupVersionKind, len(kinds))
 	for i, k := range kinds {
 		k.isResolving, asked[i] = true, k.groupKind.WithVersion(k.version)
 	}
 	go func() {
 		ctx, cancel := c.discoveryContext()
 		defer cancel()
+		var resolutions []kube.Resolution
 		if refresh {
-			update.resolutions, _ = kube.Resolve(ctx, c.Client.Mapper(), asked, true) // The error is in each of them too.
+			resolutions, _ = kube.Resolve(ctx, c.Client.Mapper(), asked, true) // Each resolution has the error too.
 		} else {
-			update.resolutions = []kube.Resolution{kube.ResolveMore(ctx, c.Client.Mapper(), asked[0])}
+			resolutions = []kube.Resolution{kube.ResolveMore(ctx, c.Client.Mapper(), asked[0])}
 		}
-		c.send(update)
+		c.send(func() { c.applyRelatedKinds(kinds, resolutions, began) })
 	}()
 }
 
-func (u relatedKindsUpdate) applyTo(c *Cache) {
-	for i, k := range u.kinds {
+func (c *Cache) applyRelatedKinds(kinds []*relatedKind, resolutions []kube.Resolution, began time.Time) {
+	for i, k := range kinds {
 		k.isResolving = false
 		standIn := k.standIn
-		switch resolution := u.resolutions[i]; {
+		switch resolution := resolutions[i]; {
 		case resolution.Err == nil:
 			k.enqueue(c, standIn)
 			k.kind, k.standIn = c.kindOf(resolution.Kind), nil
@@ -72,7 +67,7 @@ func (u relatedKindsUpdate) applyTo(c *Cache) {
 			for _, t := range k.unplaced {
 				c.Set.Observe(t, nil, c.now)
 			}
-			c.markSynced(standIn, u.began)
+			c.markSynced(standIn, began)
 		default:
 			k.requests = nil
 			c.markFailing(standIn, resolution.Err)

@@ -24,7 +24,7 @@ func (o *relatedObject) isOnlyFact() bool {
 	return o.Snapshot == nil && o.Link == nil && o.Object == nil
 }
 
-// Snapshots gives what a watch has brought, by name. That may be more than its labels ask for.
+// Snapshots gives the objects that a watch has read, sorted by name. Some may not match the wanted labels.
 func (c *Cache) Snapshots(wanted evaluate.Watch) []*evaluate.Snapshot {
 	kind := c.related.kinds[relatedKeyOf(wanted)]
 	if kind == nil {
@@ -88,17 +88,18 @@ func (k *relatedKind) change(c *Cache, w *watch, changed item, deleted bool) {
 		k.put(c, found.key, found)
 	}
 	for _, t := range k.children[found.key] {
-		if snapshot := c.snapshotOf(t, found); deleted && snapshot != nil && !t.Role.IsFoundByOwner() {
-			c.Set.ObserveDeletion(t, snapshot, c.now)
-		} else if deleted {
-			c.Set.Observe(t, nil, c.now)
-		} else {
+		switch snapshot := c.snapshotOf(t, found); {
+		case !deleted:
 			c.Set.Observe(t, snapshot, c.now)
+		case snapshot != nil && !t.Role.IsFoundByOwner():
+			c.Set.ObserveDeletion(t, snapshot, c.now)
+		default:
+			c.Set.Observe(t, nil, c.now)
 		}
 	}
 }
 
-// put stores a version of an object, or with nil its absence, and has those evaluated again whom that concerns.
+// put stores a version of an object, or removes the object if after is nil, and queues the resources that use it.
 func (k *relatedKind) put(c *Cache, key scope, after *relatedObject) {
 	objects := k.objects[key.Namespace]
 	before := objects[key.Name]
@@ -117,9 +118,7 @@ func (k *relatedKind) put(c *Cache, key scope, after *relatedObject) {
 		if !k.byName {
 			key.Name = ""
 		}
-		for r := range k.users[key] {
-			c.Set.Enqueue(r)
-		}
+		c.enqueueAll(k.users[key])
 	}
 	if !k.byName {
 		c.reindex(c.related.namespace(key.Namespace), before, after)
@@ -129,12 +128,12 @@ func (k *relatedKind) put(c *Cache, key scope, after *relatedObject) {
 // Owners gives the objects of a namespace that may be beneath a custom resource.
 func (c *Cache) Owners(namespace string) *parent.Index { return &c.related.namespace(namespace).owners }
 
-// reindex takes a change of one object. Either version may be nil.
+// reindex updates the index of owners for a change of one object, and queues its owners. Either version may be nil.
 func (c *Cache) reindex(n *namespace, before, after *relatedObject) {
 	kindsBefore := len(n.owners.OwnerKinds)
 	enqueueOwners := func(link *parent.Object) {
 		for _, owner := range n.owners.Ancestors(link) {
-			// A built-in owner is only a link. As a target it finds its pods itself.
+			// Only custom resources use the index. A built-in owner that is a target finds its pods by itself.
 			if !kinds.IsBuiltInGroup(owner.Kind.Group) {
 				c.enqueueDependents(n, workload.Key{Kind: owner.Kind.Kind, Name: owner.Name})
 			}
@@ -151,9 +150,7 @@ func (c *Cache) reindex(n *namespace, before, after *relatedObject) {
 	// Any operator's resource in the namespace may own an object of a new kind.
 	if len(n.owners.OwnerKinds) > kindsBefore {
 		if workloads := c.related.kinds[relatedKey{groupKind: parent.WorkloadKinds[0]}]; workloads != nil {
-			for r := range workloads.users[scope{Namespace: cmp.Or(after, before).key.Namespace}] {
-				c.Set.Enqueue(r)
-			}
+			c.enqueueAll(workloads.users[scope{Namespace: cmp.Or(after, before).key.Namespace}])
 		}
 	}
 }

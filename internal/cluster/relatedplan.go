@@ -16,23 +16,24 @@ import (
 const (
 	// Related watches wait this long for the targets' first reads, so that one watch can serve them all.
 	gatherFor = 500 * time.Millisecond
-	// A watch is opened again for more labels this often, and then for all objects.
+	// A watch is reopened with a wider label selector at most this many times. After that it has no selector.
 	maxWidenings = 2
-	// One watch of the whole cluster may bring this many objects for each resource that asks for it. Past that, each
-	// namespace gets its own.
+	// A watch of the whole cluster may read this many objects for each resource that asks for it. If there are more, each
+	// namespace gets a watch of its own.
 	objectsPerUser = 40
-	// The other objects near some nested deployers are often their children, so this many times more are worth reading.
+	// A watch of deployers may read this many times more unwanted objects than usual, since the other deployers near those
+	// that are wanted often turn out to be their children.
 	nestingAllowance = 5
 )
 
-// planRelated opens watches for the requests, and closes those by name that have lost their users.
+// planRelated opens watches for the requests, and closes the watches of names that no resource wants any more.
 func (c *Cache) planRelated() {
 	isGathering := c.now.Sub(c.Start) < gatherFor
 	for _, kind := range c.related.kinds {
 		if !kind.needsPlan || kind.standIn != nil {
 			continue
 		}
-		if isGathering && c.isReadingTargets() {
+		if isGathering && c.hasTargetWatchIn(evaluate.Syncing) {
 			return
 		}
 		if kind.byName {
@@ -44,16 +45,8 @@ func (c *Cache) planRelated() {
 	}
 }
 
-func (c *Cache) isReadingTargets() bool {
-	for w := range c.targets.watches {
-		if w.State == evaluate.Syncing {
-			return true
-		}
-	}
-	return false
-}
-
-// planByLabels gives each namespace one watch whose selector covers all that is wanted there, or many namespaces one.
+// planByLabels gives each namespace one watch, whose selector covers all the labels that are wanted there. Many
+// namespaces share one watch of the whole cluster.
 func (c *Cache) planByLabels(k *relatedKind) {
 	requests := map[scope][]evaluate.Watch{}
 	namespaces := len(k.watches)
@@ -79,7 +72,7 @@ func (c *Cache) planByLabels(k *relatedKind) {
 	}
 }
 
-// planByName plans for all the names that are wanted, and opens what the requests still lack of that plan.
+// planByName plans watches for all the names that are wanted, and opens those of them that a request needs.
 func (c *Cache) planByName(k *relatedKind) {
 	names := feed.Names{}
 	for s := range k.users {
@@ -101,7 +94,7 @@ func (c *Cache) planByName(k *relatedKind) {
 	var open func(queries []feed.Query, requests []evaluate.Watch)
 	open = func(queries []feed.Query, requests []evaluate.Watch) {
 		for _, query := range queries {
-			s, count := scope{Namespace: query.Namespace, Name: query.Name}, len(k.users)
+			s, count := query.Scope(), len(k.users)
 			if s.Namespace != "" {
 				count = len(names[s.Namespace])
 			}
@@ -110,7 +103,7 @@ func (c *Cache) planByName(k *relatedKind) {
 			})
 			switch wider := k.watchOver(s); {
 			case len(wanted) == 0:
-			case wider != nil: // It keeps too little of its objects.
+			case wider != nil: // That watch keeps too little of each object, so it is reopened.
 				c.openRelated(k, feed.Query{Namespace: wider.query.Namespace, Name: wider.query.Name}, wanted)
 			case count < k.ruledOut[s]:
 				open(feed.Narrow(query, names), wanted)
@@ -125,9 +118,9 @@ func (c *Cache) planByName(k *relatedKind) {
 	open(feed.Plan(feed.Query{Kind: k.kind.GVK}, names), requests)
 }
 
-// openRelated opens a watch in place of those within its scope, for all that they and the requests want.
+// openRelated replaces the watches within the query's scope by one, which reads all that they and the requests want.
 func (c *Cache) openRelated(k *relatedKind, query feed.Query, requests []evaluate.Watch) {
-	w, s := &relatedWatch{}, scope{Namespace: query.Namespace, Name: query.Name}
+	w, s := &relatedWatch{}, query.Scope()
 	for _, narrower := range slices.Collect(within(k.watches, s)) {
 		if narrower == nil {
 			continue
@@ -139,7 +132,7 @@ func (c *Cache) openRelated(k *relatedKind, query feed.Query, requests []evaluat
 		}
 		narrower.close()
 		delete(k.watches, narrower.scope())
-		narrower.wake(c)
+		c.wake(&narrower.waiters)
 	}
 	for _, wanted := range requests {
 		w.keep, w.detail = w.keep|wanted.Keep, max(w.detail, wanted.Detail)
@@ -163,7 +156,7 @@ func (c *Cache) openRelated(k *relatedKind, query feed.Query, requests []evaluat
 	k.watches[s] = w
 }
 
-// refused falls back on narrower watches if there are any, and otherwise does without.
+// refused closes a wide watch so that narrower ones are planned. If there can be none, it marks the watch as forbidden.
 func (k *relatedKind) refused(c *Cache, w *watch, update feed.Update[item]) {
 	s := w.scope()
 	switch {
@@ -176,7 +169,7 @@ func (k *relatedKind) refused(c *Cache, w *watch, update feed.Update[item]) {
 		}
 		w.close()
 		delete(k.watches, s)
-		k.enqueue(c, w) // They will ask again.
+		k.enqueue(c, w) // The users will ask for a watch again.
 	default:
 		c.markTrouble(w, evaluate.Forbidden, update.Err)
 		switch keep := k.watches[s].keep; {

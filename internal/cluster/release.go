@@ -20,8 +20,9 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// releaseFeed makes the Helm releases of a namespace look like objects on one watch. It reads each of Helm's drivers
-// until every release has a record in another. It runs in a goroutine of its own.
+// releaseFeed presents the Helm releases of a namespace as objects on one watch. It reads the records of each of Helm's
+// storage drivers, and stops reading a driver once every release has its record in another. It runs in a goroutine of
+// its own.
 type releaseFeed struct {
 	cache *Cache
 	watch *watch
@@ -30,9 +31,9 @@ type releaseFeed struct {
 
 	releases map[client.ObjectKey]*followedRelease
 	drivers  []*driverFeed
-	// hasSynced tells that all the releases have been sent once.
+	// hasSynced tells that all the releases have been sent, so that a change of one can be sent alone.
 	hasSynced bool
-	// names are those of all the releases nearby, which are looked up once if a named one is absent.
+	// names are those of all the releases in the namespace. They are read once, if a named release is absent.
 	names *[]string
 }
 
@@ -46,13 +47,12 @@ type followedRelease struct {
 
 // driverFeed is the feed of the records in one driver.
 type driverFeed struct {
-	driver    helm.Driver
 	stop      context.CancelFunc
 	sync      chan struct{}
 	histories helm.Histories
-	// listed has those of the records that would make their release a member of the selector, if they were its newest.
+	// listed has the records whose labels match the selector. A release is a member if its newest record is among them.
 	listed helm.Histories
-	// access is how the feed last said that it stands.
+	// access is the state that the feed last reported.
 	access evaluate.Access
 	took   time.Duration
 }
@@ -93,7 +93,7 @@ func (c *Cache) openReleaseFeed(targets []*targetset.Target) {
 
 	f := &releaseFeed{cache: c, watch: w, releases: map[client.ObjectKey]*followedRelease{}}
 	if first.Selection != nil {
-		// The server cannot select: only the labels of a release's newest record count, as for helm list.
+		// The user's selector is not sent to the server: as for helm list, only a release's newest record must match it.
 		f.selector, w.query.Labels = first, helm.Selector()
 		go f.run(ctx)
 		return
@@ -133,10 +133,7 @@ func (f *releaseFeed) run(ctx context.Context) {
 			}
 		case <-f.watch.sync:
 			for _, d := range f.drivers {
-				select {
-				case d.sync <- struct{}{}:
-				default:
-				}
+				requestSync(d.sync)
 			}
 		case <-ctx.Done():
 			return
@@ -144,7 +141,7 @@ func (f *releaseFeed) run(ctx context.Context) {
 	}
 }
 
-// reach does for Helm's records what the lookup of its kind does for any other target.
+// reach runs discovery, so that an unreachable cluster ends the wait as it does when a target's kind is looked up.
 func (f *releaseFeed) reach() error {
 	ctx, cancel := f.cache.discoveryContext()
 	defer cancel()
@@ -153,7 +150,7 @@ func (f *releaseFeed) reach() error {
 
 func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan<- driverUpdate) *driverFeed {
 	ctx, stop := context.WithCancel(ctx)
-	d := &driverFeed{driver: driver, stop: stop, sync: make(chan struct{}, 1), histories: helm.Histories{}, listed: helm.Histories{}}
+	d := &driverFeed{stop: stop, sync: make(chan struct{}, 1), histories: helm.Histories{}, listed: helm.Histories{}}
 	records := &feed.Feed[record]{
 		Source: f.cache.source, Sync: d.sync,
 		Query: feed.Query{
@@ -175,7 +172,7 @@ func (f *releaseFeed) open(ctx context.Context, driver helm.Driver, updates chan
 	return d
 }
 
-// isListed tells whether helm list --all shows a release with this record, other than as uninstalled. The selector may be nil.
+// isListed tells whether a record matches the selector, which may be nil, and is not that of an uninstalled release.
 func isListed(record labels.Set, selector labels.Selector) bool {
 	return record["status"] != string(helm.Uninstalled) && (selector == nil || selector.Matches(record))
 }
@@ -205,7 +202,8 @@ func (d *driverFeed) apply(update feed.Update[record]) {
 			delete(d.histories[next.Release], next.Revision)
 			continue
 		}
-		if d.histories.Put(next.Stored); next.isListed {
+		d.histories.Put(next.Stored)
+		if next.isListed {
 			d.listed.Put(next.Stored)
 		}
 	}
@@ -245,7 +243,7 @@ func (f *releaseFeed) take(ctx context.Context, update driverUpdate) {
 	}
 }
 
-// reduce gives nil if it has given up on a release.
+// reduce makes the snapshots of some releases. It gives nil if it has reported a fatal error for one of them.
 func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []item {
 	items := []item{}
 	for _, key := range keys {
@@ -259,7 +257,7 @@ func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []ite
 		}
 		records, err := r.follower.Update(ctx, history)
 		if err == nil && f.selector != nil && !r.target.Goal.Delete() && isBeingReplaced(records) {
-			_ = f.follow(r.target, r.id) // It has been followed before.
+			_ = f.follow(r.target, r.id) // This call has succeeded for the release before.
 			f.releases[key].driver = r.driver
 			records, err = f.releases[key].follower.Update(ctx, history)
 		}
@@ -268,7 +266,8 @@ func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []ite
 			return nil
 		}
 		snapshot := evaluate.ReduceRelease(&r.target.Spec, r.id, records, f.findSimilar(ctx, r), f.cache.skew())
-		// Only its records decide that a member has left. A rollback that hides the revision waited for is a failure.
+		// Only the labels of its newest record make a release leave the selector. A rollback that hides the wanted revision
+		// must fail the wait instead.
 		if snapshot.Discarded = f.selector != nil && !r.target.Goal.Delete() && !r.driver.lists(key); snapshot.Discarded {
 			delete(f.releases, key) // One that is installed again is a new member.
 		}
@@ -277,15 +276,15 @@ func (f *releaseFeed) reduce(ctx context.Context, keys []client.ObjectKey) []ite
 	return items
 }
 
-// isBeingReplaced tells that a release is being uninstalled, or has been since the last read. That fails one that is
-// named. A selector's member is waited for until it has left, or has been installed again.
+// isBeingReplaced tells that a release is being uninstalled, or has been since the last read. That fails a named
+// release, but a selector's member is waited for until it has left the selector or has been installed again.
 func isBeingReplaced(records *helm.Release) bool {
 	return records.Ours != nil && records.Ours.Status.IsRemoval() || records.Removed && !records.IsOvertaken() ||
 		records.Newest != nil && records.Newest.Status.IsRemoval()
 }
 
-// chooseDrivers gives each release the driver with its latest record: a change of driver leaves the old records
-// behind. It stops the drivers that no release can come to need.
+// chooseDrivers follows the selector's new members, and gives each release the driver that has its latest record, since
+// a change of driver leaves the old records behind. It stops the drivers that no release can come to need.
 func (f *releaseFeed) chooseDrivers() error {
 	for _, d := range f.drivers {
 		for key := range d.listed {
@@ -318,8 +317,8 @@ func (f *releaseFeed) chooseDrivers() error {
 	return nil
 }
 
-// access is that of all drivers together. That a release is absent cannot be said without Helm's default driver, but
-// the refusal of another is passed over.
+// access gives the state of all drivers together. A refusal counts only for the first driver, which is Helm's default
+// unless no release uses that: without it, kwait cannot say that a release is absent.
 func (f *releaseFeed) access() evaluate.Access {
 	access := f.drivers[0].access
 	for _, d := range f.drivers[1:] {
@@ -345,22 +344,18 @@ func (f *releaseFeed) findSimilar(ctx context.Context, r *followedRelease) strin
 	return text.Closest(others, r.id.Name)
 }
 
-func (f *releaseFeed) send(update feed.Update[item]) { f.cache.send(watchUpdate{f.watch, update}) }
+func (f *releaseFeed) send(update feed.Update[item]) { f.cache.sendFor(f.watch, update) }
 
-func (f *releaseFeed) giveUp(id target.ID, err error) { f.cache.send(releaseError{f.watch, id, err}) }
-
-// releaseError is a release about which no verdict can be given.
-type releaseError struct {
-	watch *watch
-	id    target.ID
-	err   error
-}
-
-func (u releaseError) applyTo(c *Cache) {
-	if u.id.Context = ""; u.id.Name != "" { // The error of a cache gets the context in front.
-		c.setFatal(fmt.Errorf("%s: %w", u.id, u.err))
+// giveUp ends the wait with no verdict. The ID has no name unless the error is about one release.
+func (f *releaseFeed) giveUp(id target.ID, err error) {
+	c, fatal := f.cache, err
+	if id.Name != "" {
+		id.Context = "" // Clusters.FirstError puts the context in front.
+		fatal = fmt.Errorf("%s: %w", id, err)
 	}
-	c.setFatal(u.err)
-	u.watch.Persistent = true
-	c.markTrouble(u.watch, evaluate.Failing, u.err)
+	c.send(func() {
+		c.setFatal(fatal)
+		f.watch.Persistent = true
+		c.markTrouble(f.watch, evaluate.Failing, err)
+	})
 }

@@ -32,9 +32,11 @@ func ReleaseNames(ctx context.Context, reader client.Reader, namespace string) [
 	return slices.Compact(names)
 }
 
-// FindReleases looks once for the Helm releases that a target stands for, and tells which driver has them. It finds
-// none if the reader is nil or no record can be read.
-func FindReleases(ctx context.Context, reader client.Reader, wanted target.Target) (helm.Driver, map[target.ID]*helm.Release) {
+// FindReleases lists once the Helm releases that a target stands for, and tells which driver has them. It finds none if
+// the reader is nil or no record can be read.
+func FindReleases(
+	ctx context.Context, reader client.Reader, wanted target.Target,
+) (helm.Driver, map[target.ID]*helm.Release) {
 	selector := helm.Selector(wanted.ID.Name)
 	if wanted.Selector != nil {
 		own, _ := labels.ParseToRequirements(wanted.Selector.Labels) // A bad selector is reported by the wait.

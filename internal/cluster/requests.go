@@ -13,12 +13,12 @@ const (
 	requestTimeout = 5 * time.Second
 )
 
-// requests are the reads that no feed makes.
+// requests are the reads that are made once, and not by a feed.
 type requests struct {
 	slots    chan struct{}
 	scales   map[*targetset.Resource]*evaluate.ScaleRead
 	ancestry map[evaluate.Ancestry]*ancestryRead
-	// running counts the reads of those two that are under way. A verdict may depend on them.
+	// running counts the reads of /scale and of ancestry that are under way. A verdict may depend on them.
 	running     int
 	comparisons map[evaluate.Comparison]*comparisonRead
 	logs        map[evaluate.Run]*logRead
@@ -34,8 +34,8 @@ func newRequests() requests {
 	}
 }
 
-// request runs a read beside the cache's goroutine.
-func (c *Cache) request(read func(context.Context) answer) {
+// request runs a read in a goroutine of its own, once a slot is free, and sends the update that the read gives.
+func (c *Cache) request(read func(context.Context) Update) {
 	go func() {
 		select {
 		case c.requests.slots <- struct{}{}:

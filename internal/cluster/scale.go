@@ -13,15 +13,7 @@ import (
 	"github.com/kwait/kwait/internal/targetset"
 )
 
-type scaleUpdate struct {
-	resource *targetset.Resource
-	read     *evaluate.ScaleRead
-	of       *evaluate.Snapshot
-	scale    *autoscalingv1.Scale
-	err      error
-}
-
-// Scale gives how the reading of a resource's /scale stands.
+// Scale gives the state of the read of a resource's /scale subresource.
 func (c *Cache) Scale(r *targetset.Resource) evaluate.ScaleRead {
 	if read := c.requests.scales[r]; read != nil {
 		return *read
@@ -33,36 +25,37 @@ func (c *Cache) readScale(r *targetset.Resource) {
 	if c.requests.scales[r] == nil {
 		c.requests.scales[r] = &evaluate.ScaleRead{}
 	}
-	update := scaleUpdate{resource: r, read: c.requests.scales[r], of: r.State.Snapshot()}
-	update.read.Running, update.read.AskedAt = true, c.now
+	read, of := c.requests.scales[r], r.State.Snapshot()
+	read.Running, read.AskedAt = true, c.now
 	c.requests.running++
 
 	kind := kube.Kind{GVK: r.Target.Kind.GVK, Plural: r.Target.Kind.Plural, Namespaced: r.Target.Kind.Namespaced}
-	c.request(func(ctx context.Context) answer {
-		update.scale, update.err = c.Client.Scale(ctx, kind, update.of.ID.Namespace, update.of.ID.Name)
-		return update
+	c.request(func(ctx context.Context) Update {
+		scale, err := c.Client.Scale(ctx, kind, of.ID.Namespace, of.ID.Name)
+		return func() { c.applyScale(r, read, of, scale, err) }
 	})
 }
 
-func (u scaleUpdate) applyTo(c *Cache) {
+func (c *Cache) applyScale(
+	r *targetset.Resource, read *evaluate.ScaleRead, of *evaluate.Snapshot, scale *autoscalingv1.Scale, err error,
+) {
 	c.requests.running--
-	c.Set.Enqueue(u.resource)
-	read := u.read
+	c.Set.Enqueue(r)
 	// A server that restarts refuses everyone for a moment, so only a refusal that is repeated counts as one.
-	read.Running, read.Forbidden = false, apierrors.IsForbidden(u.err) && read.Errors > 0
+	read.Running, read.Forbidden = false, apierrors.IsForbidden(err) && read.Errors > 0
 	switch {
-	case u.err == nil:
-		read.Last, read.Errors = newScale(u.scale, u.of), 0
-	case hasNoReplicas(u.err):
-		read.Last, read.Errors = &evaluate.Scale{Of: u.of, Unset: true}, 0
+	case err == nil:
+		read.Last, read.Errors = newScale(scale, of), 0
+	case hasNoReplicas(err):
+		read.Last, read.Errors = &evaluate.Scale{Of: of, Unset: true}, 0
 	case read.Forbidden:
-		c.noticeForbidden(u.resource.Target.Kind.Plural + "/scale")
+		c.noticeForbidden(r.Target.Kind.Plural + "/scale")
 	default:
 		read.Errors++
 	}
 }
 
-// hasNoReplicas knows the server's answer for an object that leaves out its replicas, which is a 500.
+// hasNoReplicas recognises the 500 with which the server answers for an object whose spec leaves out its replicas.
 func hasNoReplicas(err error) bool {
 	return apierrors.IsInternalError(err) && strings.Contains(err.Error(), "the spec replicas field")
 }

@@ -15,23 +15,19 @@ var forms = [...]feed.Form{
 	evaluate.Metadata: feed.Metadata, evaluate.Typed: feed.Typed, evaluate.Unstructured: feed.Unstructured,
 }
 
-// targetWatches are those of the targets' own objects, with the stand-ins for kinds that are not served.
+// targetWatches are the watches of the targets' own objects, and the stand-ins for kinds that have not been found.
 type targetWatches struct {
 	watches  map[*watch]*targetReader
 	byTarget map[*targetset.Target]*watch
 }
 
-func newTargetWatches() targetWatches {
-	return targetWatches{watches: map[*watch]*targetReader{}, byTarget: map[*targetset.Target]*watch{}}
-}
-
-// targetReader is the targets of one watch: one selector, or names of one kind.
+// targetReader holds the targets of one watch: one selector, or some names of one kind.
 type targetReader struct {
 	search  *search
 	targets []*targetset.Target
 }
 
-// Source gives how the read of a target's own object stands.
+// Source gives the state of the watch that reads a target's own object.
 func (c *Cache) Source(t *targetset.Target) evaluate.Access {
 	if w := c.sourceOf(t); w != nil {
 		return w.Access
@@ -93,7 +89,7 @@ func namesOf(targets []*targetset.Target) feed.Names {
 func (c *Cache) readNamed(s *search, queries []feed.Query, targets []*targetset.Target) {
 	index := make(map[client.ObjectKey]int, len(queries))
 	for i, query := range queries {
-		index[client.ObjectKey{Namespace: query.Namespace, Name: query.Name}] = i
+		index[query.Scope()] = i
 	}
 	shares := make([][]*targetset.Target, len(queries))
 	for _, t := range targets {

@@ -19,9 +19,9 @@ import (
 const (
 	// A watch that is silent this long, with something pending, is read again.
 	silenceLimit = 14 * time.Second
-	// A watch that spoke this recently is not suspected of having missed a change.
+	// A watch that sent an event this recently is not suspected of having missed a change.
 	quietAfter = 2 * time.Second
-	// Shorter trouble changes no status. A restarting server refuses everyone for a moment.
+	// An error that lasts less than this changes no status. A restarting server refuses everyone for a moment.
 	persistentAfter = 1500 * time.Millisecond
 	// A refusal to read a target ends the wait when it has lasted this long.
 	forbiddenFatalAfter = 3 * time.Second
@@ -30,7 +30,7 @@ const (
 // ErrForbidden is in the error of every read that the cluster refuses.
 var ErrForbidden = errors.New("forbidden")
 
-// refusalError keeps the words of the error that it holds.
+// refusalError makes an error match ErrForbidden without changing its text.
 type refusalError struct{ error }
 
 func (r refusalError) Unwrap() []error { return []error{r.error, ErrForbidden} }
@@ -41,7 +41,7 @@ var errMissedChange = errors.New("the watch missed a change; a proxy may be hold
 type watch struct {
 	evaluate.Access
 	query feed.Query
-	// reader is what the objects are read for.
+	// reader takes the objects that the watch reads.
 	reader reader
 
 	stop context.CancelFunc
@@ -52,22 +52,22 @@ type watch struct {
 	troubleSince, lastEventAt time.Time
 	// took is how long the last read lasted.
 	took time.Duration
-	// resumed tells that it was cut, so that what it sends may be history.
+	// resumed tells that the watch was reopened since the last list, so its events may be old ones.
 	resumed bool
-	// syncAskedAt is zero unless a new read is awaited, by these resources if any.
+	// syncAskedAt is zero unless a new read has been asked for. waiters are evaluated again after that read.
 	syncAskedAt time.Time
-	waiters     map[*targetset.Resource]struct{}
+	waiters     resourceSet
 	// neededSince is when the parent of a child on this watch last acted. A success takes a read that began since.
 	neededSince time.Time
-	// confirms tells that a success takes a new read of the watch, unless it is in trouble.
+	// confirms tells that a success needs a new read of the watch, unless the watch is failing or forbidden.
 	confirms bool
-	// suspected tells that the new read is for its silence.
+	// suspected tells that the new read was asked for because the watch was silent.
 	suspected bool
 }
 
-// reader is the targets, or the related objects, that a watch is for.
+// reader takes the objects of a watch. It is a *targetReader or a *relatedKind.
 type reader interface {
-	// replace takes a whole read, and change one object.
+	// replace takes all the objects of a list, and change takes one object that has changed.
 	replace(c *Cache, w *watch, items []item)
 	change(c *Cache, w *watch, changed item, deleted bool)
 	// refused is for an update of the type Forbidden, Crowded or KindGone.
@@ -82,20 +82,15 @@ type reader interface {
 type item struct {
 	target   *targetset.Target
 	snapshot *evaluate.Snapshot
-	// related is set in place of both for an object that is no target.
+	// related is set in place of target and snapshot for an object that is no target.
 	related *relatedObject
-}
-
-type watchUpdate struct {
-	watch *watch
-	feed.Update[item]
 }
 
 func (c *Cache) open(query feed.Query, r reader, keep func(client.Object) (item, bool)) *watch {
 	ctx, stop := context.WithCancel(c.ctx)
 	w := &watch{query: query, reader: r, stop: stop, sync: make(chan struct{}, 1)}
 	w.Subject, w.Polls = query.String(), c.source.Polls()
-	send := func(update feed.Update[item]) { c.send(watchUpdate{w, update}) }
+	send := func(update feed.Update[item]) { c.sendFor(w, update) }
 	go (&feed.Feed[item]{Source: c.source, Query: query, Keep: keep, Send: send, Sync: w.sync}).Run(ctx)
 	return w
 }
@@ -107,8 +102,12 @@ func (w *watch) close() {
 	}
 }
 
-func (u watchUpdate) applyTo(c *Cache) {
-	w := u.watch
+// sendFor is called by the goroutine of the watch's feed.
+func (c *Cache) sendFor(w *watch, update feed.Update[item]) {
+	c.send(func() { c.applyToWatch(w, update) })
+}
+
+func (c *Cache) applyToWatch(w *watch, u feed.Update[item]) {
 	if w.closed {
 		return
 	}
@@ -135,7 +134,7 @@ func (u watchUpdate) applyTo(c *Cache) {
 	case feed.Failing:
 		c.markFailing(w, u.Err)
 	case feed.Forbidden, feed.Crowded, feed.KindGone:
-		w.reader.refused(c, w, u.Update)
+		w.reader.refused(c, w, u)
 	}
 }
 
@@ -149,15 +148,7 @@ func (c *Cache) markSynced(w *watch, began time.Time) {
 	if !began.Before(w.syncAskedAt) {
 		w.syncAskedAt = time.Time{}
 	}
-	w.wake(c)
-}
-
-// wake has the resources evaluated again that were waiting for a new read.
-func (w *watch) wake(c *Cache) {
-	for r := range w.waiters {
-		c.Set.Enqueue(r)
-	}
-	w.waiters = nil
+	c.wake(&w.waiters)
 }
 
 // markTrouble puts a watch in the state Failing or Forbidden.
@@ -171,7 +162,7 @@ func (c *Cache) markTrouble(w *watch, state evaluate.ReadState, err error) {
 		w.troubleSince, w.Persistent = c.now, false
 	}
 	w.State, w.Err, w.syncAskedAt = state, err, time.Time{}
-	// Only a refusal that is repeated is persistent: something may be assumed on the strength of it.
+	// A refusal becomes persistent only when it is repeated, because a pass may then rest on an assumption.
 	if state == evaluate.Forbidden && c.now.Sub(w.troubleSince) >= persistentAfter {
 		w.Persistent = true
 	}
@@ -201,29 +192,30 @@ func (c *Cache) readAgain(w *watch) {
 		c.retryRelatedKinds()
 		return
 	}
+	requestSync(w.sync)
+}
+
+// requestSync asks a feed for a new read, unless an earlier request is still in its channel.
+func requestSync(sync chan<- struct{}) {
 	select {
-	case w.sync <- struct{}{}:
+	case sync <- struct{}{}:
 	default:
 	}
 }
 
-// syncSince asks for a new read if that is what the watch lacks to be synced since then.
+// syncSince asks for a new read if the watch is working, and its last read began before since.
 func (c *Cache) syncSince(w *watch, since time.Time) {
 	if w.State == evaluate.Synced && !w.SyncedSince(since) {
 		c.readAgain(w)
 	}
 }
 
-// syncFor also has the resource evaluated again after the read.
+// syncFor is like syncSince, and also has the resource evaluated again after the read.
 func (c *Cache) syncFor(r *targetset.Resource, w *watch, since time.Time) {
-	if w.SyncedSince(since) {
-		return
+	if !w.SyncedSince(since) {
+		w.waiters.add(r)
+		c.syncSince(w, since)
 	}
-	if w.waiters == nil {
-		w.waiters = map[*targetset.Resource]struct{}{}
-	}
-	w.waiters[r] = struct{}{}
-	c.syncSince(w, since)
 }
 
 func (c *Cache) allWatches() iter.Seq[*watch] {
@@ -271,7 +263,8 @@ func (c *Cache) checkHealth(w *watch) {
 	}
 }
 
-// checkForGap is for a read that has a version of an object which the watch did not send.
+// checkForGap tests whether a list has found a version of an object that the watch never sent. Other versions may then
+// have been missed too, so the time for which the object has been seen to stay ready starts again.
 func (c *Cache) checkForGap(w *watch, r *targetset.Resource, found *evaluate.Snapshot) {
 	if r == nil || w.Polls || w.State != evaluate.Synced {
 		return
@@ -280,7 +273,7 @@ func (c *Cache) checkForGap(w *watch, r *targetset.Resource, found *evaluate.Sna
 	if known != nil && (known.Ended || known.ResourceVersion == found.ResourceVersion) {
 		return
 	}
-	// A watch that has just spoken may simply have been about to send it.
+	// A watch that has just sent an event may simply have been about to send this version.
 	if w.resumed || c.now.Sub(w.lastEventAt) > quietAfter {
 		r.State.ObserveGap()
 	}

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// An attempt lasts from one read to the next. Once allowInterrupt has been called, a Sync
-// request ends its context, and with that whatever the feed is waiting for.
+// An attempt lasts from one read to the next. Once allowInterrupt has been called, a Sync request cancels its context,
+// and so interrupts whatever the feed is waiting for.
 type attempt struct {
 	ctx context.Context
 	// answersSync tells that the attempt was started by a Sync request.
@@ -39,7 +39,7 @@ func newAttempt(ctx context.Context, requests <-chan struct{}, answersSync bool)
 	return a
 }
 
-// end tells whether the attempt took a Sync request that it has not answered.
+// end cancels the attempt, and tells whether it took a Sync request that it has not answered.
 func (a *attempt) end() (interrupted bool) {
 	a.cancel()
 	a.listener.Wait()

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// A list is quicker than the wait for a bookmark if it has few objects, or has been quick and not too many.
+	// A list is quicker than waiting for a bookmark if it has at most fewObjects, or if it has at most manyObjects and
+	// took no longer than quickList the last time.
 	fewObjects  = 4 * pageSize
 	manyObjects = 20 * pageSize
 	quickList   = 500 * time.Millisecond
@@ -65,7 +66,8 @@ func (f *Feed[T]) watchUntil(ctx context.Context, version string) bool {
 	return true
 }
 
-// watchBriefly drops errors: the read that follows a failure reports those that last.
+// watchBriefly forwards events until done, or until a short watch ends. It drops errors, since the list that follows a
+// failed catch-up reports any error that lasts.
 func (f *Feed[T]) watchBriefly(ctx context.Context, done func() bool) {
 	ctx, cancel := context.WithTimeout(ctx, (shortWatchSeconds+1)*time.Second)
 	defer cancel()

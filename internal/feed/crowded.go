@@ -8,8 +8,9 @@ import (
 
 var errCrowded = errors.New("too many objects")
 
-// readUnlessCrowded is a first read under Query.MaxObjects. The read counts the objects as they come. Beside it the
-// server is asked how many there are, which ends a crowded read sooner and costs no round trip.
+// readUnlessCrowded is the first read of a query that has MaxObjects. The read counts the objects as they come. A
+// second request asks the server for their number at the same time, which ends a crowded read sooner and costs no round
+// trip.
 func (f *Feed[T]) readUnlessCrowded(ctx context.Context, forSync bool) (listing[T], error) {
 	if f.Query.hasSelector() { // The server does not count what a selector matches.
 		return f.read(ctx, forSync)
@@ -21,7 +22,7 @@ func (f *Feed[T]) readUnlessCrowded(ctx context.Context, forSync bool) (listing[
 		return f.read(ctx, forSync)
 	}
 
-	// A streaming list goes on as the watch, so a good read leaves its context to end with the attempt's.
+	// A streaming list goes on as the watch, so readCtx is not cancelled after a good read. It ends with the attempt.
 	readCtx, stopRead := context.WithCancelCause(ctx)
 	countCtx, stopCount := context.WithCancel(ctx)
 	var counting sync.WaitGroup

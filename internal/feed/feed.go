@@ -38,22 +38,22 @@ type Feed[T any] struct {
 	Keep func(client.Object) (T, bool)
 	// Send may block, which holds the feed back.
 	Send func(Update[T])
-	// Sync asks for proof of freshness. The answer is a Synced or a CaughtUp that
-	// began after the request, or an error. A first read, or an earlier Sync, is finished first.
+	// Sync asks for proof of freshness. The answer is an error, or a Synced or a CaughtUp whose read began after the
+	// request. The feed first finishes its first read, or the read for an earlier Sync.
 	Sync <-chan struct{}
 
-	// version is the resource version up to which all has been sent. It is empty while the feed is failing.
+	// version is the resource version up to which all changes have been sent. It is empty while the feed is failing.
 	version string
 	// objects counts those that match the query, kept or not.
 	objects int
-	// listTook is how long the last read of all of them lasted.
+	// listTook is how long the last full list took.
 	listTook time.Duration
 
 	// What the feed has learnt of the server and the user's rights.
 	polling, onlyGet              bool
 	streamStalls, cannotResume    bool
 	failedWatches, failedCatchUps int
-	// A 403 for what has worked before is an outage: a restarting server sends some.
+	// A 403 for a list or a watch that has worked before counts as an outage, since a restarting server sends some.
 	hasSynced, hasWatched bool
 
 	timeout, backoff time.Duration
@@ -114,7 +114,7 @@ func (f *Feed[T]) publish(read listing[T]) {
 	f.Send(update)
 }
 
-// watchOrPause returns when the next read is due.
+// watchOrPause follows the watch, or waits for the poll interval, and returns when the next read is due.
 func (f *Feed[T]) watchOrPause(ctx context.Context, read listing[T]) error {
 	if !f.polling {
 		worked, err := f.follow(ctx, read)
@@ -133,11 +133,11 @@ func (f *Feed[T]) watchOrPause(ctx context.Context, read listing[T]) error {
 		f.Send(Update[T]{Type: Polling, Err: err})
 	}
 	f.onlyGet = read.byGet
-	pause(ctx, f.Source.interval)
+	kube.Pause(ctx, f.Source.interval)
 	return nil
 }
 
-// report tells of an error, and pauses unless it ends the feed.
+// report sends an error as an update, and backs off unless the error ends the feed.
 func (f *Feed[T]) report(ctx context.Context, err error) (ended bool) {
 	f.version = ""
 	limit := maxBackoff
@@ -149,13 +149,13 @@ func (f *Feed[T]) report(ctx context.Context, err error) (ended bool) {
 		f.Send(Update[T]{Type: KindGone, Err: err})
 		return true
 	case apierrors.IsForbidden(err) && !f.hasSynced:
-		f.Send(Update[T]{Type: Forbidden, Err: &ForbiddenError{Query: f.Query, Err: err}})
+		f.Send(Update[T]{Type: Forbidden, Err: f.Query.explainRefusal(err)})
 		limit = maxForbiddenBackoff
 	default:
 		f.Send(Update[T]{Type: Failing, Err: err})
 	}
 	f.backoff = min(f.backoff, limit)
-	pause(ctx, kube.RetryDelay(err, wait.Jitter(f.backoff, 0.25)))
+	kube.Pause(ctx, kube.RetryDelay(err, wait.Jitter(f.backoff, 0.25)))
 	f.backoff *= 3
 	return false
 }
@@ -163,11 +163,4 @@ func (f *Feed[T]) report(ctx context.Context, err error) (ended bool) {
 // isRefusal tells that the server will not serve this verb, though it may another.
 func isRefusal(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
-}
-
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
 }

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -103,7 +102,7 @@ func TestRights(t *testing.T) {
 		s := newServer("a=1").fail(errForbidden, everyVerb...)
 		r := run(t, sourceOf(s, 0), onlyA())
 		err := r.want("forbidden")[0].Err
-		if _, ok := errors.AsType[*ForbiddenError](err); !ok || !apierrors.IsForbidden(err) ||
+		if !apierrors.IsForbidden(err) ||
 			!strings.Contains(err.Error(), "get, list or watch configmaps in namespace shop") {
 			t.Errorf("got %v", err)
 		}

@@ -42,21 +42,19 @@ type Query struct {
 	MaxObjects int64
 }
 
-// ForbiddenError is a read that the user has no right to.
-type ForbiddenError struct {
-	Query Query
-	Err   error
+// Scope gives the query's namespace and name.
+func (q Query) Scope() client.ObjectKey {
+	return client.ObjectKey{Namespace: q.Namespace, Name: q.Name}
 }
 
-func (e *ForbiddenError) Error() string {
+// explainRefusal wraps a 403 with the verbs that would have served the query.
+func (q Query) explainRefusal(err error) error {
 	verbs := "list or watch"
-	if e.Query.Name != "" {
+	if q.Name != "" {
 		verbs = "get, list or watch"
 	}
-	return fmt.Sprintf("not allowed to %s %s: %v; `kwait rbac` prints the rights needed", verbs, e.Query, e.Err)
+	return fmt.Errorf("not allowed to %s %s: %w; `kwait rbac` prints the rights needed", verbs, q, err)
 }
-
-func (e *ForbiddenError) Unwrap() error { return e.Err }
 
 // String gives the form "deployments.apps in namespace shop".
 func (q Query) String() string {

@@ -29,7 +29,7 @@ var errNoAnswer = errors.New("no answer from the server")
 // listing is one consistent read of a query.
 type listing[T any] struct {
 	items []T
-	// objects counts those that were not kept too.
+	// objects counts all that were read, also those that Keep dropped.
 	objects int
 	version string
 	began   time.Time
@@ -40,7 +40,7 @@ type listing[T any] struct {
 
 	// watch is the rest of a streaming list.
 	watch watch.Interface
-	// noWatch is why there is no use in opening one.
+	// noWatch is an error which shows that opening a watch would be of no use.
 	noWatch error
 }
 
@@ -68,8 +68,8 @@ func (f *Feed[T]) readInTurn(ctx context.Context, forSync bool) (read listing[T]
 	return read, err
 }
 
-// read prefers a streaming list. A Sync prefers a plain one, since whatever holds back a watch would hold back
-// that too, and hedges it, since the watch's connection may be dead.
+// read prefers a streaming list. For a Sync it prefers a plain list, since whatever holds back a watch would hold back
+// a streaming list too. It hedges that request, since the watch's connection may be dead.
 func (f *Feed[T]) read(ctx context.Context, forSync bool) (listing[T], error) {
 	listCtx := ctx
 	if forSync {
@@ -159,7 +159,7 @@ func (f *Feed[T]) get(ctx context.Context) (listing[T], error) {
 	read := listing[T]{byGet: true}
 	object, _ := f.Query.blank("").(client.Object)
 	err := f.withTimeout(ctx, func(ctx context.Context) error {
-		return f.Source.client.Get(ctx, client.ObjectKey{Namespace: f.Query.Namespace, Name: f.Query.Name}, object)
+		return f.Source.client.Get(ctx, f.Query.Scope(), object)
 	})
 	if kube.IsAbsent(err, f.Query.Name) {
 		return read, nil
@@ -199,7 +199,8 @@ func (f *Feed[T]) withTimeout(ctx context.Context, request func(context.Context)
 	return err
 }
 
-// unlessPlugin explains a request that was given up, unless it never left a credential plugin.
+// unlessPlugin gives the explanation for a request that was given up, or err if a credential plugin held the request
+// up.
 func unlessPlugin(err, explanation error) error {
 	if _, ok := errors.AsType[*kube.PluginError](err); ok {
 		return err

@@ -7,13 +7,13 @@ type Type int
 
 // The types of update.
 const (
-	// Synced carries all of the query's objects, from a consistent read.
+	// Synced has all of the query's objects, from a consistent read.
 	Synced Type = iota
 	// CaughtUp tells that every change made before Began has been sent.
 	CaughtUp
-	// Changed carries an object that was added or changed.
+	// Changed has an object that was added or changed.
 	Changed
-	// Deleted carries the last state of an object that is gone or no longer matches.
+	// Deleted has the last state of an object that is gone or no longer matches.
 	Deleted
 	// Resumed tells that the watch is being opened again: after a cut, which is in Err, or to answer a Sync.
 	// The changes that follow may be old ones, until a Synced or a CaughtUp.

@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	// A streaming list that takes longer to begin, or to go on, is given up for a plain one.
+	// A streaming list that is silent for this long, at its start or later, is given up for a plain list.
 	stallAfter       = 2 * time.Second
 	watchOpensWithin = 5 * time.Second
-	// A watch that ends sooner, with nothing said, never really opened: client-go
-	// turns a cut connection into an empty watch.
+	// A watch that ends sooner than this with no event never really opened: client-go turns a cut connection into an empty
+	// watch.
 	shortestWatch = time.Second
 )
 
@@ -76,7 +76,8 @@ func (f *Feed[T]) stream(ctx context.Context) (listing[T], error) {
 		watcher.Stop()
 		return listing[T]{}, err
 	}
-	// A source that has no versions cannot start a watch where a list ended, so only streaming misses nothing.
+	// A reader with no resource versions, such as a fake client, cannot start a watch where a list ended. Only a streaming
+	// list misses no change there.
 	f.cannotResume = read.version == ""
 	read.watch = watcher
 	return read, nil
@@ -122,8 +123,8 @@ func (f *Feed[T]) initialEvents(ctx context.Context, watcher watch.Interface) (r
 	}
 }
 
-// follow passes on the changes after a read, and resumes a watch that is cut. It tells whether any watch brought
-// news or lasted.
+// follow passes on the changes after a read, and resumes a watch that is cut. It tells whether any of the watches
+// worked, that is, sent an event or lasted for shortestWatch.
 func (f *Feed[T]) follow(ctx context.Context, read listing[T]) (worked bool, err error) {
 	if read.noWatch != nil {
 		return false, read.noWatch

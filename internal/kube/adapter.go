@@ -22,8 +22,8 @@ import (
 // A controller-runtime cache ends every list with this token, and cuts it at the limit.
 const cacheCannotContinue = "continue-not-supported"
 
-// Adapt makes any reader answer as an API server does, also controller-runtime's cache and fake client. What the
-// reader has no method for gives ErrUnsupported. An Interface is returned as it is.
+// Adapt makes any reader answer as an API server does, even controller-runtime's cache and fake client. A request for
+// which the reader has no method gives ErrUnsupported. An Interface is returned as it is.
 func Adapt(reader client.Reader, mapper meta.RESTMapper) Interface {
 	if ours, ok := reader.(Interface); ok {
 		return ours
@@ -143,7 +143,7 @@ func (a *adapter) Skew() time.Duration {
 	return 0
 }
 
-// isReadersOwn tells an error that came from neither the server nor the network.
+// isReadersOwn tells whether an error came from the reader itself, and from neither the server nor the network.
 func isReadersOwn(err error) bool {
 	_, fromServer := errors.AsType[*apierrors.StatusError](err)
 	_, fromNetwork := errors.AsType[*url.Error](err)
@@ -161,6 +161,16 @@ func itemKind(list client.ObjectList) schema.GroupVersionKind {
 	kind := list.GetObjectKind().GroupVersionKind()
 	kind.Kind = strings.TrimSuffix(kind.Kind, "List")
 	return kind
+}
+
+// Items gives the objects of a list, whatever its Go type.
+func Items(list client.ObjectList) (objects []client.Object) {
+	_ = meta.EachListItem(list, func(item runtime.Object) error { // It fails only for a type that is no list.
+		object, _ := item.(client.Object)
+		objects = append(objects, object)
+		return nil
+	})
+	return objects
 }
 
 // newItem makes an empty object of the type that the list holds.

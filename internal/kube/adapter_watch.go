@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -85,19 +84,14 @@ func (w *adaptedWatch) initialEvents(ctx context.Context) ([]watch.Event, error)
 	return append(events, watch.Event{Type: watch.Bookmark, Object: bookmark}), nil
 }
 
-func (w *adaptedWatch) listMembers(ctx context.Context) (objects []client.Object, err error) {
+func (w *adaptedWatch) listMembers(ctx context.Context) ([]client.Object, error) {
 	list, _ := w.list.DeepCopyObject().(client.ObjectList)
 	options := *w.options
 	options.Raw = nil
 	if err := w.adapter.List(ctx, list, &options); err != nil {
 		return nil, err
 	}
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		object, _ := item.(client.Object)
-		objects = append(objects, object)
-		return nil
-	})
-	return objects, err
+	return Items(list), nil
 }
 
 func (w *adaptedWatch) relay(

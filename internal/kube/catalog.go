@@ -26,7 +26,7 @@ type Kind struct {
 // A server with aggregated discovery lists all kinds in its index. Any other lists only its API groups there, and
 // each group takes requests of its own, so the Catalog reads only those that it is asked for.
 type Catalog struct {
-	// The methods of a mapper that no wait calls find nothing.
+	// This empty mapper supplies the methods of meta.RESTMapper that no wait calls.
 	meta.MultiRESTMapper
 
 	// discoverer is nil for a Catalog of saved objects.
@@ -39,10 +39,10 @@ type Catalog struct {
 	current, assumed atomic.Pointer[served]
 	// updating is held while the next value of current is made from the last.
 	updating sync.Mutex
-	// loading has room for one value, and is full while the first discovery is being tried.
+	// loading is a lock that a context can stop waiting for. It is held while the first discovery is being tried.
 	loading chan struct{}
 
-	// setDialed closes dialed, once a request has had a connection, or has failed to get one.
+	// dialed is closed, by setDialed, once the first request has got a connection or has failed to get one.
 	dialed    <-chan struct{}
 	setDialed func()
 	// failedBefore tells that a read of the index has failed, and resolved that Resolve has used the Catalog.
@@ -74,7 +74,7 @@ func (c *Catalog) Refresh(ctx context.Context, groups ...string) error {
 	return nil
 }
 
-// Discover reads the kinds of those groups that have not been read yet. It follows Load.
+// Discover reads the kinds of those groups that have not been read yet. Before Load it does nothing.
 func (c *Catalog) Discover(ctx context.Context, groups ...string) {
 	unread := c.served().unread(groups)
 	if len(unread) == 0 {
@@ -91,8 +91,8 @@ func (c *Catalog) Discover(ctx context.Context, groups ...string) {
 }
 
 // Assume takes these kinds to be served until the Load that is under way has ended, so that they can be read without
-// waiting for it. It returns once there is a connection for those reads to share, and tells whether there is still
-// time to gain. Nothing read may be relied on before Confirms.
+// waiting for it. It returns once there is a connection for those reads to share. It reports false, and assumes
+// nothing, if discovery has already answered or failed. Nothing that is read may be relied on until Confirms is true.
 func (c *Catalog) Assume(ctx context.Context, kinds []Kind) bool {
 	select {
 	case <-c.dialed:

@@ -6,18 +6,19 @@ import (
 	"strings"
 )
 
-// Destinations gives the context for the name or the server by which a deployer knows a cluster. An address that a
-// deployer gives is only ever compared with these, and never dialed.
+// Destinations maps the name or the server address by which a deployer knows a cluster to a context. An address that a
+// deployer gives is only ever compared with these keys, and never dialed.
 type Destinations map[string]string
 
-// AddServer makes a context the one for a server, unless that has one.
+// AddServer maps a server to a context, unless the server has a context already.
 func (d Destinations) AddServer(server, context string) {
 	if _, found := d.Find("", server); !found {
 		d[server] = context
 	}
 }
 
-// ContextOf also takes a destination for the context of the same name. exists tells the contexts that may be read.
+// ContextOf is like Find, and falls back on the context that has the destination's name. It finds only a context for
+// which exists is true.
 func (d Destinations) ContextOf(name, server string, exists func(context string) bool) (string, bool) {
 	context, found := d.Find(name, server)
 	if !found {
@@ -26,7 +27,7 @@ func (d Destinations) ContextOf(name, server string, exists func(context string)
 	return context, found && exists(context)
 }
 
-// Find takes a name or a server. Either may be empty.
+// Find gives the context for a destination's name, or else for its server. Either may be empty.
 func (d Destinations) Find(name, server string) (context string, found bool) {
 	if context, found := d[name]; found && name != "" {
 		return context, true

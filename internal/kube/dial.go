@@ -23,8 +23,8 @@ var errDialNotNeeded = errors.New("the request has another connection")
 
 type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
 
-// dialQueue opens one connection at a time. net/http dials for each request that finds no free connection, though
-// the first HTTP/2 connection to open then carries a hundred of them.
+// dialQueue opens one connection at a time. net/http dials for each request that finds no free connection, though the
+// first HTTP/2 connection to open can then serve a hundred of them.
 type dialQueue struct {
 	next dialFunc
 	turn chan struct{}
@@ -37,7 +37,7 @@ type dialQueue struct {
 type dialingRequest struct {
 	needsConn atomic.Bool
 	ended     chan struct{}
-	// turn ends the turn of its latest dial, and is nil before the first.
+	// turn is the timer that lets the next dial begin. It is nil until this request has dialed.
 	turn atomic.Pointer[time.Timer]
 }
 
@@ -53,7 +53,7 @@ func newDialQueue(next dialFunc) *dialQueue {
 	return &dialQueue{next: next, turn: make(chan struct{}, 1)}
 }
 
-// wrap must be put around the transport that uses dial.
+// wrap must be put around the transport that uses q.dial, so that each dial knows the state of its request.
 func (q *dialQueue) wrap(next http.RoundTripper) http.RoundTripper {
 	return roundTripFunc(func(request *http.Request) (*http.Response, error) {
 		if request.URL.Scheme != "https" {

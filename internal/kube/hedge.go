@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// A hedged request is slow after two round trips and this. A consistent list may wait 100 ms for the server's cache.
+	// A hedged request counts as slow after two round trips plus this margin. A consistent list may wait 100 ms for the
+	// server's cache.
 	hedgeMargin = 200 * time.Millisecond
 	// An older spare connection may have died along with the usual one.
 	maxSpareAge = time.Second
@@ -25,7 +26,7 @@ func Hedged(ctx context.Context) context.Context {
 	return context.WithValue(ctx, hedgedKey{}, true)
 }
 
-// answer is the result of one copy of a hedged request.
+// answer is the result of a request that ran in another goroutine. from is set only for a hedged request.
 type answer struct {
 	from     *pool
 	response *http.Response
@@ -62,8 +63,8 @@ func (t *transport) hedge(request *http.Request, usual *pool, slowAfter time.Dur
 	return last.response, last.err
 }
 
-// awaitWhileAlive waits until the pool has answered no request at all for a while. A server that is working through
-// many requests is not helped by copies of them.
+// awaitWhileAlive waits for an answer, and gives up once the pool has answered no request at all for the length of
+// silence. A server that is working through many requests is not helped by copies of them.
 func awaitWhileAlive(answers <-chan answer, from *pool, silence time.Duration) (first answer, answered bool) {
 	for before := int64(-1); before != from.answers.Load(); {
 		before = from.answers.Load()
@@ -76,7 +77,7 @@ func awaitWhileAlive(answers <-chan answer, from *pool, silence time.Duration) (
 	return first, false
 }
 
-// sendCopy delivers its answer, or gives up the request once another's is taken.
+// sendCopy sends a copy of the request and delivers its answer. It cancels the copy if another answer is taken first.
 func sendCopy(request *http.Request, through *pool, answers chan<- answer, decided <-chan struct{}) {
 	ctx, cancel := context.WithCancel(request.Context())
 	result := make(chan answer, 1)

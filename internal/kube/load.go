@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// A server that refuses is asked again for retryFor, which covers a restart's
-	// moment of 403. One that says nothing is given up after answerWithin.
+	// Discovery is retried for retryFor, which covers the moment in which a restarting server answers 403. A server that
+	// does not answer at all is given up after answerWithin.
 	retryFor     = 5 * time.Second
 	retryEvery   = 500 * time.Millisecond
 	answerWithin = 9 * time.Second
-	// One that answers 429 or 5xx is there, and worth a longer wait.
+	// A server that answers 429 or 5xx is reachable, and so is retried for longer.
 	busyFor = 30 * time.Second
 )
 
@@ -28,7 +28,8 @@ func (c *Catalog) Load(ctx context.Context) error {
 	if c.current.Load() != nil {
 		return nil
 	}
-	// The wait for other users' plugins is not this cluster's silence.
+	// The login comes before the deadlines are set: it may wait for other users' plugins, which is not this cluster's
+	// fault.
 	if err := c.login.await(ctx); err != nil {
 		return c.explain(ctx, err)
 	}
@@ -45,20 +46,25 @@ func (c *Catalog) Load(ctx context.Context) error {
 			lastTry, deadline = start.Add(busyFor), start.Add(busyFor+answerWithin)
 		}
 		delay := RetryDelay(err, retryEvery)
-		if isPermanent(err) || time.Until(lastTry) < delay {
+		if isPermanent(err) || time.Until(lastTry) < delay || !Pause(ctx, delay) {
 			return c.explain(ctx, err)
 		}
-		select {
-		case <-time.After(delay):
-			earlier = err
-		case <-ctx.Done():
-			return c.explain(ctx, err)
-		}
+		earlier = err
 	}
 }
 
-// loadForRead runs discovery once for a read that no lookup of a kind came before, as that of Helm's records. It does
-// not try again, since the feed does.
+// Pause sleeps. It reports false if the context ends first.
+func Pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// loadForRead runs discovery for a read whose kind was never looked up, such as a read of Helm's records. It tries only
+// once, since the feed retries.
 func (c *Catalog) loadForRead(ctx context.Context) error {
 	if c.current.Load() != nil || c.assumed.Load() != nil {
 		return nil
@@ -131,8 +137,7 @@ func (c *Catalog) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("the cluster at %s refused discovery (get /api and /apis): %w; check the user", c.host, err)
 	case isBusy(err):
 		return fmt.Errorf("the cluster at %s is busy or unwell: %w; try again later", c.host, err)
-	case errors.Is(err, context.DeadlineExceeded):
-		err = errors.New("no answer") // Not wrapped, or it would pass for the wait's own timeout.
 	}
+	err = withoutDeadline(err)
 	return fmt.Errorf("cannot reach the cluster at %s: %w; check the context and the network", c.host, err)
 }

@@ -19,12 +19,13 @@ const (
 	loginFailsFor = 30 * time.Second
 )
 
-// Logins runs the credential plugins of several clusters: a few at a time, and once for each user. client-go keeps the
-// credentials for all of that user's clusters. The zero value is ready, and a nil one leaves all to client-go.
+// Logins runs the credential plugins of several clusters: a few at a time, and once for each user. client-go then keeps
+// the credentials for all of that user's clusters. The zero value is ready for use. A nil *Logins lets client-go run
+// each plugin when a request needs it.
 type Logins struct {
 	mutex sync.Mutex
 	turns chan struct{}
-	// byUser has client-go's own idea of a user: the same command, and the same cluster if the plugin is told of it.
+	// byUser is keyed as client-go's cache is: by the plugin's command, and by the cluster if the plugin is told of it.
 	byUser map[*exec.Authenticator]*login
 }
 
@@ -68,7 +69,7 @@ func (l *Logins) loginFor(config *rest.Config) (loginFunc, error) {
 	}, err
 }
 
-// start gives the user's login, which it begins if there is none that still counts.
+// start gives the user's login. It begins a new one if there is none, or if the last one failed over loginFailsFor ago.
 func (l *Logins) start(user *exec.Authenticator, config *rest.Config) *login {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

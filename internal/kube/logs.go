@@ -28,7 +28,7 @@ func (c *Client) Logs(ctx context.Context, namespace, pod, container string, pre
 	result := c.logRequest(namespace, pod, container, previous).
 		Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).
 		Do(Hedged(Quietly(ctx)))
-	text, _ := result.Raw() // Error has the server's own words, Raw's error does not.
+	text, _ := result.Raw() // Error has the server's own message, which Raw's error lacks.
 	return redact.Credentials(string(text)), redact.Error(result.Error())
 }
 

@@ -55,10 +55,6 @@ type pluginGuard struct {
 }
 
 func (g pluginGuard) RoundTrip(request *http.Request) (*http.Response, error) {
-	type answer struct {
-		response *http.Response
-		err      error
-	}
 	var past atomic.Bool
 	ctx, answers := request.Context(), make(chan answer)
 	// A copy, since client-go writes the token into the headers.
@@ -66,7 +62,7 @@ func (g pluginGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	go func() {
 		response, err := g.next.RoundTrip(request)
 		select {
-		case answers <- answer{response, err}:
+		case answers <- answer{response: response, err: err}:
 		case <-ctx.Done():
 			if err == nil {
 				_ = response.Body.Close()

@@ -15,9 +15,9 @@ type Resolution struct {
 	Err  error
 }
 
-// Resolve gives a Resolution for each kind, which may also be spelt as a plural or a short name. With refresh, it does
-// not rely on an earlier discovery; nor does it ever report a kind as missing from one alone. Its error means
-// that the cluster was never reached. It is safe for concurrent use.
+// Resolve gives a Resolution for each kind, which may also be spelt as a plural or a short name. It may use an earlier
+// discovery unless refresh is set, but it runs a new one before it reports a kind as missing. Its error means that the
+// cluster was never reached. It is safe for concurrent use.
 func Resolve(
 	ctx context.Context, mapper meta.RESTMapper, kinds []schema.GroupVersionKind, refresh bool,
 ) ([]Resolution, error) {
@@ -34,7 +34,7 @@ func Resolve(
 	return resolveEach(kinds, find), nil
 }
 
-// ResolveMore is for a kind that a wait comes to need after its call of Resolve, whose discovery is recent enough.
+// ResolveMore looks up a kind that a wait comes to need after its call of Resolve, and reuses that call's discovery.
 func ResolveMore(ctx context.Context, mapper meta.RESTMapper, kind schema.GroupVersionKind) Resolution {
 	if catalog, ok := mapper.(*Catalog); ok {
 		catalog.Discover(ctx, kind.Group)
@@ -54,8 +54,8 @@ func (c *Catalog) resolve(ctx context.Context, kinds []schema.GroupVersionKind, 
 	for i, kind := range kinds {
 		groups[i] = kind.Group
 	}
-	// Only the first call may use a discovery that it did not make: the command's, of a moment ago. To a later one,
-	// a CRD may have changed its versions or its subresources.
+	// Only the first call may reuse a discovery, which the command made a moment ago. By the time of a later call, a CRD
+	// may have changed its versions or its subresources.
 	first := !c.resolved.Swap(true)
 	if first && !refresh {
 		c.Discover(ctx, groups...)
@@ -94,7 +94,8 @@ func allFound(resolutions []Resolution) bool {
 	return !slices.ContainsFunc(resolutions, func(r Resolution) bool { return r.Err != nil })
 }
 
-// find also takes a plural or a short name: for a CRD yet to come, that is all that the user can give.
+// find is like lookup, but also takes a plural or a short name. The command cannot turn those into a kind while the
+// kind's CRD is yet to be installed.
 func (s *served) find(kind schema.GroupVersionKind) (Kind, error) {
 	found, err := s.lookup(kind.GroupKind(), kind.Version)
 	if !meta.IsNoMatchError(err) {
@@ -134,6 +135,6 @@ func findInMapper(mapper meta.RESTMapper, kind schema.GroupVersionKind) (Kind, e
 	return Kind{
 		GVK: mapping.GroupVersionKind, Plural: mapping.Resource.Resource,
 		Namespaced: mapping.Scope.Name() == meta.RESTScopeNameNamespace,
-		HasStatus:  true, // A mapper cannot tell, and this way is no false pass.
+		HasStatus:  true, // A mapper cannot tell, and to expect a status cannot cause a false pass.
 	}, nil
 }

@@ -74,7 +74,7 @@ func (s *Saved) Skew() time.Duration {
 	return time.Until(s.Time)
 }
 
-// Get is not supported: a feed gets only what it may not list.
+// Get is not supported. A feed calls it only when a list is refused, and List never refuses.
 func (*Saved) Get(context.Context, client.ObjectKey, client.Object, ...client.GetOption) error {
 	return ErrUnsupported
 }

@@ -31,8 +31,8 @@ const (
 	cacheFillingPause = 100 * time.Millisecond
 )
 
-// client-go retries some errors ten times and tells nobody. The caller must know
-// that it is not reading, so it gets these, which client-go does not recognise.
+// client-go silently retries some errors ten times. A feed must know at once that it is not reading, so the transport
+// replaces those errors with these, which client-go does not recognise.
 var (
 	errConnectionLost = errors.New("the connection was reset or lost")
 	errNoConnection   = errors.New("the connection timed out")
@@ -44,7 +44,7 @@ type transport struct {
 	login  loginFunc
 
 	mu sync.Mutex
-	// usual carries all requests. spare is for hedged ones, and takes its place if it answers first.
+	// usual takes all requests. spare takes the copies of hedged requests, and becomes the usual pool if it answers first.
 	usual, spare *pool
 	// fastest is the shortest time that the server has taken to answer, or zero.
 	fastest time.Duration
@@ -75,7 +75,7 @@ func newTransport(config *rest.Config) (t *transport, err error) {
 	return t, err
 }
 
-// newPool gives connections that are ours to tune: client-go shares none for a config that has a dialer.
+// newPool gives a pool whose settings are safe to change: client-go shares no transport for a config that has a dialer.
 func (t *transport) newPool() (*pool, error) {
 	config := rest.CopyConfig(t.config)
 	if config.Transport == nil {
@@ -120,7 +120,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return usual.RoundTrip(request)
 }
 
-// send sits below the credentials. It turns what client-go would retry into errors.
+// send is the innermost step of a request, after client-go has added the credentials. It measures latency and clock
+// skew, and turns the answers that client-go would retry into errors.
 func (t *transport) send(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 	for try := 1; ; try++ {
 		sent := time.Now()
@@ -140,9 +141,7 @@ func (t *transport) send(next http.RoundTripper, request *http.Request) (*http.R
 		if try == cacheFillingTries || !bytes.Contains(body, []byte(cacheFilling)) {
 			return nil, apierrors.NewTooManyRequests("the server is busy (429 Too Many Requests)", seconds)
 		}
-		select {
-		case <-time.After(cacheFillingPause):
-		case <-request.Context().Done():
+		if !Pause(request.Context(), cacheFillingPause) {
 			return nil, request.Context().Err()
 		}
 	}

@@ -55,7 +55,7 @@ func (c *Client) List(ctx context.Context, list client.ObjectList, opts ...clien
 	return nil
 }
 
-// Watch decodes unstructured objects itself too.
+// Watch decodes unstructured objects itself, for the same reason as List.
 func (c *Client) Watch(
 	ctx context.Context, list client.ObjectList, opts ...client.ListOption,
 ) (watch.Interface, error) {
