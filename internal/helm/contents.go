@@ -22,7 +22,7 @@ func EverySelector(name string) labels.Selector {
 	return labels.SelectorFromValidatedSet(labels.Set{"owner": "helm", NameLabel: name})
 }
 
-// LastDeployedBefore gives the newest revision before that one which was ever deployed, or nil.
+// LastDeployedBefore gives the newest record that is older than the revision and was ever deployed, or nil.
 func (h History) LastDeployedBefore(revision int) *Stored {
 	var last *Stored
 	for _, stored := range h {

@@ -22,7 +22,7 @@ type Follower struct {
 	// options is nil if the release's objects do not matter.
 	options  *decode.Options
 	deleting bool
-	// named tells that the target asks for a revision, and next that it does so by that word.
+	// named tells that the target asks for a revision, and next that it asks for the revision "next".
 	named, next bool
 
 	started bool
@@ -61,7 +61,7 @@ func NewFollower(wanted target.Target, withObjects bool) (*Follower, error) {
 	return f, nil
 }
 
-// Update takes all the records that there are now.
+// Update takes all the records that the release has now, and describes the wanted revision.
 func (f *Follower) Update(ctx context.Context, history History) (*Release, error) {
 	r, newest := &f.release, history.Newest()
 	if r.Ours == nil {
@@ -81,7 +81,7 @@ func (f *Follower) Update(ctx context.Context, history History) (*Release, error
 		*r = Release{Wanted: newest.Revision}
 	}
 
-	// A release that is installed again counts from 1 again.
+	// A release that is installed again numbers its revisions from 1 again, so only the UID tells two records apart.
 	stored := history[r.Wanted]
 	r.Removed = r.Removed || r.Ours != nil && (stored == nil || stored.uid != r.Ours.stored.uid)
 	if stored != nil && !r.Removed {

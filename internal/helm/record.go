@@ -35,7 +35,7 @@ var (
 	errTooManyValues = errors.New("its manifests have more than 20,000 objects or 2,000,000 values")
 )
 
-// Status is Helm's word on a revision.
+// Status is the status that Helm has recorded for a revision.
 type Status string
 
 // The statuses.
@@ -50,7 +50,7 @@ const (
 	Uninstalled     Status = "uninstalled"
 )
 
-// IsPending tells that Helm is at work on the revision, or was killed at it.
+// IsPending tells that Helm is working on the revision, or was killed while it did.
 func (s Status) IsPending() bool {
 	return s == PendingInstall || s == PendingUpgrade || s == PendingRollback
 }

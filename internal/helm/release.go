@@ -16,7 +16,7 @@ import (
 	"github.com/kwait/kwait/pkg/target"
 )
 
-// Release is how the wanted revision of a release stands. It does not change once it is made.
+// Release is the state of the wanted revision of a release. It does not change once it is made.
 type Release struct {
 	// Wanted is the number of that revision, or 0 while any will do.
 	Wanted int
@@ -44,7 +44,7 @@ type Revision struct {
 	// Created is by the server's clock. Helm writes the record before it runs a hook or applies an object.
 	Created metav1.Time
 
-	// The rest is set only for the wanted revision. Hooks are those that have started for it, one of each name.
+	// The fields from here on are set only for the wanted revision. Hooks has those that have started, one for each name.
 	Objects []target.Target
 	Hooks   []Hook
 	Notices []string
@@ -71,7 +71,7 @@ func (r *Revision) String() string {
 
 func (r *Revision) isRollback() bool { return r.RollbackTo > 0 || r.Status == PendingRollback }
 
-// describe unpacks a record, unless known is of that same version of it. With no options it leaves out the objects.
+// describe unpacks a record, unless known already describes that version of it. Nil options leave out the objects.
 func describe(ctx context.Context, stored *Stored, known *Revision, options *decode.Options) (*Revision, error) {
 	isSameRecord := known != nil && known.stored.uid == stored.uid && known.Number == stored.Revision
 	if isSameRecord && known.stored.resourceVersion == stored.resourceVersion {
@@ -142,8 +142,9 @@ func (r *Revision) addHooks(ctx context.Context, from *record, options decode.Op
 	return nil
 }
 
-// markObjects writes into the objects' manifests what the record now says of them, and leaves each name to one object:
-// to the hook that started last, or to the ordinary object once that hook has succeeded.
+// markObjects notes in each object's manifest whether Helm has applied it, and whether a hook has the same name. Of the
+// hooks that share a name it keeps the one that started last, and it drops that one too if it has succeeded and an
+// ordinary object has the name.
 func (r *Revision) markObjects() {
 	last := map[target.ID]*Hook{}
 	for i, hook := range r.Hooks {

@@ -33,11 +33,11 @@ func Drivers() []Driver {
 	}
 }
 
-// More names than this would make a long address and save little.
+// A selector with more names than this would make a long URL and save little.
 const maxSelectedNames = 50
 
-// Selector selects the records of some releases, or with no names those of all. It leaves out the superseded ones,
-// which are most of them: that a later revision exists tells as much.
+// Selector selects the records of some releases, or with no names those of all. It leaves out the superseded records,
+// which are most of them: the record of a later revision shows as well that a revision was superseded.
 func Selector(names ...string) labels.Selector {
 	current, _ := labels.NewRequirement("status", selection.NotEquals, []string{string(Superseded)}) // It is valid.
 	selector := labels.SelectorFromValidatedSet(labels.Set{"owner": "helm"}).Add(*current)

@@ -78,7 +78,7 @@ func (n Value) Get(path ...string) Value {
 	return n
 }
 
-// Items gives none unless the value is a list.
+// Items gives the items of a list, and none for any other value.
 func (n Value) Items() []Value {
 	if !n.isList() {
 		return nil

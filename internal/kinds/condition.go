@@ -6,7 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// IsBehind tells that a status describes an older generation. Zero means that it reports none.
+// IsBehind tells that a status describes an older generation. An observed generation of zero means that none is
+// reported.
 func IsBehind(observed, generation int64) bool { return observed != 0 && observed < generation }
 
 // Condition is what the conditions of all built-in kinds have in common.

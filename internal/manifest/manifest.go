@@ -76,7 +76,7 @@ func checkInput(input *Input, options Options) error {
 			"check the selector against their metadata.labels", options.Selector, input.Total)
 	}
 	for _, key := range options.Checks.Match {
-		hasKey := func(object Object) bool { return object.Skip == "" && carries(object.Manifest, key) }
+		hasKey := func(object Object) bool { return object.Skip == "" && hasMatchKey(object.Manifest, key) }
 		if !slices.ContainsFunc(input.Objects, hasKey) {
 			return fmt.Errorf("%w %s: no manifest to wait for has this key among its labels, its annotations "+
 				"or the annotations of its pod template; give the key alone, as the manifests spell it",
@@ -108,7 +108,7 @@ func checkLetterCase(objects []Object) error {
 	return nil
 }
 
-func carries(manifest *target.Manifest, key string) bool {
+func hasMatchKey(manifest *target.Manifest, key string) bool {
 	_, isLabel := manifest.Labels[key]
 	_, isAnnotation := manifest.Annotations[key]
 	_, isPodAnnotation := manifest.PodAnnotations[key]

@@ -65,13 +65,9 @@ func (l *lister) addAll() error {
 		if err != nil {
 			return err
 		}
-		l.add(built)
+		l.streams = append(l.streams, built)
 	}
 	return nil
-}
-
-func (l *lister) add(next decode.Stream) {
-	l.streams = append(l.streams, next)
 }
 
 func (l *lister) addArgument(argument string) error {
@@ -81,13 +77,12 @@ func (l *lister) addArgument(argument string) error {
 	case argument == stdinArgument:
 		if !l.listed[stdinName] {
 			l.listed[stdinName] = true
-			l.add(decode.Stream{Name: stdinName, Open: func(context.Context) (io.ReadCloser, error) {
-				return io.NopCloser(l.options.Stdin), nil
-			}})
+			open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(l.options.Stdin), nil }
+			l.streams = append(l.streams, decode.Stream{Name: stdinName, Open: open})
 		}
 		return nil
 	case isURL(argument):
-		l.add(urlStream(argument))
+		l.streams = append(l.streams, urlStream(argument))
 		return nil
 	}
 
@@ -143,9 +138,8 @@ func (l *lister) addFile(path string, info fs.FileInfo, named bool) error {
 	if l.size > decode.MaxInputBytes {
 		return fmt.Errorf("%s: %w", path, decode.ErrInputTooLarge)
 	}
-	l.add(decode.Stream{Name: path, Required: named, Open: func(context.Context) (io.ReadCloser, error) {
-		return os.Open(path)
-	}})
+	open := func(context.Context) (io.ReadCloser, error) { return os.Open(path) }
+	l.streams = append(l.streams, decode.Stream{Name: path, Required: named, Open: open})
 	return nil
 }
 
@@ -195,7 +189,8 @@ func (l *lister) addDirectory(directory string, parents []fs.FileInfo) (found bo
 	return found, nil
 }
 
-// holdsManifests only serves a hint, so it takes what it cannot read as empty.
+// holdsManifests tells whether there is a manifest at any depth. It only serves a hint, so it ignores what it cannot
+// read.
 func holdsManifests(directory string) (found bool) {
 	_ = fs.WalkDir(os.DirFS(directory), ".", func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && isManifestFile(entry.Name()) {

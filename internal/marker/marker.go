@@ -25,10 +25,10 @@ type marker struct {
 	alsoLabel bool
 }
 
-// Set is markers that mean the same.
+// Set is the markers of several tools that mean the same.
 type Set []marker
 
-// The sets.
+// Skips say not to wait for an object, Hooks that it is a hook, and Keeps that an uninstall leaves it.
 var (
 	Skips = Set{
 		{key: "config.kubernetes.io/local-config", applies: unlessFalse},
@@ -68,7 +68,7 @@ func (s Set) Find(annotations, labels Lookup) string {
 	return ""
 }
 
-// IsSkipped is for a live object, whose manifest is not at hand.
+// IsSkipped tells whether a live object's own annotations or labels say not to wait for it.
 func IsSkipped(object metav1.Object) bool {
 	annotations := object.GetAnnotations()
 	if own, found := annotations[Skip]; found {

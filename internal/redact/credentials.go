@@ -20,7 +20,8 @@ const (
 var (
 	isSecretName = regexp.MustCompile(secretWord + `$`).MatchString
 	// A reference to a variable, a switch, and what has been masked are no secrets.
-	isPlain = regexp.MustCompile(`^(?:\$\(\w+\)|\$\{\w+\}|\$[A-Z_]+|true|false|\*\*\*|masked-\d+|\{\.\.\.\})?$`).MatchString
+	isPlain = regexp.MustCompile(
+		`^(?:\$\(\w+\)|\$\{\w+\}|\$[A-Z_]+|true|false|\*\*\*|masked-\d+|\{\.\.\.\})?$`).MatchString
 	// In registry:5000/app@sha256:... the number is a port.
 	isPort = regexp.MustCompile(`^\d+[/?,]`).MatchString
 
@@ -30,7 +31,7 @@ var (
 
 // form is one way to write a credential. The last group of its pattern is the value, or the quote that opens it.
 type form struct {
-	// hint is in all text that the pattern matches, in lower case. It spares nearly every message the search.
+	// hint is a lower-case part of all text that the pattern matches. Most messages lack it, and skip the slow pattern.
 	hint    string
 	pattern *regexp.Regexp
 	// isNamed tells that the pattern has secretName in it.
@@ -96,8 +97,8 @@ func (f form) mask(text string, mask maskFunc) string {
 	}
 }
 
-// valueBounds gives the content of the string if the match is an opening quote, up to the end of the line at most. Any
-// other value loses the punctuation of the sentence around it.
+// valueBounds gives the bounds of the secret for a match. If the match is an opening quote, the secret is the string's
+// content, up to the end of the line at most. Any other match loses the punctuation of the sentence around it.
 func valueBounds(text string, start, end int) (int, int) {
 	line, _, _ := strings.Cut(text[end:], "\n")
 	switch opening := text[start:end]; strings.TrimLeft(opening, `\`) {

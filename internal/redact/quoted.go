@@ -34,8 +34,8 @@ var (
 	}
 )
 
-// dropQuotedObjects replaces each object by itself, so that what lies between two of them stays. An object that has no
-// end, as in a message that was cut, takes the rest of the text.
+// dropQuotedObjects replaces the objects one by one, so that the text between two of them stays. An object that has no
+// end, as in a message that was cut, takes the rest of the text with it.
 func dropQuotedObjects(text string) string {
 	for _, excerpt := range excerpts {
 		if strings.Contains(text, excerpt.hint) {
@@ -126,8 +126,8 @@ func endOfMap(text string, open int) int {
 	return len(text)
 }
 
-// withStrayClosers extends an object whose values have no quotes, since one of them may hold a closing bracket. The
-// object then has more of those before the next clause than were opened.
+// withStrayClosers extends the end of an object whose values have no quotes. Such a value may hold a closing bracket,
+// which ends the object too soon, so each further closing bracket before the next clause belongs to the object too.
 func withStrayClosers(text string, end int, opener, closer byte, hasQuotes bool) int {
 	for i := end; !hasQuotes && i < len(text) && text[i] != opener && !strings.HasPrefix(text[i:], ": "); i++ {
 		if text[i] == closer {

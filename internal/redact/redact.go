@@ -8,7 +8,7 @@
 // unpack text from elsewhere, or print what a goal or a rule found in the [Original] of an object.
 package redact
 
-// maskFunc gives what stands in place of a value. The name is the value's own, or that of its form.
+// maskFunc gives what stands in place of a secret value. The name is that of the credential, or empty if it has none.
 type maskFunc func(name, value string) string
 
 func stars(_, _ string) string { return "***" }

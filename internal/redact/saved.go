@@ -18,7 +18,8 @@ var (
 	// envField is a container's env, and what operators call theirs, such as extraEnv and envVars.
 	envField = regexp.MustCompile(`(^e|E)nv(s|Vars?|ironment(Variables)?)?$`)
 	// valuesField holds Helm's values, or text that is merged into manifests, in Flux, Argo CD and their like.
-	valuesField = regexp.MustCompile(`^((helmV|v)alues(Object|Content|Inline)?|set|substitute|patch|manifest|templatePatch|resourcesTemplate)$`)
+	valuesField = regexp.MustCompile(
+		`^((helmV|v)alues(Object|Content|Inline)?|set|substitute|patch|manifest|templatePatch|resourcesTemplate)$`)
 	// copyAnnotation holds an object as it was applied, or a checksum by which a guess at a Secret could be tested.
 	copyAnnotation = regexp.MustCompile(`(?i)applied|original|checksum`)
 )
@@ -72,7 +73,7 @@ func (m Masker) walk(value any) any {
 	return value
 }
 
-// list also knows a command's arguments, where a value is the next item, or all the rest of its own.
+// list masks the items of a list. In a command's arguments, a secret flag's value is the next item or follows "=".
 func (m Masker) list(items []any) {
 	previous := ""
 	for i, item := range items {
@@ -96,7 +97,7 @@ func isSecretFlag(argument string) bool {
 
 func (m Masker) field(parent map[string]any, key string, value any) any {
 	name, isNamed := parent["name"].(string)
-	_, isList := value.([]any) // The values of a selector's expression are one.
+	_, isList := value.([]any) // A selector's expression has a list named values, which is no secret.
 	text, _ := value.(string)
 	switch {
 	case key == "labels", key == "matchLabels":
@@ -116,7 +117,7 @@ func (m Masker) field(parent map[string]any, key string, value any) any {
 	}
 }
 
-// env also knows the forms {NAME: value} and [NAME=value].
+// env masks environment variables: a list of names and values, or the forms {NAME: value} and [NAME=value].
 func (m Masker) env(variables any) any {
 	switch variables := variables.(type) {
 	case map[string]any:
@@ -156,7 +157,7 @@ func (m Masker) annotations(value any) any {
 	return annotations
 }
 
-// replace keeps a mapping a mapping, since a rule may look into it.
+// replace masks a whole value. A mapping stays a mapping, since a rule may read its fields.
 func (m Masker) replace(name string, value any) any {
 	if value == nil || value == "" {
 		return value
@@ -169,7 +170,8 @@ func (m Masker) replace(name string, value any) any {
 	return number
 }
 
-// number goes by the name too, so that it does not show that a password equals another variable.
+// number gives the mask for a value. It depends on the name too, so as not to show that a password equals another
+// variable.
 func (m Masker) number(name, value string) string {
 	key := [2]string{name, value}
 	if m[key] == "" {

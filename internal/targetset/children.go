@@ -13,7 +13,7 @@ import (
 
 // The resources form a graph with no cycles. A child is one resource however many parents list it.
 
-// childKey is a child as its parents name it. The resource's own ID may be spelled otherwise.
+// childKey identifies a child as its parents name it. The resource's own ID loses its namespace if its kind has none.
 type childKey struct {
 	id   target.ID
 	role parent.Role
@@ -22,7 +22,7 @@ type childKey struct {
 
 func keyOf(child *parent.Child) childKey { return childKey{child.ID, child.Role, child.Run} }
 
-// link is how one parent lists a child.
+// link leads from a child to one of the parents that list it.
 type link struct {
 	parent       *Resource
 	skipIfAbsent string
@@ -31,8 +31,8 @@ type link struct {
 	since time.Time
 }
 
-// SetChildren makes a resource's children those that it needs, and gives the targets that are new to the set or have a new
-// manifest.
+// SetChildren gives a resource the children that its evaluation has listed. It returns the targets that are new to the
+// set or have a new manifest.
 func (s *Set) SetChildren(r *Resource, needs *evaluate.Needs, now time.Time) (added []*Target) {
 	children, terms := needs.Children, needs.Terms
 	if len(children) == 0 && r.family == nil {
@@ -49,7 +49,7 @@ func (s *Set) SetChildren(r *Resource, needs *evaluate.Needs, now time.Time) (ad
 			s.Enqueue(child)
 		}
 	}
-	// Most evaluations of a parent give the very list of its snapshot again.
+	// Most evaluations of a parent give the very same slice as before, which belongs to its snapshot.
 	if len(children) > 0 && len(children) == len(f.listed) && &children[0] == &f.listed[0] {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (s *Set) SetChildren(r *Resource, needs *evaluate.Needs, now time.Time) (ad
 		case known == nil:
 			s.children[key] = s.newChild(r, child)
 			added = append(added, s.children[key].Target)
-		case known.Target.Manifest != child.Manifest: // Helm's record says more of it, such as that it was applied.
+		case known.Target.Manifest != child.Manifest: // Helm's record has changed, as when it was applied.
 			known.Target.Manifest = child.Manifest
 			added = append(added, known.Target)
 		}
@@ -123,7 +123,7 @@ func (s *Set) unlink(r, child *Resource, key childKey) {
 		return
 	}
 	s.linksChanged(child)
-	// What is beneath it may list a resource that is no longer its ancestor, and so has become its child.
+	// A resource never lists its own ancestors. Those beneath the child have lost some, which may now become children.
 	child.walk(map[*Resource]bool{}, func(beneath *Resource) bool {
 		s.Enqueue(beneath)
 		return true
@@ -140,7 +140,8 @@ func (s *Set) linksChanged(child *Resource) {
 	s.Enqueue(child)
 }
 
-// Place gives a child, whose Kind has just been set, the scope of that kind. It reports false if the child cannot be read.
+// Place drops the namespace of a child whose Kind has just turned out to be cluster-scoped, and rejects one that lacks
+// a namespace that it needs. It reports whether the child is to be read.
 func (s *Set) Place(t *Target) bool {
 	switch {
 	case !t.Kind.Namespaced:
@@ -202,7 +203,7 @@ func (r *Resource) Ancestors() map[target.ID]bool {
 	return ids
 }
 
-// Child gives nil for one that the resource does not have.
+// Child gives the resource for a child that this one lists, or nil.
 func (r *Resource) Child(child *parent.Child) *Resource {
 	if r.family == nil {
 		return nil

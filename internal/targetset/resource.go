@@ -15,7 +15,7 @@ import (
 type Resource struct {
 	ID     target.ID
 	Target *Target
-	// Origin is the context of the requested target that the resource is, or was first found beneath.
+	// Origin is the context of the requested target: the resource's own, or the one beneath which it was first found.
 	Origin   string
 	Children []*Resource
 
@@ -43,7 +43,7 @@ type family struct {
 // Name gives the form "deployment/web".
 func (r *Resource) Name() string { return evaluate.PathText(r.ID) }
 
-// IsPending tells that it counts, and has not met its goal.
+// IsPending tells that the resource counts for the wait, and has not met its goal.
 func (r *Resource) IsPending() bool {
 	return !r.Result.Hidden && r.Result.Verdict.Status != status.Current
 }
@@ -62,7 +62,8 @@ func (s *Set) newResource(t *Target, id target.ID) *Resource {
 	return r
 }
 
-// takeResource reuses a resource whose removal is yet to be told, so that the removal and the return cannot cross.
+// takeResource gives the resource for an ID. It reuses a dropped one whose removal has not been published yet, so that
+// the events for the removal and the return cannot come in the wrong order.
 func (s *Set) takeResource(t *Target, id target.ID) *Resource {
 	r := s.resources[id]
 	if r == nil {
@@ -80,7 +81,7 @@ func (s *Set) drop(r *Resource) {
 	s.Enqueue(r)
 }
 
-// Forget is for a dropped resource whose removal has been told.
+// Forget frees a dropped resource, once its removal has been published.
 func (s *Set) Forget(r *Resource) {
 	if s.resources[r.ID] == r {
 		delete(s.resources, r.ID)
@@ -160,7 +161,7 @@ func (s *Set) Replace(t *Target, found []*evaluate.Snapshot, now time.Time) {
 	}
 }
 
-// Holder gives the resource that a target's snapshot is of, or nil if there is none yet.
+// Holder gives the resource that a snapshot of a target belongs to, or nil if there is none yet.
 func (s *Set) Holder(t *Target, snapshot *evaluate.Snapshot) *Resource {
 	if t.Selection != nil {
 		return s.resources[snapshot.ID]

@@ -25,7 +25,7 @@ type Selection struct {
 
 type member struct {
 	snapshot *evaluate.Snapshot
-	// late tells that it joined after the first read.
+	// late tells that the member joined after the selector's first read.
 	late bool
 }
 
@@ -38,7 +38,7 @@ type groupKey struct {
 	context  string
 }
 
-// row stands for the selector while it has too few members.
+// row gives the resource that stands for the selector itself. It is shown while the selector has too few members.
 func (g *selectorGroup) row() *Resource { return g.targets[0].Resource }
 
 func (s *Set) addSelector(t *Target, groups map[groupKey]*selectorGroup) error {
@@ -82,7 +82,8 @@ func parseSelection(selector *target.Selector) (*Selection, error) {
 	return selection, nil
 }
 
-// Matches gives, for the own row of a selector, how it stands for each of its kinds. It gives nil for other resources.
+// Matches gives the members and the state of the watch for each kind of a selector, if this resource stands for the
+// selector itself. It gives nil for any other resource.
 func (r *Resource) Matches(source func(*Target) evaluate.Access) []evaluate.Matches {
 	if r.ID.Name != "" || r.Target.Selection == nil {
 		return nil
@@ -137,7 +138,7 @@ func (s *Set) leave(t *Target, id target.ID, now time.Time) {
 	if _, isMember := t.Selection.members[id]; !isMember {
 		return
 	}
-	// What has ended stays as it ended, and what is deleted may leave pods behind.
+	// A member that has ended keeps its result. In a wait for deletion it stays too, since it may leave pods behind.
 	r := s.resources[id]
 	last := r.State.Snapshot()
 	if r.Target == t && (t.Goal.Delete() || last != nil && last.Ended || s.isKept(r)) {

@@ -24,7 +24,7 @@ import (
 // Target is something to wait for.
 type Target struct {
 	evaluate.Spec
-	// Resource is that of a named target, or the own row of the first target of a selector.
+	// Resource is the resource of a named target. For the first target of a selector it stands for the selector itself.
 	Resource *Resource
 	// Selection is set for a selector.
 	Selection *Selection
@@ -71,8 +71,8 @@ type Set struct {
 
 var errNoNamespace = errors.New("its kind is namespaced, so a namespace is needed")
 
-// New keeps nothing of the slice. All of the set's resources start in its queue. contexts are those that a target may
-// name.
+// New makes the set of the requested targets, with all its resources in its queue. contexts are those that a target may
+// name. The set keeps no reference to the slice of targets.
 func New(targets []target.Target, contexts []string) *Set {
 	s := &Set{
 		Targets: make([]*Target, len(targets)), goals: map[[2]string]*goal.Goal{}, children: map[childKey]*Resource{},
@@ -103,7 +103,7 @@ func New(targets []target.Target, contexts []string) *Set {
 	return s
 }
 
-// newTarget gives a target also when its goal is bad. It compiles each goal once, however many targets have it.
+// newTarget gives a target even along with the error for a bad goal. It compiles each distinct goal only once.
 func (s *Set) newTarget(source target.Target) (*Target, error) {
 	t := &Target{Spec: evaluate.Spec{Target: source}, order: s.made}
 	t.ID.GroupKind = kinds.Successor(t.ID.GroupKind)
@@ -154,7 +154,8 @@ func (s *Set) reject(t *Target, err error) {
 	s.Enqueue(t.Resource)
 }
 
-// Canonicalize gives targets whose Kind has just been set its spelling and scope. That may show two to be the same.
+// Canonicalize rewrites the IDs of targets whose Kind has just been set, with the cluster's spelling of the kind and no
+// namespace if the kind has none. That may show two targets to be the same.
 func (s *Set) Canonicalize(targets []*Target) {
 	targets = slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool {
 		return t.duplicateOf != nil || t.Invalid != nil

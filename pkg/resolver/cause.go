@@ -3,16 +3,9 @@ package resolver
 import (
 	"slices"
 
-	"github.com/kwait/kwait/internal/cluster"
 	"github.com/kwait/kwait/internal/evaluate"
 	"github.com/kwait/kwait/pkg/warning"
 )
-
-// ErrNoCommits is in the error of a wait for a commit on an object that reports none.
-var ErrNoCommits = evaluate.ErrNoCommits
-
-// ErrForbidden is in the error of a wait, or of a result, that lacks the right to read a target.
-var ErrForbidden = cluster.ErrForbidden
 
 // Cause is the resource beneath a parent that best explains it.
 type Cause struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-// comparedOf gives the resource whose revisions tell what a failing one's release has changed: the first Helm release
-// on the way to the cause, or else the last workload.
+// comparedOf gives the resource whose revisions tell what the release of a target has changed. That is the target
+// itself if it is a Helm release, and otherwise the last resource on the path to the cause.
 func comparedOf(root *targetset.Resource) (r *targetset.Resource, wanted evaluate.Comparison, found bool) {
 	cause := root
 	for cause.Result.Cause != nil && cause.Child(cause.Result.Cause.Child) != nil {
@@ -30,7 +30,8 @@ func comparedOf(root *targetset.Resource) (r *targetset.Resource, wanted evaluat
 	return cause, wanted, found && root.Target.Goal.Ready()
 }
 
-// readChanges asks what the releases that matter most have changed. A good release is never asked.
+// readChanges asks what the releases of the failed targets have changed, or those of the pending ones if none has
+// failed.
 func (l *loop) readChanges() {
 	var pending []*targetset.Resource
 	for r := range l.set.All() {
@@ -47,7 +48,7 @@ func (l *loop) readChanges() {
 	}
 }
 
-// changesOf gives nil if nothing is known of the release before.
+// changesOf gives what a target's release has changed, or nil if nothing is known of the previous release.
 func (l *loop) changesOf(root *targetset.Resource) *status.Changes {
 	wanted, wasAsked := l.comparisons[root]
 	if !wasAsked {

@@ -5,7 +5,7 @@
 // takes any controller-runtime reader, the fake client included; it cannot read
 // logs or /scale, nor see that a custom kind has no status subresource.
 //
-//   - [Resolver.FetchAndResolve] looks once.
+//   - [Resolver.FetchAndResolve] reads once, and does not wait.
 //   - [Resolver.Wait] waits, and returns only the outcome.
 //   - [Resolver.WaitForStatus] waits, and sends each change as an [Event].
 //   - [Resolver.WaitForTargets] does so for selectors, goals and manifests.

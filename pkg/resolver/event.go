@@ -16,16 +16,16 @@ type EventType string
 
 // The types of event.
 const (
-	// ResourceEvent carries EventResource, whose status or message, or that of a child, has changed.
+	// ResourceEvent has EventResource, whose status or message, or that of a child, has changed.
 	ResourceEvent EventType = "resource"
-	// NoticeEvent carries Notice. It is sent only with Options.NoticeEvents.
+	// NoticeEvent has Notice. It is sent only with Options.NoticeEvents.
 	NoticeEvent EventType = "notice"
-	// PhaseEvent carries EventResource, of which only the present phase, or that of a child, has changed. It is sent
-	// only with Options.PhaseEvents.
+	// PhaseEvent has EventResource, of which only the present phase, or that of a child, has changed. It is sent only with
+	// Options.PhaseEvents.
 	PhaseEvent EventType = "phase"
-	// LogEvent carries Log. It is sent only with Options.FollowLogs.
+	// LogEvent has Log. It is sent only with Options.FollowLogs.
 	LogEvent EventType = "log"
-	// SummaryEvent carries Summary. There is exactly one, and it is the last.
+	// SummaryEvent has Summary. There is exactly one, and it is the last.
 	SummaryEvent EventType = "summary"
 )
 
@@ -108,7 +108,7 @@ const (
 	OutcomeMet Outcome = "met"
 	// OutcomeFailed means that a target failed.
 	OutcomeFailed Outcome = "failed"
-	// OutcomeTimeout means that time ran out, or that a single look found something not ready.
+	// OutcomeTimeout means that time ran out, or that something was not ready under Options.Once.
 	OutcomeTimeout Outcome = "timeout"
 	// OutcomeError means that there is no verdict, as when the cluster cannot be read.
 	OutcomeError Outcome = "error"
@@ -129,6 +129,16 @@ type Summary struct {
 	Error error
 	// Start is when the wait began.
 	Start time.Time
+}
+
+// Event gives the summary as the last event of a wait, which is how a printer takes it.
+func (s *Summary) Event() Event {
+	event := Event{Type: SummaryEvent, Time: time.Now(), Summary: s}
+	for i := range s.Resources {
+		event.Counts.Add(s.Resources[i].Status)
+	}
+	event.AggregateStatus = aggregateStatus(event.Counts, s.Outcome == OutcomeMet)
+	return event
 }
 
 // Skipped is a target or a child that was not waited for.

@@ -23,8 +23,8 @@ const (
 	receiverTimeoutAfterDeadline = time.Minute
 )
 
-// eventQueue holds what the receiver has yet to be told. A receiver that keeps up gets every change. For one that
-// does not, a resource waits in the queue once, with its latest result, so memory is bounded.
+// eventQueue holds the events that the receiver has yet to take. A receiver that keeps up gets every change. For a slow
+// receiver, each resource is in the queue only once, with its latest result, so memory is bounded.
 //
 // One goroutine uses it at a time.
 type eventQueue struct {
@@ -32,7 +32,7 @@ type eventQueue struct {
 	events chan<- Event
 	// sendsPhases is Options.PhaseEvents. frozen tells that the summary is made, so that results no longer count.
 	sendsPhases, frozen bool
-	// next is the event on offer.
+	// next is the event that has been prepared, but that the receiver has not taken yet.
 	next *Event
 
 	items map[queueKey]*queueItem
@@ -49,7 +49,7 @@ type queueKey struct {
 	selector string
 }
 
-// queueItem is one resource: what the receiver knows of it, and what it does not know yet.
+// queueItem is one resource: the result that was last sent for it, and the result that is yet to be sent.
 type queueItem struct {
 	status   status.Status
 	message  string
@@ -140,7 +140,7 @@ func sameProgress(a, b ResourceResult) bool {
 		slices.EqualFunc(a.Children.All(), b.Children.All(), sameProgress)
 }
 
-// isInOtherPhase is for a result that does not differ otherwise.
+// isInOtherPhase tells whether a pending resource, or one of its children, has left the phase that was last sent.
 func (i *queueItem) isInOtherPhase(result *ResourceResult) bool {
 	same := result.Timeline.present() == i.phase && slices.EqualFunc(result.Children.All(), i.children, samePhase)
 	return i.reported && !isDone(result) && !same
@@ -163,9 +163,9 @@ func withoutDiagnosis(result ResourceResult) ResourceResult {
 	return result
 }
 
-// offer sends what the channel takes at once. It gives the event that did not fit and the channel to send it on,
-// which is nil if there is none; call accepted once that send succeeds. Unless the targets are synced, that is, read
-// and not in trouble, no event has the aggregate status Current.
+// offer sends as many events as the channel takes without blocking. It gives the next event and the channel to send it
+// on, or a nil channel if no event is left. Call accepted once that send succeeds. While synced is false, as when a
+// target's watch is starting or failing, no event has the aggregate status Current.
 func (q *eventQueue) offer(now time.Time, synced bool) (chan<- Event, Event) {
 	for q.prepare(now, synced) {
 		select {
@@ -180,7 +180,7 @@ func (q *eventQueue) offer(now time.Time, synced bool) (chan<- Event, Event) {
 
 func (q *eventQueue) accepted() { q.next = nil }
 
-// prepare puts the next event on offer, and tells whether there is one.
+// prepare sets q.next, and tells whether there is an event to send.
 func (q *eventQueue) prepare(now time.Time, synced bool) bool {
 	if q.next != nil {
 		return true
@@ -204,7 +204,8 @@ func (q *eventQueue) prepare(now time.Time, synced bool) bool {
 	return true
 }
 
-// pop passes over the items that have changed back, or changed lists, since they were queued.
+// pop gives the next item to send, or nil. It passes over those that have changed back, or moved to the other list,
+// since they were queued.
 func (q *eventQueue) pop() *queueItem {
 	for len(q.pending) > 0 {
 		item := q.pending[0]
@@ -245,16 +246,6 @@ func aggregateStatus(counts aggregate.Counts, mayBeCurrent bool) status.Status {
 	return counts.Status()
 }
 
-// Event gives the summary as the last event of a wait, which is how a printer takes it.
-func (s *Summary) Event() Event {
-	event := Event{Type: SummaryEvent, Time: time.Now(), Summary: s}
-	for i := range s.Resources {
-		event.Counts.Add(s.Resources[i].Status)
-	}
-	event.AggregateStatus = aggregateStatus(event.Counts, s.Outcome == OutcomeMet)
-	return event
-}
-
 // remaining gives the events that are left at the end of a wait, and then the last one.
 func (q *eventQueue) remaining(last Event) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
@@ -284,7 +275,8 @@ func (q *eventQueue) finish(ctx context.Context, last Event) {
 	}
 }
 
-// finishOrGiveUp is finish for the queue's own channel, which must have a buffer.
+// finishOrGiveUp is like finish, for a channel that the resolver made. That has a buffer, in which the summary can be
+// left.
 func (q *eventQueue) finishOrGiveUp(ctx context.Context, events chan Event, last Event) {
 	defer close(events)
 	for event := range q.remaining(last) {

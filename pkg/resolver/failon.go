@@ -9,8 +9,8 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-// failOnWarnings is for a wait that would succeed. It fails the targets whose goals forbid one of their warnings, and
-// tells whether there are any. A warning may come and go until then, so none fails a wait sooner.
+// failOnWarnings fails the targets whose goals forbid one of their warnings, and tells whether there are any. It runs
+// only when the wait would otherwise succeed, since a warning may come and go until then.
 func (l *loop) failOnWarnings() bool {
 	for r := range l.set.All() {
 		if r.IsChild() || r.Result.Hidden {

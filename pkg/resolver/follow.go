@@ -9,7 +9,7 @@ import (
 	"github.com/kwait/kwait/internal/evaluate"
 )
 
-// lastLinesWithin is how long logs that are on their way may keep a summary that is already made.
+// lastLinesWithin is how long the last lines of followed logs may delay a summary that is already made.
 const lastLinesWithin = time.Second
 
 // LogLine is a line that a container wrote.
@@ -35,11 +35,12 @@ func (l *loop) passOnLogs() {
 	})
 }
 
-// finishLogs reads the last lines once the verdict is in. Nothing that comes meanwhile changes that, or is reported.
+// finishLogs reads the last lines of followed logs once the summary is made. A resource that changes meanwhile alters
+// nothing in the summary, and sends no event.
 func (l *loop) finishLogs(ctx context.Context, summary *Summary) {
 	limit := lastLinesWithin
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		ctx, limit = context.WithoutCancel(ctx), min(limit, time.Until(l.lookBegan.Add(overtime)))
+		ctx, limit = context.WithoutCancel(ctx), min(limit, time.Until(l.lastReadBegan.Add(overtime)))
 	}
 	l.phase, l.events.frozen = evaluate.Ending, true
 	if summary.Outcome != OutcomeError && summary.Outcome != OutcomeInterrupted {

@@ -25,26 +25,23 @@ type loop struct {
 	policy   *evaluate.Policy
 	set      *targetset.Set
 	clusters *cluster.Clusters
-	// peers are by origin: what is on its way in one cluster is no reason to wait in another.
+	// peers are kept apart by Resource.Origin: a rollout in one cluster does not pause a grace period in another.
 	peers   map[string]*evaluate.Peers[*targetset.Resource]
 	requeue requeueHeap
 	events  *eventQueue
 	stall   stall
-	// comparisons are what has been asked of the releases before, by the target that each is for.
+	// comparisons are the reads of previous releases that have been asked for, by the resource that each explains.
 	comparisons map[*targetset.Resource]evaluate.Comparison
-	clock
+	noticesSent int
 	tally
-}
 
-// clock is where a wait is in time.
-type clock struct {
 	start, now time.Time
 	phase      evaluate.Phase
-	// lookBegan is when the reads for the last look did.
-	lookBegan time.Time
+	// lastReadBegan is when the last reads began: those after the deadline, or the only ones under Options.Once.
+	lastReadBegan time.Time
 }
 
-// newLoop keeps nothing of the slice.
+// newLoop keeps no reference to the slice of targets.
 func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	now := time.Now()
 	l := &loop{
@@ -52,7 +49,7 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 		set:   targetset.New(targets, slices.Sorted(maps.Keys(r.clients))),
 		peers: map[string]*evaluate.Peers[*targetset.Resource]{},
 		tally: tally{pendingIn: map[string]int{}}, comparisons: map[*targetset.Resource]evaluate.Comparison{},
-		events: events, clock: clock{start: now, now: now, lookBegan: now}, stall: stall{lastProgress: now},
+		events: events, start: now, now: now, lastReadBegan: now, stall: stall{lastProgress: now},
 	}
 	l.set.SkipChild = r.options.SkipChild
 	if least := r.options.MinAvailable; least != "" {
@@ -76,7 +73,7 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 }
 
 func (l *loop) run(ctx context.Context) *Summary {
-	// Reading outlives the deadline, for the last look.
+	// Reads go on after the deadline, to confirm a timeout and to explain it.
 	reading, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	config := cluster.Config{
@@ -193,7 +190,7 @@ func (l *loop) input(r *targetset.Resource) evaluate.Input {
 	terms, later := r.TermsOfParents()
 	return evaluate.Input{
 		Policy: l.policy, Spec: &r.Target.Spec, ID: r.ID,
-		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lookBegan,
+		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lastReadBegan,
 		Source: cache.Source(r.Target), Related: cache, Scale: cache.Scale(r), Matches: r.Matches(cache.Source),
 		Family: r, Terms: terms, Later: later, Peers: l.peersOf(r).View(r), Previous: &r.Result, Holders: cache.Holders(r),
 	}

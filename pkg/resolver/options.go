@@ -21,7 +21,7 @@ const defaultLogLines = 20
 // Options adjusts a Resolver. The zero value has the command's defaults, but
 // for the deadline, which is that of the context.
 type Options struct {
-	// Once looks a single time and does not wait.
+	// Once reads the targets a single time and does not wait.
 	Once bool
 	// KeepGoing goes on after a failure, until nothing is left that could succeed.
 	KeepGoing bool
@@ -29,18 +29,18 @@ type Options struct {
 	// The default is 30 seconds.
 	Grace time.Duration
 	// StableFor is how long a resource must be seen to stay ready, with no
-	// restart. By default only containers with no readiness probe are held.
+	// restart. By default that applies only to containers with no readiness probe.
 	StableFor time.Duration
-	// StallTimeout, when positive, ends the wait as a timeout, with a [StallError], once nothing has got further than
-	// it has been for that long.
+	// StallTimeout, when positive, ends the wait as a timeout, with a [StallError], once no resource has made progress for
+	// that long.
 	StallTimeout time.Duration
 	// MinAvailable, when set, is how many pods of the new revision of a Deployment, a StatefulSet or a DaemonSet are
 	// enough: a number, or a percentage such as "90%". The annotation kwait/min-available overrules it.
 	MinAvailable string
 	// Drain also waits until the pods of older revisions are gone.
 	Drain bool
-	// IgnoreChildren judges a parent, such as an operator's resource, by its own status alone. By default the
-	// workloads beneath it hold it, fail it and explain it.
+	// IgnoreChildren judges a parent, such as an operator's resource, by its own status alone. By default the workloads
+	// beneath it can make it wait, fail it and explain it.
 	IgnoreChildren bool
 	// SkipChild, when set, tells which children are not to be waited for.
 	SkipChild func(ResourceIdentifier) bool
@@ -59,8 +59,8 @@ type Options struct {
 	// StatusFunc, when set, alone decides whether an object that exists is
 	// ready. It is called from several goroutines at once.
 	StatusFunc status.Func
-	// StatusFuncs judge the objects of single kinds, in place of kwait's rules. All else stays: their pods and children
-	// still hold, fail and explain them. They are called from several goroutines at once.
+	// StatusFuncs judge the objects of single kinds, in place of kwait's rules. An object's pods and children can still
+	// make it wait, fail it and explain it. The functions are called from several goroutines at once.
 	StatusFuncs map[schema.GroupKind]status.Func
 	// Logger, when set, is told each time a resource's status or reason changes, and which step decided that.
 	Logger logr.Logger
@@ -69,7 +69,7 @@ type Options struct {
 	// PhaseEvents sends a PhaseEvent when a pod that is waited for goes on to another phase.
 	PhaseEvents bool
 	// FollowLogs sends a LogEvent for each line of the pods that run to an end, and of one crashing container of
-	// each other workload. The last lines may keep the summary for a second, but change nothing in it.
+	// each other workload. The last lines may delay the summary for a second, but change nothing in it.
 	FollowLogs bool
 	// IsAncestor, when set, lets a descendant stand for a commit that the deployer never fetched. The hashes may be cut
 	// short. For a commit that it does not know, such as another repository's, it must answer false. It is called from
@@ -108,7 +108,7 @@ func (o Options) policy() *evaluate.Policy {
 
 func (o Options) pollInterval() time.Duration {
 	if o.Once {
-		return time.Hour // A single look is a poll that never comes round again.
+		return time.Hour // The wait ends before the second poll.
 	}
 	return o.PollInterval
 }

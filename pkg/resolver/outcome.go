@@ -15,55 +15,56 @@ import (
 )
 
 const (
-	// overtime follows the outcome or the deadline. Logs get what the other reads leave of it.
+	// overtime is how long all reads after the outcome or the deadline may take. Logs get what the others leave of it.
 	overtime            = 1900 * time.Millisecond
 	lastReadWithin      = 1500 * time.Millisecond
 	lastDiscoveryWithin = 1250 * time.Millisecond
 	explainWithin       = time.Second
-	// No read covers several kinds at one instant. First reads that begin within this time, and find all ready, count
-	// as one look.
-	oneLook = 2 * time.Second
+	// No read covers several kinds at one instant. If the first reads find all targets ready, those that began within
+	// this time of the end count as one moment.
+	oneMoment = 2 * time.Second
 )
 
-// tally is how the requested resources stand together.
+// tally counts the states of the requested resources. It leaves out their children.
 type tally struct {
 	counts aggregate.Counts
 	// pendingIn counts, by context, those that are neither Current nor Failed.
 	pendingIn map[string]int
 	// overdue counts those that have outlasted a timeout of their own.
 	overdue int
-	// lastReady is the last to have turned Current. sawPending tells that any was seen short of that.
+	// lastReady is the resource that last turned Current. sawPending tells that some resource was read and not Current.
 	lastReady  *targetset.Resource
 	sawPending bool
-	// confirmSince is zero unless all are Current. A success takes reads that began since then.
+	// confirmSince is zero unless all resources are Current. A success needs reads that began since then.
 	confirmSince time.Time
-	noticesSent  int
 }
 
-func (p *tally) count(r *targetset.Resource, before *evaluate.Result) {
+func (t *tally) count(r *targetset.Resource, before *evaluate.Result) {
 	if !before.Hidden {
-		p.counts.Remove(before.Verdict.Status)
+		t.counts.Remove(before.Verdict.Status)
 	}
 	if !r.Result.Hidden {
-		p.counts.Add(r.Result.Verdict.Status)
+		t.counts.Add(r.Result.Verdict.Status)
 	}
-	if isOpen(before) {
-		p.pendingIn[r.Origin]--
-	}
-	if isOpen(&r.Result) {
-		p.pendingIn[r.Origin]++
-	}
-	if before.Overdue {
-		p.overdue--
-	}
-	if r.Result.Overdue {
-		p.overdue++
-	}
+	t.pendingIn[r.Origin] += change(isOpen(before), isOpen(&r.Result))
+	t.overdue += change(before.Overdue, r.Result.Overdue)
 	if r.IsPending() {
-		p.confirmSince = time.Time{}
-		p.sawPending = p.sawPending || !r.Result.IsUnread()
+		t.confirmSince = time.Time{}
+		t.sawPending = t.sawPending || !r.Result.IsUnread()
 	} else if !before.Hidden && before.Verdict.Status != status.Current {
-		p.lastReady = r
+		t.lastReady = r
+	}
+}
+
+// change gives what to add to a count of the resources that have some property, when one of them is evaluated again.
+func change(before, after bool) int {
+	switch {
+	case before == after:
+		return 0
+	case after:
+		return 1
+	default:
+		return -1
 	}
 }
 
@@ -71,7 +72,7 @@ func isOpen(result *evaluate.Result) bool {
 	return !result.Hidden && !result.IsCurrent() && result.Verdict.Status != status.Failed
 }
 
-// wait runs the phases of a wait: until an outcome or the end of its time, the last look, the diagnosis.
+// wait runs until there is an outcome or time is up, and then reads what the summary needs.
 func (l *loop) wait(ctx context.Context) *Summary {
 	for {
 		var outcome Outcome
@@ -86,7 +87,7 @@ func (l *loop) wait(ctx context.Context) *Summary {
 		case errors.Is(ctx.Err(), context.Canceled):
 			return l.summarize(OutcomeInterrupted, ctx.Err(), nil)
 		}
-		if summary := l.lookLast(ctx); summary != nil {
+		if summary := l.endOutOfTime(ctx); summary != nil {
 			return summary
 		}
 	}
@@ -98,15 +99,16 @@ func (l *loop) endInTime(ctx context.Context, outcome Outcome, cause error) *Sum
 	return l.end(ctx, outcome, cause, explainWithin)
 }
 
-// lookLast is for a wait that is out of time, or seems to have stalled. It gives nil if it has not after all.
-func (l *loop) lookLast(ctx context.Context) *Summary {
+// endOutOfTime reads all that is pending once more, and ends a wait that has passed its deadline or has stalled. It
+// gives nil if the new reads show that the wait has not stalled after all.
+func (l *loop) endOutOfTime(ctx context.Context) *Summary {
 	extra, cancel := context.WithTimeout(context.WithoutCancel(ctx), overtime)
 	defer cancel()
 	timeout := context.DeadlineExceeded
 	if ctx.Err() == nil {
 		timeout = StallError{For: l.options.StallTimeout}
 	}
-	l.lookBegan = l.now
+	l.lastReadBegan = l.now
 	l.clusters.Each((*cluster.Cache).SyncPending)
 	l.readLogs(OutcomeTimeout)
 
@@ -125,7 +127,7 @@ func (l *loop) lookLast(ctx context.Context) *Summary {
 	return l.end(extra, outcome, cause, 0)
 }
 
-// end reads what explains a failure or a timeout, and sums up.
+// end reads what explains a failure or a timeout, and makes the summary.
 func (l *loop) end(ctx context.Context, outcome Outcome, cause error, explainFor time.Duration) *Summary {
 	if outcome == OutcomeMet && l.failOnWarnings() {
 		return l.summarize(OutcomeFailed, nil, nil)
@@ -150,7 +152,8 @@ func (l *loop) runFor(ctx context.Context, limit time.Duration, done func() bool
 // decide gives no outcome while the wait is to go on.
 func (l *loop) decide() (Outcome, error) {
 	if l.options.Once {
-		l.clusters.Each(func(cache *cluster.Cache) { cache.SyncSince(time.Time{}) }) // Children, after their parents.
+		// This reads a child again if it was last read before its parent was seen to act.
+		l.clusters.Each(func(cache *cluster.Cache) { cache.SyncSince(time.Time{}) })
 		if !l.clusters.All((*cluster.Cache).HasAnswersToDecide) || !l.clusters.All((*cluster.Cache).IsSteady) {
 			return "", nil
 		}
@@ -173,8 +176,8 @@ func (l *loop) decide() (Outcome, error) {
 	}
 }
 
-// fatal gives the trouble of a cluster that cannot be read, once no other cluster has anything pending. One of those may
-// yet fail, which matters more.
+// fatal gives the error of a cluster that cannot be read, once no other cluster has anything pending. A pending
+// resource may yet fail, and a failure matters more than the lack of a verdict.
 func (l *loop) fatal() error {
 	err := l.clusters.FirstError((*cluster.Cache).Fatal)
 	if err == nil || errors.Is(err, ErrNoCommits) {
@@ -188,13 +191,13 @@ func (l *loop) fatal() error {
 	return err
 }
 
-// confirmSuccess is for a wait whose resources are all Current. It asks for new reads of all but the watch that
-// brought the last good news, and tells whether they have come.
+// confirmSuccess tells whether all watches have been read since the last resource turned Current, and asks for the
+// reads that are missing. The watch that reported that last change needs no new read.
 func (l *loop) confirmSuccess() bool {
 	if l.confirmSince.IsZero() {
 		l.confirmSince = l.now
 		if !l.sawPending {
-			l.confirmSince = l.now.Add(-oneLook)
+			l.confirmSince = l.now.Add(-oneMoment)
 		}
 		if l.lastReady != nil {
 			l.clusters.Of(l.lastReady.ID).AcceptLastChange(l.lastReady.Target)

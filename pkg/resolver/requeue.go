@@ -10,7 +10,7 @@ import (
 
 // requeueHeap holds the resources that are to be evaluated again at some time, the soonest first. An item whose
 // resource has since asked for another time stays until it is due, and is then passed over.
-type requeueHeap struct{ items requeueItems }
+type requeueHeap []requeueItem
 
 type requeueItem struct {
 	at       time.Time
@@ -19,22 +19,22 @@ type requeueItem struct {
 
 func (h *requeueHeap) push(r *targetset.Resource) {
 	if at := r.Result.RequeueAt; !at.IsZero() {
-		heap.Push(&h.items, requeueItem{at, r})
+		heap.Push(h, requeueItem{at, r})
 	}
 }
 
 // next gives the zero time for an empty heap.
 func (h *requeueHeap) next() time.Time {
-	if len(h.items) == 0 {
+	if len(*h) == 0 {
 		return time.Time{}
 	}
-	return h.items[0].at
+	return (*h)[0].at
 }
 
 func (h *requeueHeap) popDue(now time.Time) iter.Seq[*targetset.Resource] {
 	return func(yield func(*targetset.Resource) bool) {
-		for len(h.items) > 0 && !h.items[0].at.After(now) {
-			item, _ := heap.Pop(&h.items).(requeueItem)
+		for len(*h) > 0 && !(*h)[0].at.After(now) {
+			item, _ := heap.Pop(h).(requeueItem)
 			if item.at.Equal(item.resource.Result.RequeueAt) && !yield(item.resource) {
 				return
 			}
@@ -42,20 +42,13 @@ func (h *requeueHeap) popDue(now time.Time) iter.Seq[*targetset.Resource] {
 	}
 }
 
-// requeueItems is a heap.Interface.
-type requeueItems []requeueItem
+func (h *requeueHeap) Len() int           { return len(*h) }
+func (h *requeueHeap) Less(i, j int) bool { return (*h)[i].at.Before((*h)[j].at) }
+func (h *requeueHeap) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+func (h *requeueHeap) Push(item any)      { *h = append(*h, item.(requeueItem)) }
 
-func (s *requeueItems) Len() int           { return len(*s) }
-func (s *requeueItems) Less(i, j int) bool { return (*s)[i].at.Before((*s)[j].at) }
-func (s *requeueItems) Swap(i, j int)      { (*s)[i], (*s)[j] = (*s)[j], (*s)[i] }
-
-func (s *requeueItems) Push(value any) {
-	item, _ := value.(requeueItem)
-	*s = append(*s, item)
-}
-
-func (s *requeueItems) Pop() any {
-	last := (*s)[len(*s)-1]
-	*s = (*s)[:len(*s)-1]
+func (h *requeueHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
 	return last
 }

@@ -2,7 +2,6 @@ package resolver
 
 import (
 	"context"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -47,8 +46,8 @@ func NewForConfig(config *rest.Config, options Options) (*Resolver, error) {
 	return New(cluster, cluster.Catalog, options), nil
 }
 
-// FetchAndResolve looks once, and gives one result for each identifier, in their
-// order. One that cannot be read is Unknown, with the error.
+// FetchAndResolve reads the objects once, and gives one result for each identifier, in their order. An object that
+// cannot be read is Unknown, with the error.
 func (r *Resolver) FetchAndResolve(ctx context.Context, ids []ResourceIdentifier) []ResourceResult {
 	once := *r
 	once.options.Once = true
@@ -87,68 +86,27 @@ func (r *Resolver) WaitForTargets(ctx context.Context, targets []target.Target) 
 	return events
 }
 
+// Run waits for the targets, as [Resolver.WaitForTargets] does, and gives the summary.
+//
+// If events is not nil, it gets the events of the wait, and is then closed. A slow receiver does not delay Run: the
+// events that are left when it returns, the summary's last, are sent in the background. That event holds the same
+// *Summary, so copy it to change it.
+//
+// Receive until the channel is closed, or cancel the context. The remaining events are dropped if the receiver takes
+// none for a second after a cancellation, or for a minute after the deadline.
+func (r *Resolver) Run(ctx context.Context, targets []target.Target, events chan<- Event) *Summary {
+	queue := newEventQueue(events)
+	summary := newLoop(r, targets, queue).run(ctx)
+	if events != nil {
+		go queue.finish(ctx, summary.Event())
+	}
+	return summary
+}
+
 func targetsOf(ids []ResourceIdentifier) []target.Target {
 	targets := make([]target.Target, len(ids))
 	for i, id := range ids {
 		targets[i].ID = id
 	}
 	return targets
-}
-
-// Err gives nil if the wait succeeded, and otherwise a [*WaitError].
-func (s *Summary) Err() error {
-	if s.Outcome == OutcomeMet {
-		return nil
-	}
-	return &WaitError{Summary: s}
-}
-
-// WaitError is a wait that did not succeed.
-type WaitError struct {
-	Summary *Summary
-}
-
-// Error names the resource that matters most, and its cause.
-func (e *WaitError) Error() string {
-	if e.Summary.Outcome == OutcomeError {
-		return fmt.Sprintf("no verdict: %v", e.Summary.Error)
-	}
-	var worst *ResourceResult
-	others := -1
-	for i := range e.Summary.Resources {
-		result := &e.Summary.Resources[i]
-		if result.Status == status.Current {
-			continue
-		}
-		if others++; worst == nil || result.Status == status.Failed && worst.Status != status.Failed {
-			worst = result
-		}
-	}
-	text := string(e.Summary.Outcome)
-	if worst == nil {
-		return text
-	}
-	cause := worst.Message
-	if worst.Diagnosis != nil {
-		cause = worst.Diagnosis.Cause
-	}
-	text += fmt.Sprintf(": %s: %s", worst.ResourceIdentifier, cause)
-	if others > 0 {
-		text += fmt.Sprintf(" (and %d more)", others)
-	}
-	return text
-}
-
-// Unwrap gives the error that ended the wait, and those of its resources.
-func (e *WaitError) Unwrap() []error {
-	var causes []error
-	if e.Summary.Error != nil {
-		causes = append(causes, e.Summary.Error)
-	}
-	for i := range e.Summary.Resources {
-		if err := e.Summary.Resources[i].Error; err != nil {
-			causes = append(causes, err)
-		}
-	}
-	return causes
 }

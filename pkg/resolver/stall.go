@@ -21,7 +21,7 @@ func (StallError) Unwrap() error { return context.DeadlineExceeded }
 // stall follows the progress of all resources, children too.
 type stall struct {
 	lastProgress time.Time
-	// busy counts the resources that are at work which shows nothing.
+	// busy counts the resources whose work shows no progress until it is done, such as an image pull.
 	busy int
 }
 
@@ -29,12 +29,7 @@ func (s *stall) update(before, after evaluate.Progress, now time.Time) {
 	if after.Mark > before.Mark {
 		s.lastProgress = now
 	}
-	if before.Busy {
-		s.busy--
-	}
-	if after.Busy {
-		s.busy++
-	}
+	s.busy += change(before.Busy, after.Busy)
 }
 
 func (l *loop) hasStalled() bool {

@@ -12,13 +12,14 @@ import (
 	"github.com/kwait/kwait/pkg/status"
 )
 
-// Logs are read for this many resources at the end.
+// At the end of a wait, logs and previous releases are each read for at most this many resources.
 const maxLogs = 10
 
-// problems are those whose logs were asked for. A log belongs with its problem, whatever the pods do meanwhile.
+// problems are those whose logs were asked for. The summary shows these, even if the pods have changed since, so that
+// each log matches its problem.
 type problems map[*targetset.Resource]*diagnose.Problem
 
-// readLogs asks for the logs of the resources that matter most.
+// readLogs asks for the logs of the first maxLogs resources that have a problem, failed resources first.
 func (l *loop) readLogs(outcome Outcome) problems {
 	all := problems{}
 	for r := range l.set.All() {

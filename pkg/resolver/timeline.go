@@ -6,8 +6,8 @@ import (
 	"github.com/kwait/kwait/internal/diagnose"
 )
 
-// Timeline is the way of a workload's slowest new pod, to being ready or to its end. While some pods are not through,
-// it is that of the oldest of them.
+// Timeline is the phases through which a workload's slowest new pod went, until it was ready or ended. While some pods
+// are still on their way, it is the timeline of the oldest of those.
 type Timeline struct {
 	Pod string
 	// Phases are in order, with no gaps. There is at least one, and the first may begin before the wait.
@@ -40,7 +40,7 @@ func newTimeline(from diagnose.Timeline) *Timeline {
 	return t
 }
 
-// present gives the phase that lasts, or the zero value.
+// present gives the phase that has not ended yet, or the zero value.
 func (t *Timeline) present() Phase {
 	if t == nil || !t.Phases[len(t.Phases)-1].End.IsZero() {
 		return Phase{}

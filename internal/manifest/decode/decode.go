@@ -46,9 +46,10 @@ type Options struct {
 	Skip func(target.ID) string
 	// Whole keeps each object's Content, and keeps objects that repeat.
 	Whole bool
-	// Allowance, when set, is a tighter limit than that on all input. The read takes from it.
+	// Allowance, when set, limits the input more tightly than the fixed limits do. Read subtracts what it has used.
 	Allowance *Allowance
-	// maxValues is what it had at the start. That bounds one List, which is a batch of any size.
+	// maxValues is Allowance.Values at the start of the read. The parsing goroutines test it, since one List can make a
+	// batch of any size, and the Allowance is only charged after each batch.
 	maxValues int
 }
 

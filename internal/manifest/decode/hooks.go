@@ -27,8 +27,8 @@ func helmEvents(metadata node) []string {
 	return strings.Fields(strings.ReplaceAll(list, ",", " "))
 }
 
-// isNonDeployHook tells whether all the events are tests, deletions or rollbacks.
-// If such a hook is in the cluster, it is left from an earlier day.
+// isNonDeployHook tells whether all the events are tests, deletions or rollbacks. If such a hook is in the cluster, it
+// is left from an earlier run, and says nothing about this deploy.
 func isNonDeployHook(events []string) bool {
 	mayDeploy := func(event string) bool { return !slices.Contains(nonDeployEvents, event) }
 	return len(events) > 0 && !slices.ContainsFunc(events, mayDeploy)
@@ -42,7 +42,7 @@ func isInstallOnlyHook(events []string) bool {
 	return runsOn("install") && !runsOn("upgrade")
 }
 
-// mergeHooks is for two hooks of one name. The live object may be either, so it is held only to what they agree on.
+// mergeHooks merges two hooks of one name. The live object may be either, so it is compared only where they agree.
 func mergeHooks(into *Object, other Object) {
 	into.InstallHook = into.InstallHook && other.InstallHook
 	if into.Manifest.Fingerprint != other.Manifest.Fingerprint {

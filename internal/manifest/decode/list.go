@@ -61,8 +61,8 @@ func (d document) size() int {
 
 var errNotAList = errors.New("the document is not a List of the items that were taken out of it")
 
-// decodeList decodes a document whose items were taken out. The splitter does not parse, so it may have
-// cut wrongly, and an alias may refer to another item. If anything fails, the whole document decides.
+// decodeList decodes a document whose items were taken out. The splitter does not parse, so it may have cut wrongly,
+// and an alias may refer to another item. After an error the document is decoded again whole, if the limits allow.
 func (d decoder) decodeList() error {
 	before := *d.batch
 	err := d.decodeItemByItem()
@@ -95,7 +95,7 @@ func (d decoder) decodeItemByItem() error {
 	return nil
 }
 
-// readOutline checks that the document is a List or a sequence of so many nulls, and gives what its items inherit.
+// readOutline checks that the document is a List or a sequence of count nulls, and gives what its items inherit.
 func (d decoder) readOutline(count int) (inherited typeMeta, err error) {
 	roots, err := d.parse()
 	if err != nil {

@@ -126,7 +126,8 @@ func (n node) value() any {
 
 const finalBlockTag = "!kwait/final-block"
 
-// markFinalBlock marks the last value of a document, if it is a block scalar.
+// markFinalBlock tags the last value of a document as a revision.FinalBlock, if it is a block scalar. Helm prints other
+// white space there than it installs.
 func (n node) markFinalBlock() {
 	last := n.Node
 	for len(last.Content) > 0 {

@@ -155,8 +155,7 @@ func (d decoder) readTypeMeta(object node, inherited typeMeta) (typeMeta, error)
 	if err != nil {
 		return typeMeta{}, err
 	}
-	apiVersion, err := d.identifier(object.get("apiVersion"),
-		"apiVersion")
+	apiVersion, err := d.identifier(object.get("apiVersion"), "apiVersion")
 	if err != nil {
 		return typeMeta{}, err
 	}

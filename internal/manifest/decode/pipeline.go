@@ -19,7 +19,7 @@ const (
 	maxParallelBytes = 128 << 10
 )
 
-// batch is what a run of documents holds.
+// batch is the result of decoding some consecutive documents.
 type batch struct {
 	objects []Object
 	notices []string
@@ -29,7 +29,7 @@ type batch struct {
 	// values is what the documents take of an Allowance, and end is the place of the last one.
 	values int
 	end    target.Source
-	// err comes after the objects in the input.
+	// err is the error that ended the batch. Its place in the input is after that of the objects.
 	err error
 }
 

@@ -165,7 +165,7 @@ func (s *splitter) peekLine(size int) []byte {
 	return head
 }
 
-// buffered gives all that can be had without waiting, and something unless the stream has ended.
+// buffered gives all the bytes that can be had without waiting, and at least one unless the stream has ended.
 func (s *splitter) buffered() []byte {
 	s.peek(1)
 	return s.peek(s.reader.Buffered())
@@ -240,7 +240,7 @@ type bracketScanner struct {
 	quoted, escaping bool
 }
 
-// next gives the first bracket and the size of the chunk up to and with it. With no bracket it gives 0.
+// next gives the first bracket, and the size of the chunk up to and including it. With no bracket it gives 0 for that.
 func (b *bracketScanner) next(chunk []byte) (size int, bracket byte) {
 	for i, char := range chunk {
 		switch {
