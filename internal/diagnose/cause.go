@@ -14,7 +14,7 @@ type problemIndex struct {
 	total  int
 }
 
-// problemKind is what pods can share. "Crashed" and "is crash-looping" are stages of one kind.
+// problemKind groups the pods that have the same problem. "Crashed" and "is crash-looping" are of one kind.
 type problemKind struct{ reason, container string }
 
 // set adds a problem, or with false removes it.
@@ -36,7 +36,8 @@ func (x *problemIndex) set(problem *Problem, add bool) {
 	}
 }
 
-// rootCause gives a copy of the gravest problem, and of equals the one that most pods share, or nil.
+// rootCause gives a copy of the problem that is least likely to heal, or nil. Among equals it picks the kind that the
+// most pods share. pods is the total that the message reports.
 func (x *problemIndex) rootCause(pods int) *Problem {
 	var root *Problem
 	shared := 0
@@ -67,7 +68,7 @@ func (p *Problem) compare(other *Problem) int {
 	)
 }
 
-// stage prefers a pod that shows a crash loop to one that is on its first or second try.
+// stage ranks a pod that shows a crash loop above a pod whose container has ended at most once.
 func (p *Problem) stage() int {
 	if p.exit != nil && !endedAtMostOnce(p.Container) {
 		return 1
@@ -75,7 +76,8 @@ func (p *Problem) stage() int {
 	return 0
 }
 
-// recency prefers the last try of a Job. Live pods are equal, so the first by name is shown.
+// recency ranks the failed pods of a Job, so that its last attempt is shown. It is zero for all other pods, so among
+// those the first by name is shown.
 func (p *Problem) recency() time.Time {
 	if p.Pod.Phase == corev1.PodFailed {
 		return p.Pod.Created

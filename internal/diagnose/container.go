@@ -10,7 +10,7 @@ import (
 	"github.com/kwait/kwait/pkg/reason"
 )
 
-// This file puts the state of one container into words.
+// This file turns the state of one container into a Problem.
 
 func titleOf(c *workload.Container) string {
 	switch {
@@ -23,7 +23,7 @@ func titleOf(c *workload.Container) string {
 	}
 }
 
-// isTrying tells that a run is alive, or about to be.
+// isTrying tells that the container is running, or is still being set up with no error so far.
 func isTrying(c *workload.Container) bool { return c.Running || c.Exit == nil && !isPastSetup(*c) }
 
 func endedAtMostOnce(c *workload.Container) bool {
@@ -48,7 +48,7 @@ func (p *podCheck) lastCrash(c *workload.Container) *workload.Exit {
 	}
 }
 
-// waitingProblem is what keeps a container from being created, or nil.
+// waitingProblem gives the problem that keeps a container from being created, or nil.
 func waitingProblem(c *workload.Container, pullError string) *Problem {
 	if c.WaitingReason == "" {
 		return nil
@@ -150,7 +150,7 @@ func crashProblem(c *workload.Container, exit *workload.Exit, events []*workload
 	return problem
 }
 
-// runningProblem is why a container that runs is not ready.
+// runningProblem says why a running container is not ready, or which probe it fails although it is ready.
 func runningProblem(c *workload.Container, events []*workload.Event) *Problem {
 	probe := newest(events, func(e *workload.Event) bool {
 		return e.Container == c.Name && e.Reason == reasonUnhealthy && !e.Last.Before(c.Started)

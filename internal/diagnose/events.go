@@ -9,8 +9,6 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-const reasonWaitForConsumer = "WaitForFirstConsumer"
-
 // MostRelevantEvent gives the event that best says why an object with no pods is not ready, or nil.
 func MostRelevantEvent(store *workload.Store, object workload.Ref, since time.Time) *workload.Event {
 	events := slices.DeleteFunc(store.EventsOf(object), func(e *workload.Event) bool { return e.Last.Before(since) })
@@ -25,11 +23,10 @@ func MostRelevantEvent(store *workload.Store, object workload.Ref, since time.Ti
 // WaitsForConsumer tells whether a claim's newest event says that it is bound only once a pod uses it.
 func WaitsForConsumer(store *workload.Store, claim workload.Ref) bool {
 	events := store.EventsOf(claim)
-	return len(events) > 0 && (events[0].Reason == reasonWaitForConsumer || events[0].Reason == "WaitForPodScheduled")
+	return len(events) > 0 && (events[0].Reason == "WaitForFirstConsumer" || events[0].Reason == "WaitForPodScheduled")
 }
 
-// JobEnd gives the event that tells how a Job ended, or nil. With no UID it is
-// the newest Job of that name.
+// JobEnd gives the event that tells how a Job ended, or nil. A Ref with no UID stands for the newest Job of that name.
 func JobEnd(store *workload.Store, job workload.Ref) *workload.Event {
 	events := store.EventsOf(job)
 	return newest(events, func(e *workload.Event) bool {
@@ -41,7 +38,7 @@ func JobEnd(store *workload.Store, job workload.Ref) *workload.Event {
 	})
 }
 
-// newest gives the first event that passes the test, or nil.
+// newest gives the newest event that passes the test, or nil. The events must be in the order of Store.EventsOf.
 func newest(events []*workload.Event, test func(*workload.Event) bool) *workload.Event {
 	if i := slices.IndexFunc(events, test); i >= 0 {
 		return events[i]

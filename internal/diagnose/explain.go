@@ -57,7 +57,8 @@ func Explain(
 	return diagnosis
 }
 
-// evictionsBefore gives those of earlier pods of the same name. A StatefulSet replaces one too soon for a poll to see.
+// evictionsBefore gives the eviction events of earlier pods of the same name. A StatefulSet replaces an evicted pod so
+// quickly that a poll may never see it.
 func evictionsBefore(store *workload.Store, pod *workload.Pod, since time.Time) []*workload.Event {
 	return slices.DeleteFunc(store.EventsOf(workload.Ref{Key: pod.Key}), func(e *workload.Event) bool {
 		return e.Reason != "Evicted" || e.About.UID == pod.UID || e.Last.Before(since)
@@ -84,6 +85,8 @@ func (p *Problem) accountsFor(e *workload.Event) bool {
 // Addresses, counters and generated names make one event look like many.
 var varying = regexp.MustCompile(`[-\w]*\d[-\w]*`)
 
+// distinct gives the first few warnings and autoscaler events, with repeats merged. It leaves out an event whose
+// message is already in said.
 func distinct(events []*workload.Event, said string) []status.ClusterEvent {
 	var result []status.ClusterEvent
 	index := map[string]int{}

@@ -9,13 +9,14 @@ import (
 	"github.com/kwait/kwait/pkg/reason"
 )
 
-// finding is a problem, which may be nil, and whether its grace has expired.
+// finding is a problem, which may be nil, and whether its grace period is over.
 type finding struct {
 	*Problem
 	expired bool
 }
 
-// outranks compares the findings of two containers. Of equals the first stands, unless it is only left running.
+// outranks tells whether f explains a pod better than the finding of an earlier container. Among equals the earlier one
+// stays, except that a crash outranks a container that is only left running.
 func (f finding) outranks(other finding) bool {
 	if other.Problem == nil || f.expired && !other.expired {
 		return true
@@ -109,7 +110,7 @@ func (p *podCheck) conclude(worst finding) podFinding {
 	return found
 }
 
-// container judges one container, and starts or stops its grace clock.
+// container judges one container, and starts or resets its grace period.
 func (p *podCheck) container(c *workload.Container, h *containerHistory) finding {
 	crash, minReady := p.lastCrash(c), p.Timing.MinReady
 	if crash != nil {
@@ -131,7 +132,8 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	problem := waitingProblem(c, h.pullError)
 	switch {
 	case problem != nil:
-	// A run that has outlived the one that crashed is a fresh start, though the clock goes on.
+	// Once the present run has outlived the one that crashed, the crash is no longer reported. The grace period is not
+	// reset until the container is also ready.
 	case crash != nil && (!c.Running || !p.await(h.upSince.Add(minReady))):
 		problem = p.crashed(c, crash)
 	case mayBeKilled, c.Running && !c.Ready && shouldBeReady:
@@ -167,9 +169,11 @@ func (p *podCheck) crashed(c *workload.Container, exit *workload.Exit) *Problem 
 	return problem
 }
 
-// awaitExpiry reports true once a container's problem has had its grace, and has been seen to last.
+// awaitExpiry reports true once the grace period of a container's problem is over, and the problem has been seen to
+// last.
 func (p *podCheck) awaitExpiry(problem *Problem, c *workload.Container, h *containerHistory) bool {
-	// A workload and its pods arrive by different watches, so an old pod may pass for a new one for a moment.
+	// A problem that cannot heal expires at once, unless the image is not in the workload's template. A workload and
+	// its pods arrive by different watches, so an old pod may pass for a new one for a moment.
 	if problem.class == cannotHeal && (p.Workload.ProbesInPods || slices.Contains(p.Workload.Images, problem.image)) {
 		return true
 	}
@@ -181,12 +185,14 @@ func (p *podCheck) awaitExpiry(problem *Problem, c *workload.Container, h *conta
 		return true
 	}
 	if problem.exit == nil && !p.EventsKnown {
-		start = start.Add(p.Grace) // Only an Event shows a pull under way, so one must be seen to fail now.
+		// Without Events a pull that is under way cannot be seen, so a pull must fail after the grace period ends.
+		start = start.Add(p.Grace)
 	}
 	return h.tried.After(start) && !isPullingAgain(c, p.events)
 }
 
-// stillRunning is as a rule no fault, but leads to the log of a Job that takes too long. It is nil for other pods.
+// stillRunning describes a container that keeps a pod from ending, or gives nil. That is usually no fault, but it lets
+// the diagnosis show the log of a Job that takes too long.
 func (p *podCheck) stillRunning(c *workload.Container) *Problem {
 	if problem := p.outlivesWork(c); problem != nil {
 		return problem
@@ -203,14 +209,14 @@ func (p *podCheck) mayBeKilledUntil(c *workload.Container, h *containerHistory) 
 	if !c.Ready || c.LivenessPeriod == 0 {
 		return until
 	}
-	limit := h.readySince.Add(p.Timing.LongestDoubt)
+	limit := h.readySince.Add(p.Timing.LongestLivenessWait)
 	for _, e := range p.events {
 		switch {
 		case e.Container != c.Name || e.Last.Before(c.Started):
 		case e.Reason == reasonKilling && e.Last.After(c.Started):
 			return limit
 		case e.Reason == reasonUnhealthy && strings.HasPrefix(e.Message, "Liveness"):
-			// By then the next probe, and its Event, have had time to come.
+			// If the probe still fails, the Event of its next failure will have arrived by this time.
 			until = workload.Latest(until, e.Last.Add(c.LivenessPeriod+p.Timing.MinReady))
 		}
 	}

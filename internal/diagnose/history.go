@@ -10,14 +10,14 @@ import (
 
 // containerHistory is what is remembered of one container. The zero value is a container not seen before.
 type containerHistory struct {
-	// last is its state at the last assessment.
+	// last is the container's state at the last assessment.
 	last *workload.Container
-	// since starts the grace clock. It is zero while the container is sound.
+	// since is when the container's present problem was first seen, or zero. The grace period is counted from it.
 	since time.Time
 	// tried is when the latest attempt to pull or run was first seen.
 	tried               time.Time
 	readySince, upSince time.Time
-	// firstStarted is when its first run began, if that was seen.
+	// firstStarted is when the container's first run began, if that was seen.
 	firstStarted time.Time
 	// pullError is kept because an older kubelet drops it while backing off.
 	pullError string
@@ -46,7 +46,8 @@ func (h *containerHistory) observe(p *podCheck, c *workload.Container) {
 		h.tried = workload.Latest(h.tried, failure.Seen)
 	}
 	switch {
-	// A failure's Event is ahead of the pod's status, but Events are dropped when there are many.
+	// The Event of a failed pull arrives before the pod's status shows it, but the kubelet drops Events when there are
+	// many. So the status is preferred while it has the error.
 	case c.WaitingReason == reason.ErrImagePull && c.WaitingMessage != "":
 		h.pullError = c.WaitingMessage
 	case failure != nil:
@@ -59,7 +60,8 @@ func (h *containerHistory) observe(p *podCheck, c *workload.Container) {
 	if c.Probed || readyAt.IsZero() {
 		readyAt = workload.Latest(readyAt, p.pod.ReadySince)
 	}
-	// What we saw happen is timed by our clock, the rest by the node's.
+	// A change that is seen during the wait is timed by the local clock. Only the state at first sight is timed by the
+	// node's timestamps.
 	started, becameReady := p.Now, p.Now
 	if first {
 		started, becameReady = reportedBy(c.Started, p.Now), reportedBy(readyAt, p.Now)
@@ -80,7 +82,8 @@ func periodStart(before time.Time, holds bool, ifNew time.Time) time.Time {
 	}
 }
 
-// reportedBy gives the latest time that a timestamp can stand for: they are cut to whole seconds.
+// reportedBy gives the latest time, up to now, that a timestamp can stand for. Kubernetes cuts timestamps to whole
+// seconds.
 func reportedBy(timestamp, now time.Time) time.Time {
 	if bound := timestamp.Add(time.Second); !timestamp.IsZero() && bound.Before(now) {
 		return bound

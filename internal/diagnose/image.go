@@ -11,8 +11,8 @@ import (
 
 func waitsForImage(c *workload.Container) bool { return strings.Contains(c.WaitingReason, "Image") }
 
-// imageNamedIn gives the image, of a container's own and its volumes', that the first message to name one is about.
-// If none does, it is the container's own.
+// imageNamedIn gives the image that the messages are about: the container's own, or that of one of its volumes. The
+// first message that names an image decides. If none does, it gives the container's own image.
 func imageNamedIn(c *workload.Container, messages ...string) string {
 	for _, message := range messages {
 		named := ""

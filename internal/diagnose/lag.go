@@ -5,9 +5,9 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// Lag is where a DaemonSet is not ready.
+// Lag names the nodes on which a DaemonSet is not ready.
 type Lag struct {
-	// Nodes lists those with no new, ready pod, and Lost those of them that are not Ready.
+	// Nodes lists the nodes that have no new, ready pod. Lost lists those among them that are not Ready themselves.
 	Nodes, Lost string
 	// OnlyLost tells that every node that is Ready has its pod.
 	OnlyLost bool
@@ -19,7 +19,7 @@ type nodeCoverage struct {
 	lagging nodeNames
 }
 
-// nodePods counts the pods on one node. Those that are done are ready and need no replacing.
+// nodePods counts the pods on one node. A pod is done if it is ready and does not have to be replaced.
 type nodePods struct{ total, done int }
 
 func (n nodePods) lags() bool { return n.total > 0 && n.done == 0 }

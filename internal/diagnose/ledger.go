@@ -8,7 +8,7 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// ledger holds a finding for each of some pods, and the sums over them. The zero value is empty.
+// ledger holds a finding for each of some pods, and the totals of those findings. The zero value is empty.
 type ledger struct {
 	byName map[string]*podState
 	// dirty are the pods to assess at the next update.
@@ -32,14 +32,15 @@ type podState struct {
 
 // podSums counts pods. The finding of one pod has 0 or 1 in each field but restarts and steps.
 type podSums struct {
-	// counted are those that have not been replaced.
+	// counted counts the pods that have not been replaced.
 	counted int
 	// faulty counts the pods with a problem that rarely heals. bad counts those of them that are not running again now,
 	// and expired the bad ones whose grace period is over.
 	faulty, bad, expired int
 	// viable counts the pods that are ready, or still starting.
 	viable int
-	// unsettled are in their minimum ready time, and settling are active but not yet available.
+	// unsettled counts the pods in which a container with no probe is down or within its minimum ready time. settling
+	// counts the pods that have not ended and are not yet available.
 	unsettled, settling                       int
 	pulling, restarts, steps, failingLiveness int
 }
@@ -103,7 +104,7 @@ func (l *ledger) markAll() {
 	}
 }
 
-// update assesses the pods that have changed or whose time has come, and sets the clock for the next.
+// update assesses the pods that have changed or whose timer is due, and asks clock for an assessment at the next timer.
 func (l *ledger) update(in *Input, clock *timer) {
 	for due := range l.timers.all() {
 		if due.at.After(in.Now) {

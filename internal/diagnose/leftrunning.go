@@ -10,7 +10,8 @@ import (
 
 const nativeSidecarAdvice = " is a sidecar, make it an init container with restartPolicy: Always"
 
-// findContainer gives the first ordinary container of a live pod that runs once, of those that pass the test, or nil.
+// findContainer gives the first ordinary container that passes the test, or nil. It gives nil unless the pod runs once,
+// has not ended and is not restarting.
 func (p *podCheck) findContainer(test func(*workload.Container) bool) *workload.Container {
 	if !p.pod.RunsOnce() || p.pod.Ended() || p.pod.RestartingAll {
 		return nil
@@ -29,7 +30,8 @@ func hasSucceeded(c *workload.Container) bool {
 	return c.Exit != nil && c.Exit.Final && c.Exit.Code == 0
 }
 
-// outlivesWork is for a container that runs on after another has succeeded. It is nil for any other.
+// outlivesWork gives a problem if c is the first container that still runs after another has succeeded, and otherwise
+// nil.
 func (p *podCheck) outlivesWork(c *workload.Container) *Problem {
 	done := p.findContainer(hasSucceeded)
 	if done == nil || c != p.findContainer(isRunning) {
@@ -40,7 +42,7 @@ func (p *podCheck) outlivesWork(c *workload.Container) *Problem {
 	return problem
 }
 
-// noteLeftRunning adds to the crash of a container that its pod lives on, so that no other attempt is made.
+// noteLeftRunning adds to a crash that another container keeps the pod running. The Job then makes no new attempt.
 func (p *podCheck) noteLeftRunning(crash *Problem, c *workload.Container) {
 	running := p.findContainer(isRunning)
 	if running == nil || c.Exit == nil || !c.Exit.Final || c.Init || c.Sidecar {
@@ -50,7 +52,7 @@ func (p *podCheck) noteLeftRunning(crash *Problem, c *workload.Container) {
 	if crash.advice == "" {
 		crash.advice = "if " + running.Name + nativeSidecarAdvice
 	}
-	// If it is a helper that failed, the main container may yet end, and a later attempt succeed.
+	// If only a helper has failed, the main container may yet end, and the Job's next attempt may succeed.
 	if c.Name == p.pod.Main || p.Workload.LastAttempt {
 		crash.class, crash.backsOff, crash.incurable = rarelyHeals, false, true
 	}

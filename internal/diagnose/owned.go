@@ -19,7 +19,7 @@ type OwnedPods struct {
 	terminating                                      int
 	// lastCreated is when the newest pod that was ever seen was created.
 	lastCreated time.Time
-	// lastReadyCreated is the same for the current pods that were seen ready.
+	// lastReadyCreated is when the newest current pod that was ever seen ready was created.
 	lastReadyCreated time.Time
 	draining         PodSet
 	coverage         nodeCoverage
@@ -30,9 +30,9 @@ type OwnedPods struct {
 // Counts are numbers of a workload's current pods: those of the revision that it is rolling to, and not terminating.
 type Counts struct {
 	Current int
-	// Active are those that have not ended. Ready and Controlled count among them.
+	// Active counts the pods that have not ended, and Ready the active pods that are ready.
 	Active, Ready int
-	// Controlled are those that the workload itself controls.
+	// Controlled counts the active pods that the workload itself controls.
 	Controlled int
 }
 
@@ -105,10 +105,10 @@ func (p *OwnedPods) HasLiveness() bool {
 	return p.workload.HasLiveness
 }
 
-// WaitsOnClaims tells that a current pod which is not ready has claims, so that these may explain it.
+// WaitsOnClaims tells that a current pod is not ready and has volume claims, which may be the cause.
 func (p *OwnedPods) WaitsOnClaims() bool { return p.waitingOnClaims > 0 }
 
-// Draining gives the old pods that a finished rollout is still to be rid of.
+// Draining gives the old pods that are still running or terminating.
 func (p *OwnedPods) Draining() *PodSet { return &p.draining }
 
 // ShuttingDown gives an old pod that is being deleted, or nil.
@@ -116,7 +116,7 @@ func (p *OwnedPods) ShuttingDown() *workload.Pod { return p.shuttingDown.first()
 
 // blocker gives the old pod that an ordered StatefulSet is stuck behind, or nil.
 func (p *OwnedPods) blocker() *workload.Pod {
-	// While a new pod is not ready, it is what the controller waits for.
+	// While a new pod is not ready, the controller waits for that pod and not for an old one.
 	if p.unready > 0 {
 		return nil
 	}

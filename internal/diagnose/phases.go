@@ -15,7 +15,7 @@ type PhaseKind string
 // The kinds of phase, in the order in which they first come.
 const (
 	Scheduling PhaseKind = "scheduling"
-	// Starting is the node's work between the others: volumes, the sandbox, and creating containers.
+	// Starting is the node's work between the other phases: volumes, the sandbox, and creating containers.
 	Starting PhaseKind = "starting"
 	// Pulling lasts from the first try to the first success.
 	Pulling PhaseKind = "pulling"
@@ -31,11 +31,11 @@ type Phase struct {
 	Kind PhaseKind
 	// Subject is the image of Pulling, or the container of Initializing.
 	Subject string
-	// End is zero while it lasts.
+	// End is zero while the phase lasts.
 	Start, End time.Time
 }
 
-// String gives words that "for 40s" can follow, or "40s" precede.
+// String gives a phrase that fits in "PHRASE for 40s" and in "40s PHRASE".
 func (p Phase) String() string {
 	switch p.Kind {
 	case Pulling:
@@ -57,7 +57,7 @@ type Timeline struct {
 	Phases []Phase
 }
 
-// Present gives the phase that the pod is in. It reports false if the pod is through, or if there is none.
+// Present gives the pod's last phase. It reports false if that phase has ended, or if there is none.
 func (t Timeline) Present() (Phase, bool) {
 	if len(t.Phases) == 0 {
 		return Phase{}, false
@@ -66,7 +66,8 @@ func (t Timeline) Present() (Phase, bool) {
 	return last, last.End.IsZero()
 }
 
-// compare puts the slower first: of the pods that are not through the oldest, and then the longest of the others.
+// compare puts the slower pod first. Pods that are still in a phase come first, the oldest leading. The other pods
+// follow, from the one that took longest.
 func (t Timeline) compare(other Timeline) int {
 	start, end := t.Phases[0].Start, t.Phases[len(t.Phases)-1].End
 	otherStart, otherEnd := other.Phases[0].Start, other.Phases[len(other.Phases)-1].End
@@ -88,7 +89,8 @@ type timelineBuilder struct {
 	since  time.Time
 }
 
-// begin ends the present phase. A time that is unknown or too early leaves it no length, and then it is dropped.
+// begin ends the present phase and starts another. If at is zero, or is not after the start of the present phase, that
+// phase has no length and is dropped.
 func (b *timelineBuilder) begin(kind PhaseKind, subject string, at time.Time) {
 	at = b.end(at)
 	if last := len(b.phases) - 1; last >= 0 && b.phases[last].Kind == kind && b.phases[last].Subject == subject {
@@ -109,7 +111,7 @@ func (b *timelineBuilder) end(at time.Time) time.Time {
 	return b.since
 }
 
-// timeline leaves out all that was before Input.Since.
+// timeline gives the pod's phases since Input.Since.
 func (p *podCheck) timeline() Timeline {
 	pod, b := p.pod, &timelineBuilder{since: p.Since}
 	b.begin(Scheduling, "", pod.Created)
@@ -164,7 +166,7 @@ func (p *podCheck) addContainerPhases(b *timelineBuilder) {
 	}
 }
 
-// pullsOf gives the first pull of each image that the container needs. Volumes come before its own.
+// pullsOf gives the first pull of each image that the container needs. The images of its volumes come before its own.
 func (p *podCheck) pullsOf(c *workload.Container) []Phase {
 	history := p.state.containers[c.Name]
 	var pulls []Phase
@@ -188,7 +190,7 @@ func (p *podCheck) pullsOf(c *workload.Container) []Phase {
 	return pulls
 }
 
-// earliest gives the earlier of two times, of which zero is none.
+// earliest gives the earlier of two times. A zero time counts as absent.
 func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b

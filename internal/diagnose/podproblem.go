@@ -12,7 +12,7 @@ import (
 	"github.com/kwait/kwait/pkg/reason"
 )
 
-// podProblem is what holds up a pod as a whole, or nil.
+// podProblem gives the problem that keeps the pod as a whole from being ready, or nil.
 func (p *podCheck) podProblem() *Problem {
 	pod := p.pod
 	if pod.Stopped() {
@@ -74,7 +74,8 @@ func (p *podCheck) schedulingProblem() *Problem {
 	return fault(reason.Unschedulable, "scheduling fails", why)
 }
 
-// silentScheduler is for a pod that no scheduler has placed or turned down. The API server takes any schedulerName.
+// silentScheduler gives a problem if no scheduler has placed the pod or turned it down in time. The API server accepts
+// any schedulerName, so it may be misspelt.
 func (p *podCheck) silentScheduler() *Problem {
 	pod := p.pod
 	answered := pod.Scheduled || pod.SchedulerAnswered || newest(p.events, isFailedScheduling) != nil
@@ -92,7 +93,7 @@ func (p *podCheck) silentScheduler() *Problem {
 
 func isFailedScheduling(e *workload.Event) bool { return e.Reason == "FailedScheduling" }
 
-// setupProblem is about the volumes and the sandbox, which come before any container.
+// setupProblem gives a problem with the pod's volumes or its sandbox, or nil. Both are set up before any container.
 func (p *podCheck) setupProblem() *Problem {
 	if slices.ContainsFunc(p.pod.Containers, isPastSetup) {
 		return nil
@@ -100,7 +101,7 @@ func (p *podCheck) setupProblem() *Problem {
 	for _, event := range p.events {
 		switch event.Reason {
 		case reasonPulling, reasonPulled:
-			return nil // A pull begins only once they are there.
+			return nil // A pull begins only once the volumes and the sandbox are set up.
 		case "FailedMount", "FailedAttachVolume", "FailedMapVolume":
 			return fault(event.Reason, "a volume cannot be mounted", event.Message)
 		case "FailedCreatePodSandBox", "NetworkNotReady":

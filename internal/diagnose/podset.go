@@ -8,7 +8,7 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// PodSet sums up pods that are to go. A nil PodSet is empty.
+// PodSet counts pods that have to be gone before a wait ends. A nil PodSet is empty.
 type PodSet struct {
 	total, active int
 	podsOnNode    map[string]int
@@ -39,7 +39,7 @@ func (s *PodSet) Len() int {
 	return s.total
 }
 
-// Describe says how many pods there are, how far they are from gone, and where. The set must not be nil.
+// Describe says how many pods are left, on which nodes, and how many are still active. The set must not be nil.
 func (s *PodSet) Describe(noun string) string {
 	left := text.Count(s.total, noun) + " left"
 	if s.nodes.len() > 0 {

@@ -13,7 +13,7 @@ const (
 	reasonUnhealthy = "Unhealthy"
 )
 
-// class says how likely a problem is to pass. A higher one is the likelier root cause.
+// class says how likely a problem is to heal. A problem of a higher class is the likelier root cause.
 type class int
 
 const (
@@ -37,15 +37,17 @@ type Problem struct {
 	exit            *workload.Exit
 	// exitUnknown tells that the exit's code is not the real one, and runRemoved that the run's log is gone.
 	exitUnknown, runRemoved bool
-	// image is the one that cannot be had.
+	// image is the image that the container is waiting for.
 	image string
 	// backsOff tells that Kubernetes must be seen to try again before the problem is fatal.
 	backsOff bool
-	// incurable tells that no other target can end it by becoming ready.
+	// incurable tells that the problem cannot end because another target becomes ready. Its grace period starts at
+	// once.
 	incurable bool
-	// affected of total pods share it.
+	// affected is how many of total pods share the problem.
 	affected, total int
-	scope           string
+	// scope follows the subject in the message, as in " in 2 of 3 new pods".
+	scope string
 }
 
 // fault gives a problem that often heals.

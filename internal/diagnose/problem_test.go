@@ -67,10 +67,10 @@ func TestProblems(t *testing.T) {
 	gated.Gates = []string{"example.com/balancer"}
 
 	for _, c := range []struct {
-		pod      *Pod
-		events   []Event
-		troubled bool
-		text     string
+		pod         *Pod
+		events      []Event
+		rarelyHeals bool
+		text        string
 	}{
 		{podWith(sidecar, waiting("PodInitializing", "")), nil, true,
 			"sidecar proxy is crash-looping in 1 of 1 pod: exit code 2, 2 restarts"},
@@ -104,8 +104,8 @@ func TestProblems(t *testing.T) {
 		t.Run(c.text, func(t *testing.T) {
 			got := new(Tracker).Assess(inputOf([]*Pod{c.pod}, c.events...))
 			if !got.Problem.IsFault() || !strings.Contains(got.Problem.String(), c.text) ||
-				got.Troubled != c.troubled || got.Fatal {
-				t.Errorf("got %v (troubled %t, fatal %t)", got.Problem, got.Troubled, got.Fatal)
+				got.Troubled != c.rarelyHeals || got.Fatal {
+				t.Errorf("got %v (rarely heals %t, fatal %t)", got.Problem, got.Troubled, got.Fatal)
 			}
 		})
 	}

@@ -10,22 +10,22 @@ import (
 
 // Progress tells a slow rollout from one that has stalled.
 type Progress struct {
-	// Mark rises when the pods get further than they have been, and never falls. To regain lost ground, as a crash
-	// loop or the replacement of an evicted pod does, is no progress.
+	// Mark rises when the pods get further than they have ever been, and never falls. So a crash loop, or the
+	// replacement of an evicted pod, does not raise it.
 	Mark int
-	// Pulling tells that an image is being pulled for a container that has yet to run. Nothing shows how far a pull
-	// has got. It may be one more try that fails, so it is the success that raises Mark.
+	// Pulling tells that an image is being pulled for a container that has yet to run. Nothing shows how far a pull has
+	// got, and it may fail again, so only a finished pull raises Mark.
 	Pulling bool
 }
 
-// highWater holds the best that one revision has reached.
+// highWater holds the furthest that the rollout of one revision has got.
 type highWater struct {
 	known bool
-	// steps is the most that the current pods have taken. oldPods and allPods are the fewest that there have been.
+	// steps is the highest total of podCheck.steps so far. oldPods and allPods are the lowest counts so far.
 	steps, oldPods, allPods int
 }
 
-// advance reports whether any of the marks was beaten.
+// advance records the present counts, and reports whether any of them is better than ever before.
 func (h *highWater) advance(steps int, pods *OwnedPods) bool {
 	before, old := *h, pods.draining.Len()
 	all := old + pods.counts.Active
@@ -37,7 +37,7 @@ func (h *highWater) advance(steps int, pods *OwnedPods) bool {
 	return *h != before
 }
 
-// steps counts what the pod has achieved.
+// steps counts the milestones that the pod has reached, such as being scheduled, a finished pull or a ready container.
 func (p *podCheck) steps() int {
 	pod := p.pod
 	if pod.Discarded() {

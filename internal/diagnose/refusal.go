@@ -9,7 +9,8 @@ import (
 	"github.com/kwait/kwait/pkg/reason"
 )
 
-// The pod's generated name changes with each try, and says nothing.
+// refusalPreamble matches the start of a FailedCreate message. It has the pod's generated name, which changes with each
+// try.
 var refusalPreamble = regexp.MustCompile(
 	`^(Error creating: |[Cc]reate Pod \S+ in StatefulSet \S+ failed error: )?(pods "[^"]*" is forbidden: )?`)
 
@@ -17,14 +18,15 @@ var refusalPreamble = regexp.MustCompile(
 type refusalState struct {
 	// since is when creation was first seen refused, and lastCreated when the newest pod of that time was created.
 	since, lastCreated time.Time
-	// mayHaveRoom tells that something has happened since a refusal which may have ended it.
+	// mayHaveRoom tells that, since the refusal, a pod has been starting or stopping or another target has been
+	// pending. Either may have removed the cause.
 	mayHaveRoom bool
 }
 
 // refusal is the latest report that pods cannot be created.
 type refusal struct {
 	message string
-	// current tells that it comes from a condition, or from an Event seen during the wait.
+	// current tells that the report comes from a condition, or from an Event seen during the wait.
 	current bool
 	seen    time.Time
 }
@@ -37,7 +39,7 @@ func lastRefusal(store *workload.Store, pods *OwnedPods) refusal {
 		if event == nil || last.current && event.Seen.IsZero() {
 			continue
 		}
-		// Within one second it is not known which came first, the refusal or the pod.
+		// Timestamps are in whole seconds, so a refusal and a pod of the same second may have come in either order.
 		if event.Last.After(pods.lastCreated) || event.Last.Equal(pods.lastCreated) && allReady {
 			last = refusal{message: event.Message, current: !event.Seen.IsZero(), seen: event.Seen}
 		}
@@ -45,7 +47,8 @@ func lastRefusal(store *workload.Store, pods *OwnedPods) refusal {
 	return last
 }
 
-// assess is given whether a current pod is yet to become available.
+// assess gives a finding if the controller is refused the pods that it lacks. settling tells that a current pod is not
+// yet available.
 func (r *refusalState) assess(in *Input, pods *OwnedPods, settling bool, clock *timer) finding {
 	last := lastRefusal(in.Store, pods)
 	if last.message == "" || pods.counts.Active >= int(in.Workload.Wanted) {
@@ -75,7 +78,8 @@ func (r *refusalState) assess(in *Input, pods *OwnedPods, settling bool, clock *
 	return finding{problem, over && (triedAgain || nothingChanged || in.AtDeadline)}
 }
 
-// isDenial tells a decision from a webhook that is down, and may come up.
+// isDenial tells whether the API server decided to refuse the pod. A webhook that is down is no denial, since it may
+// come up.
 func isDenial(message string) bool {
 	return text.ContainsAny(message, "is forbidden", "denied the request", "denied request", "is invalid") &&
 		!text.ContainsAny(message, "failed calling webhook")

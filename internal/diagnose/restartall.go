@@ -27,7 +27,7 @@ func (t *restartTrigger) observe(pod *workload.Pod) {
 	}
 }
 
-// endedBefore tells that the trigger's container is still down, and was so no later than that exit.
+// endedBefore tells that the trigger's container is still down, and that it exited no later than the given exit.
 func (t *restartTrigger) endedBefore(pod *workload.Pod, exit *workload.Exit) bool {
 	return slices.ContainsFunc(pod.Containers, func(c workload.Container) bool {
 		return c.Name == t.container && c.Exit != nil && c.Exit.RestartsAll && !c.Exit.Finished.After(exit.Finished)
@@ -48,7 +48,8 @@ func (t *restartTrigger) suspects(pod *workload.Pod) []string {
 	return names
 }
 
-// blame takes a container's exit in a restart of all. It gives the exit to report, or nil for a bystander.
+// blame gives the exit to report for a container while all containers restart. It gives nil for a container that did
+// not cause the restart.
 func (t *restartTrigger) blame(pod *workload.Pod, c *workload.Container, exit *workload.Exit) *workload.Exit {
 	suspects := t.suspects(pod)
 	switch {
@@ -68,7 +69,7 @@ func (t *restartTrigger) describe(problem *Problem, pod *workload.Pod, c *worklo
 	if t.exit != nil {
 		return
 	}
-	// The exit code is made up.
+	// The real exit was never seen, and the kubelet has made up the exit code.
 	problem.detail, problem.advice, problem.exitUnknown = text.Count(c.Restarts, "restart"), "", true
 	if suspects := t.suspects(pod); len(suspects) > 1 {
 		problem.subject = "one of the containers " + text.List(suspects) + " exits and restarts all containers"

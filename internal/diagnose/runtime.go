@@ -7,8 +7,8 @@ import (
 	"github.com/kwait/kwait/internal/text"
 )
 
-// This file holds all that rests on the wording of a container runtime
-// (containerd 1 and 2, CRI-O). Whatever it does not know is able to heal.
+// This file holds all that depends on the wording of a container runtime (containerd 1 and 2, CRI-O). An error that is
+// not recognised here is taken to be one that may heal.
 
 type pullFault int
 
@@ -24,7 +24,7 @@ var quotedOrURL = regexp.MustCompile(`"[^"]*"|https?://\S+`)
 func classifyPull(message string) pullFault {
 	message = strings.ToLower(quotedOrURL.ReplaceAllString(message, ""))
 	switch {
-	// With mirrors, one message has several causes. One that may pass is enough.
+	// With mirrors, one message has several causes. If any of them is temporary, the pull may yet succeed.
 	case text.ContainsAny(message, "dial tcp", "i/o timeout", "connection reset",
 		"deadline exceeded", "tls handshake", "unexpected eof",
 		"toomanyrequests", "too many requests", "rate limit", "quota exceeded", "qps exceeded",
@@ -37,7 +37,7 @@ func classifyPull(message string) pullFault {
 		"403 (forbidden)", "401 (unauthorized)"):
 		return pullDenied
 	case text.ContainsAny(message, "manifest unknown", "name unknown", "no match for platform", "no image found in"),
-		// A layer or local content that is "not found" is another matter than the reference.
+		// "Not found" counts only for the image's reference, and not for a layer or for local content.
 		strings.Contains(message, "failed to resolve") && text.ContainsAny(message, ": not found", "404 not found"),
 		strings.Contains(message, "reading manifest") && strings.Contains(message, "not found"):
 		return pullNotFound

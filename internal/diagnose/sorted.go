@@ -16,14 +16,13 @@ type sortedSet[T ordered[T]] struct{ tree *btree.BTree[T] }
 
 // set adds the value, or with false removes it.
 func (s *sortedSet[T]) set(value T, member bool) {
-	switch {
-	case member && s.tree == nil:
+	if member && s.tree == nil {
 		less := func(a, b T) bool { return a.compare(b) < 0 }
 		s.tree = btree.NewWithFreeList(btreeDegree, less, btree.NewFreeList[T](0))
+	}
+	if member {
 		s.tree.ReplaceOrInsert(value)
-	case member:
-		s.tree.ReplaceOrInsert(value)
-	case s.tree != nil:
+	} else if s.tree != nil {
 		s.tree.Delete(value)
 	}
 }
@@ -51,7 +50,7 @@ func (s *sortedSet[T]) all() iter.Seq[T] {
 	}
 }
 
-// sign is what adding something, or with false removing it, does to a count.
+// sign gives the change to a count: 1 for adding, and -1 for removing.
 func sign(add bool) int {
 	if add {
 		return 1

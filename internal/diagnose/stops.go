@@ -11,15 +11,15 @@ import (
 // stopHistory remembers the pods of one revision that were evicted, or refused by their node. Each is replaced, and
 // may be deleted at once, so that no single pod shows that it keeps happening.
 type stopHistory struct {
-	// unseen are yet to be counted.
+	// unseen are the stopped pods that have not been counted yet.
 	unseen []*workload.Pod
 	count  int
 	last   *workload.Pod
-	// detail stays while the cause does, although the figures in the messages vary.
+	// detail is the message of the first pod with the present cause. Later messages differ only in their figures.
 	detail string
 
-	// A round is the pods that were stopped together, as when a node shuts down. The next one begins with a pod that
-	// was created after that.
+	// A round is the pods that were stopped together, as when a node shuts down. The next round begins with a pod that
+	// was created after they were stopped.
 	rounds       int
 	firstOfRound *workload.Pod
 	// firstSeen is when the first round was seen, and lastSeen the latest.
@@ -57,7 +57,8 @@ func (h *stopHistory) countUnseen(in *Input) {
 	h.unseen = nil
 }
 
-// stoppedAt is as much as the pod tells. One that is refused is so as soon as it reaches its node.
+// stoppedAt estimates when a pod was stopped, by its latest timestamp. A node refuses a pod as soon as it is scheduled
+// there.
 func stoppedAt(pod *workload.Pod) time.Time {
 	return workload.Latest(pod.Created, pod.ScheduledAt, pod.DisruptedAt, lastExitTime(pod))
 }
@@ -98,7 +99,7 @@ func (h *stopHistory) assess(in *Input, pods *OwnedPods, clock *timer) (found fi
 		return finding{Problem: problem}, true
 	}
 	problem.class = rarelyHeals
-	// A replacement is nearly always starting, so it must be seen to happen once more when the grace is over.
+	// A replacement pod is nearly always starting, so another pod must be stopped after the grace period ends.
 	start, over := in.awaitGrace(h.firstSeen, false, clock)
 	seenAgain := h.lastSeen.After(start) && !h.lastSeen.Before(start.Add(in.Grace))
 	return finding{problem, over && seenAgain}, true

@@ -2,17 +2,17 @@ package diagnose
 
 import "time"
 
-// Timing holds the durations, other than the grace, that can change an Assessment.
+// Timing holds the durations, other than the grace period, that can change an Assessment.
 type Timing struct {
 	// MinReady is how long a container with no readiness probe must stay up.
 	MinReady time.Duration
-	// LongestMinReady bounds it after a crash.
+	// After a crash, MinReady grows by the length of the run that crashed. LongestMinReady bounds the sum.
 	LongestMinReady time.Duration
-	// LongestDoubt bounds the wait for a failing liveness probe to kill its container.
-	LongestDoubt time.Duration
+	// LongestLivenessWait bounds the wait for a failing liveness probe to kill its container.
+	LongestLivenessWait time.Duration
 	// RecentDeath is how long a dead pod can explain a rollout. Evicted pods stay for days.
 	RecentDeath time.Duration
-	// SchedulerSilence is how long a pod may go without an answer from its scheduler before that is named.
+	// SchedulerSilence is how long a pod may go without an answer from its scheduler before that is reported.
 	SchedulerSilence time.Duration
 }
 
@@ -22,9 +22,9 @@ func DefaultTiming() Timing {
 		MinReady:        5 * time.Second,
 		LongestMinReady: 30 * time.Second,
 		// A default liveness probe takes 30 s to fail three times, and the container may take 30 s to stop.
-		LongestDoubt:     90 * time.Second,
-		RecentDeath:      10 * time.Minute,
-		SchedulerSilence: 5 * time.Second,
+		LongestLivenessWait: 90 * time.Second,
+		RecentDeath:         10 * time.Minute,
+		SchedulerSilence:    5 * time.Second,
 	}
 }
 

@@ -9,26 +9,26 @@ import (
 	"github.com/kwait/kwait/internal/workload"
 )
 
-// Input is one moment of a workload.
+// Input is the state of a workload and its wait at one moment.
 type Input struct {
 	Now      time.Time
 	Store    *workload.Store
 	Workload *workload.Workload
-	// Since is when the rollout began, or zero. Phases leave out what was before.
+	// Since is when the rollout began, or zero. Timelines leave out what happened before it.
 	Since  time.Time
 	Timing Timing
 	Grace  time.Duration
-	// Held tells that another target, which this one may depend on, is still on its way. That keeps the grace from
-	// starting. Released is when the last such target ceased to be.
+	// Held tells that another target, which this one may depend on, is still in progress. That keeps the grace period
+	// from starting. Released is when the last such target stopped being in progress.
 	Held     bool
 	Released time.Time
-	// EventsKnown tells that an Event which is missing has not happened.
+	// EventsKnown tells that Events are being read, so that the absence of an Event means something.
 	EventsKnown bool
 	// AtDeadline tells that this is the last assessment.
 	AtDeadline bool
 }
 
-// Assessment is what an Input comes to.
+// Assessment is the result of judging a workload's pods.
 type Assessment struct {
 	// Problem is the root cause, or nil.
 	Problem *Problem
@@ -36,16 +36,18 @@ type Assessment struct {
 	Fatal bool
 	// Troubled tells that there is a problem which rarely heals.
 	Troubled bool
-	// Unsettled counts the pods in which a container with no probe is down, or has not been up for its minimum ready time.
+	// Unsettled counts the pods in which a container with no probe is down, or has not been up for its minimum ready
+	// time.
 	Unsettled int
-	// FailingLiveness counts those in which a ready container fails its liveness probe, or was lately killed by it.
+	// FailingLiveness counts the pods in which a ready container fails its liveness probe, or was lately killed by it.
 	FailingLiveness int
 	// Restarts is the sum over the current pods.
 	Restarts int32
 	// LastChange is when a current pod was last created, first started or became ready. Restarts are no change. It is
 	// zero if no pod was seen.
 	LastChange time.Time
-	// Slowest is the phases of the slowest current pod. While some are not through, it is the oldest of those.
+	// Slowest is the timeline of the slowest current pod. While some pods are still in a phase, it is the oldest of
+	// those.
 	Slowest  Timeline
 	Progress Progress
 	// RequeueAt is when the answer may change with nothing else changing, or zero.
@@ -65,7 +67,7 @@ type trackerState struct {
 	lastChange       time.Time
 	progressMark     int
 
-	// These are of one revision.
+	// These fields are reset when the workload's revision changes.
 	revision  string
 	stops     stopHistory
 	highWater highWater
@@ -101,7 +103,8 @@ func (t *Tracker) OwnedPods(store *workload.Store, w *workload.Workload) *OwnedP
 
 func isSameObject(a, b *workload.Workload) bool { return a.Ref == b.Ref && a.Traits == b.Traits }
 
-// lastChangeOf leaves out what follows a restart. In a crash loop a container starts, and may be ready, each time.
+// lastChangeOf gives when the pod was created, first started or became ready, whichever is latest. It leaves out what
+// follows a restart, since in a crash loop a container starts, and may be ready, each time.
 func lastChangeOf(pod *workload.Pod) time.Time {
 	last, restarted := pod.Created, false
 	for i := range pod.Containers {
@@ -117,7 +120,7 @@ func lastChangeOf(pod *workload.Pod) time.Time {
 	return last
 }
 
-// Assess judges the workload's pods, and advances the grace clocks.
+// Assess judges the workload's pods, and starts or ends their grace periods.
 func (t *Tracker) Assess(in Input) Assessment {
 	t.OwnedPods(in.Store, in.Workload)
 	s, clock := t.state, &timer{now: in.Now}
@@ -150,9 +153,10 @@ func (s *trackerState) advanceProgress() Progress {
 	return Progress{Mark: s.progressMark, Pulling: s.current.sums.pulling > 0}
 }
 
-// updateFindings assesses the pods that need it, and gives the findings that decide.
+// updateFindings assesses the pods that need it. It gives the ledger that decides: that of an old pod which blocks the
+// rollout, or else that of the current pods.
 func (s *trackerState) updateFindings(in *Input, clock *timer) *ledger {
-	if !judgesAlike(&s.last, in) {
+	if !differsOnlyInTime(&s.last, in) {
 		s.current.markAll()
 	}
 	s.last = *in
@@ -171,20 +175,20 @@ func (s *trackerState) updateFindings(in *Input, clock *timer) *ledger {
 	return &s.blocker
 }
 
-// judgesAlike tells that two inputs differ in nothing but the time that a pod's finding depends on.
-func judgesAlike(a, b *Input) bool {
+// differsOnlyInTime tells that, of all that a pod's finding depends on, two inputs differ only in Now.
+func differsOnlyInTime(a, b *Input) bool {
 	if a.Workload == nil {
 		return false
 	}
 	sameClocks := a.Timing == b.Timing && a.Grace == b.Grace && a.AtDeadline == b.AtDeadline && a.Since.Equal(b.Since)
-	sameHold := a.Held == b.Held && (a.Held || a.Released.Equal(b.Released))
+	samePeers := a.Held == b.Held && (a.Held || a.Released.Equal(b.Released))
 	v, w := a.Workload, b.Workload
 	sameSpec := v.MinReady == w.MinReady && v.LastAttempt == w.LastAttempt && slices.Equal(v.Images, w.Images)
-	return sameClocks && sameHold && sameSpec && a.EventsKnown == b.EventsKnown
+	return sameClocks && samePeers && sameSpec && a.EventsKnown == b.EventsKnown
 }
 
-// prefer takes a problem of the workload as a whole if the pods show no fault. One that is lasting also goes before
-// a fault that often heals.
+// prefer reports a problem of the workload as a whole if the pods show no fault. A lasting problem also replaces a
+// fault of the pods that often heals.
 func (a *Assessment) prefer(found finding, lasting bool) {
 	if found.Problem == nil || a.Troubled {
 		return
@@ -209,7 +213,7 @@ func setScope(problem *Problem, w *workload.Workload, blocks bool) {
 	}
 }
 
-// awaitGrace gives the start of the grace for a problem first seen at since, and whether the grace is over.
+// awaitGrace gives the start of the grace period for a problem first seen at since, and whether that period is over.
 func (in *Input) awaitGrace(since time.Time, incurable bool, clock *timer) (start time.Time, over bool) {
 	if !incurable && !in.AtDeadline {
 		if in.Held {

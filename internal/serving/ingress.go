@@ -40,7 +40,7 @@ func Routes(ingress *networkingv1.Ingress) []Route {
 	return routes
 }
 
-// Problem says why the route leads to none of the Services, which are by name, or is empty.
+// Problem says why the route leads to none of the services, which are keyed by name. It gives "" if the route is sound.
 func (r Route) Problem(services map[string]*Service) string {
 	service := services[r.Service]
 	if service == nil {

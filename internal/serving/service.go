@@ -13,11 +13,11 @@ import (
 	"github.com/kwait/kwait/internal/text"
 )
 
-// Service is what routing depends on of a Service.
+// Service is a Service, reduced to what routing depends on.
 type Service struct {
 	// IsExternal tells that it is only a DNS name, with no endpoints and any port.
 	IsExternal bool
-	// Selector is empty if its endpoints are not found by one.
+	// Selector is empty if the Service's endpoints are managed by other means.
 	Selector map[string]string
 	ports    []corev1.ServicePort
 }
@@ -82,7 +82,7 @@ func (b Backend) lacks(term string) bool {
 	return true
 }
 
-// Problem says why the Service leads to none of the backends, or is empty.
+// Problem says why the Service leads to none of the backends. It gives "" if the Service leads to one.
 func (s *Service) Problem(backends []Backend) string {
 	if len(s.Selector) == 0 {
 		return ""
@@ -105,8 +105,8 @@ func (s *Service) Problem(backends []Backend) string {
 	return ""
 }
 
-// nearestLabels names the labels that come closest to the selector: most of its
-// terms, or misspellings of them, or else its keys with other values.
+// nearestLabels names the labels of the backend that comes closest to the selector. An exact label counts most, then a
+// misspelling of one, then the same key with another value.
 func (s *Service) nearestLabels(backends []Backend) string {
 	terms := s.Terms()
 	scores := map[string]int{}

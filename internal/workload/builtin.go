@@ -62,10 +62,10 @@ func newDeployment(deployment *appsv1.Deployment, skew Skew) *Workload {
 		case appsv1.DeploymentProgressing:
 			progressed = skew.Local(condition.LastUpdateTime)
 			w.DeadlineExceeded = condition.Reason == "ProgressDeadlineExceeded"
-		case appsv1.DeploymentReplicaFailure: // It may be an old ReplicaSet's; the new one has its own.
+		case appsv1.DeploymentReplicaFailure: // It may be about an old ReplicaSet, so the new one's is read instead.
 		}
 	}
-	// Available says nothing of crashes if it stays True with every pod down.
+	// If maxUnavailable lets every pod be down, Available stays True through crashes, and its time proves nothing.
 	mayAllBeDown := false
 	if rolling := spec.Strategy.RollingUpdate; rolling != nil && rolling.MaxUnavailable != nil {
 		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(w.Wanted), false)

@@ -13,8 +13,8 @@ type changeLog struct {
 	dropped int
 }
 
-// add keeps at least as many entries as there are pods. A reader that is further behind has to look at every pod,
-// which costs it no more than reading the entries would.
+// add keeps at least as many entries as there are pods. A reader that is further behind has to check every pod, which
+// costs it no more than reading the entries would.
 func (l *changeLog) add(name string, pods int) {
 	l.names = append(l.names, name)
 	if keep := pods + minChanges; len(l.names) > 2*keep {
@@ -24,7 +24,7 @@ func (l *changeLog) add(name string, pods int) {
 	}
 }
 
-// cursor is a reader's position in a changeLog, which is nil while there are no pods.
+// cursor is a reader's position in a changeLog. The log is nil while there are no pods.
 type cursor struct {
 	log      *changeLog
 	position int

@@ -12,7 +12,8 @@ import (
 // Container is one container's spec and status together.
 type Container struct {
 	Name, Image string
-	// VolumeImages are those of the image volumes that it mounts. It waits for them as for its own.
+	// VolumeImages are the images of the image volumes that the container mounts. It cannot start until they are
+	// pulled.
 	VolumeImages []string
 	// A sidecar is an init container that keeps running; it is not Init here.
 	Init, Sidecar bool

@@ -8,7 +8,7 @@ import (
 	operators "k8s.io/apimachinery/pkg/selection"
 )
 
-// More values than this would make a long address and save little.
+// maxValues bounds the values of one key in a selector. More would make a long URL and save little.
 const maxValues = 50
 
 // Covering gives one selector that matches the pods of all the label sets, and

@@ -17,9 +17,9 @@ func DescribeCustom() *Descriptor {
 	}
 }
 
-// Custom is an object whose pods are those with podLabels, whoever owns them. With no podLabels they are those that
-// it controls, itself or through ReplicaSets. A pod is current if it has the revisionLabels and a container with the
-// image, of which either may be empty. If both are, the pods only explain.
+// Custom gives a workload whose pods are those with podLabels, whoever owns them. With no podLabels, its pods are those
+// that it controls, itself or through ReplicaSets. A pod is current if it has the revisionLabels and a container with
+// the image. Either may be empty. If both are, the pods can explain a wait but cannot fail it.
 //
 // Unprobed and HasLiveness are set, since only the pods can show otherwise.
 func Custom(ref Ref, podLabels, revisionLabels map[string]string, image string, wanted int32) *Workload {
@@ -43,12 +43,8 @@ func Custom(ref Ref, podLabels, revisionLabels map[string]string, image string, 
 	}
 	selector := labels.SelectorFromValidatedSet(podLabels)
 	w.dependsOn = []Key{Pods.Key()}
-	w.pods = fixedSelection(w.dependsOn, fmt.Sprintf("%q %s", podLabels, w.revision), func(pod *Pod) Member {
-		if !selector.Matches(labels.Set(pod.Labels)) {
-			return Member{}
-		}
-		return w.member(pod, ofRevision(pod))
-	})
+	hasLabels := func(pod *Pod) bool { return selector.Matches(labels.Set(pod.Labels)) }
+	w.pods = fixedSelection(w.dependsOn, fmt.Sprintf("%q %s", podLabels, w.revision), w.memberIf(hasLabels, ofRevision))
 	return w
 }
 
@@ -60,12 +56,7 @@ func controlledThroughSets(store *Store, w *Workload, ofRevision func(*Pod) bool
 	}
 	return selection{
 		controllers: controllers, fingerprint: w.revision + fingerprintOf(isOwn),
-		member: func(pod *Pod) Member {
-			if !isOwn[pod.Owner] {
-				return Member{}
-			}
-			return w.member(pod, ofRevision(pod))
-		},
+		member: w.memberIf(func(pod *Pod) bool { return isOwn[pod.Owner] }, ofRevision),
 	}
 }
 
@@ -78,7 +69,7 @@ func sameImage(wanted, live string) bool {
 	return path.Base(wanted) == path.Base(live)
 }
 
-// Selected is an object whose pods are the active ones that match a selector, such as that of its /scale.
+// Selected gives a workload whose pods are the active ones that match a selector, such as that of its /scale.
 func Selected(ref Ref, selector labels.Selector, wanted int32) *Workload {
 	w := explainedBy(ref, []Key{Pods.Key()}, selector.String(), func(pod *Pod) bool {
 		return pod.Active() && selector.Matches(labels.Set(pod.Labels))
@@ -91,7 +82,7 @@ func Selected(ref Ref, selector labels.Selector, wanted int32) *Workload {
 	return w
 }
 
-// OwnedBy is an object whose pods are those that any of the owners controls.
+// OwnedBy gives a workload whose pods are those that any of the owners controls.
 func OwnedBy(ref Ref, owners []Ref) *Workload {
 	keys, isOwner := make([]Key, len(owners)), make(map[Ref]bool, len(owners))
 	for i, owner := range owners {
@@ -103,13 +94,7 @@ func OwnedBy(ref Ref, owners []Ref) *Workload {
 func explainedBy(ref Ref, controllers []Key, fingerprint string, belongs func(*Pod) bool) *Workload {
 	w := &Workload{Ref: ref, Descriptor: DescribeCustom(), dependsOn: controllers}
 	w.Traits = Traits{ExplainsOnly: true, ProbesInPods: true}
-	member := func(pod *Pod) Member {
-		if !belongs(pod) {
-			return Member{}
-		}
-		return w.member(pod, true)
-	}
-	w.pods = fixedSelection(controllers, fingerprint, member)
+	w.pods = fixedSelection(controllers, fingerprint, w.memberIf(belongs, anyPod))
 	return w
 }
 

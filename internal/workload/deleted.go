@@ -10,9 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Deleted is an object that is gone or is to go, and whose pods must go too.
+// Deleted is an object that is gone or is expected to go, and whose pods must go too.
 type Deleted struct {
-	// Ref has no UID if the object was never seen. Then any of that kind and name is meant, except the Successor.
+	// Ref has no UID if the object was never seen. It then stands for any object of that kind and name but the
+	// Successor.
 	Ref
 	// Successor is the UID of an object that has taken its name.
 	Successor types.UID
@@ -83,8 +84,9 @@ func (d Deleted) selects(pod *Pod) bool {
 	return d.Selector != nil && pod.Owner.Kind != "" && d.Selector.Matches(labels.Set(pod.Labels))
 }
 
-// mayHaveOwnedJobOf is for a pod whose Job was deleted before it could be read. Nothing ties such a pod to a CronJob,
-// and "kubectl create job --from" takes any name. So it counts, unless it should have been gone before the wait began.
+// mayHaveOwnedJobOf tells whether a pod whose Job was deleted before it could be read may be this CronJob's. Nothing
+// ties such a pod to a CronJob, and "kubectl create job --from" takes any name. So the pod counts, unless it should
+// have been gone before the wait began.
 func (d Deleted) mayHaveOwnedJobOf(pod *Pod) bool {
 	return pod.Owner.Kind == kindJob && (!pod.Terminating || pod.DeletionDue.After(d.Since))
 }

@@ -48,7 +48,7 @@ var descriptors = map[schema.GroupKind]*Descriptor{
 	{Group: appsv1.GroupName, Kind: kindDeployment}: {
 		Traits: Traits{ControlsPods: true, RollsOut: true, HasRevisions: true},
 		Reads:  podsAnd(Read{Resource: ReplicaSets}),
-		// Without ReplicaSets, their names in the pods' owner references still tell.
+		// If ReplicaSets cannot be read, their names in the pods' owner references still lead to the Deployment.
 		ReadsOnDelete: []Read{{Resource: Pods}, {ReplicaSets, true}},
 		reduce:        reducer(newDeployment), pods: deploymentPods,
 	},
@@ -89,7 +89,7 @@ var descriptors = map[schema.GroupKind]*Descriptor{
 	},
 }
 
-// podsAnd gives the reads of any kind that has pods, with those of one kind.
+// podsAnd gives the reads that every kind with pods needs, followed by more.
 func podsAnd(more ...Read) []Read {
 	return append([]Read{{Resource: Pods}, {Events, true}, {Claims, true}}, more...)
 }
@@ -103,7 +103,7 @@ func reducer[T any](convert func(*T, Skew) *Workload) func(runtime.Object, Skew)
 	}
 }
 
-// Describe gives nil for any but the built-in kinds that run pods.
+// Describe gives the Descriptor of a built-in kind that runs pods, and nil for any other kind.
 func Describe(kind schema.GroupKind) *Descriptor { return descriptors[kind] }
 
 // Reduce takes a typed or an unstructured object of the kind. It gives nil if the object is malformed, or if pods have

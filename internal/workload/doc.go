@@ -4,5 +4,5 @@
 // of those resources are reduced too, and kept in a Store for each namespace. Members follows the pods of one workload
 // in a Store, at a cost that depends on what has changed and not on the number of pods.
 //
-// Reduced objects hold times by our clock, and are not changed once they are in a Store.
+// Reduced objects hold times by the local clock, and are not changed once they are in a Store.
 package workload

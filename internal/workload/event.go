@@ -20,12 +20,13 @@ type Event struct {
 	Reason, Message string
 	Count           int32
 	First, Last     time.Time
-	// Seen is when it happened, if that was during the wait. It is set by whoever reads the Events.
+	// Seen is when the Event happened, if that was during the wait, and otherwise zero. The reader of the Events sets
+	// it.
 	Seen time.Time
 }
 
-// NewEvent gives nil for the routine events that explain nothing.
-func NewEvent(event *corev1.Event, skew Skew) *Event {
+// newEvent reduces an Event. It gives nil for the routine events that explain nothing.
+func newEvent(event *corev1.Event, skew Skew) *Event {
 	if !explains(event) {
 		return nil
 	}

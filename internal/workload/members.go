@@ -11,13 +11,13 @@ type Role int
 
 // The roles.
 const (
-	// Unrelated is not one of its pods.
+	// Unrelated is a pod that is not the workload's.
 	Unrelated Role = iota
-	// Current is of the revision that it is rolling to, and not terminating.
+	// Current is a pod of the revision that the workload is rolling to, and not terminating.
 	Current
-	// Kept is of another revision, and stays on purpose: under OnDelete, below a partition, or while paused.
+	// Kept is a pod of another revision that stays on purpose: under OnDelete, below a partition, or while paused.
 	Kept
-	// Old is of another revision, or terminating.
+	// Old is a pod of another revision, or one that is terminating.
 	Old
 )
 
@@ -27,7 +27,7 @@ type Member struct {
 	Role Role
 	// OfRevision tells that it is Current, or would be if it were not terminating.
 	OfRevision bool
-	// Blocks tells of an old pod that is not ready, which an ordered StatefulSet waits for and does not replace.
+	// Blocks marks an old pod that is not ready. An ordered StatefulSet waits for such a pod, and does not replace it.
 	Blocks bool
 }
 
@@ -38,7 +38,7 @@ type Source interface {
 
 // selection says which pods of a store belong to a Source.
 type selection struct {
-	// controllers are those whose pods are candidates. Pods.Key() stands for all pods.
+	// controllers are the objects whose pods are candidates. Pods.Key() stands for all pods.
 	controllers []Key
 	// bare is a pod that is itself the workload, and need not be in the store.
 	bare   *Pod
@@ -54,7 +54,7 @@ type selection struct {
 type Members struct {
 	// Owners create the current pods: the workload, or a Deployment's current ReplicaSet.
 	Owners []Ref
-	// Refusal is the message of their ReplicaFailure condition.
+	// Refusal is the message of the owners' ReplicaFailure condition.
 	Refusal string
 
 	byName       map[string]Member
@@ -64,8 +64,8 @@ type Members struct {
 	cursors      map[Key]cursor
 }
 
-// Update calls changed for each pod that has come, gone or changed since the last call, or whose events or claims have.
-// It may call it for others too. A pod that has come has a zero before, and one that has gone a zero after.
+// Update calls changed for each pod that has come, gone or changed since the last call, or whose events or claims have
+// changed. It may call it for other pods too. For a new pod before is zero, and for a pod that has gone after is zero.
 func (m *Members) Update(store *Store, source Source, changed func(before, after Member)) {
 	selected := source.selectPods(store)
 	m.Owners, m.Refusal = selected.owners, selected.refusal
@@ -114,7 +114,7 @@ func (m *Members) unseenStopped(store *Store, selected selection) []*Pod {
 	return pods
 }
 
-// changedNames gives the pods to look at, and moves the cursors past them.
+// changedNames gives the names of the pods that may have changed, and moves the cursors past them.
 func (m *Members) changedNames(store *Store, selected selection) []string {
 	if selected.bare != nil {
 		return []string{selected.bare.Name}

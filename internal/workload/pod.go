@@ -9,7 +9,7 @@ import (
 	"github.com/kwait/kwait/internal/text"
 )
 
-// Pod is what matters of a pod.
+// Pod is a pod, reduced to what a diagnosis needs.
 type Pod struct {
 	Namespace string
 	Ref
@@ -34,7 +34,7 @@ type Pod struct {
 	Scheduler                    string
 	Scheduled, SchedulerAnswered bool
 	ScheduledAt                  time.Time
-	// Unscheduled is the scheduler's message.
+	// Unscheduled is the scheduler's message if it has found no node for the pod.
 	Unscheduled string
 
 	// Main names the container that does the pod's work, as far as that can be told.
@@ -83,7 +83,7 @@ func NewPod(pod *corev1.Pod, skew Skew) *Pod {
 	return p
 }
 
-// restartPolicyOf allows for containers whose own policies overrule the pod's.
+// restartPolicyOf gives the pod's effective policy, since a container's own policy overrules the pod's.
 func restartPolicyOf(spec *corev1.PodSpec) corev1.RestartPolicy {
 	switch {
 	case !kinds.RunsToEnd(spec):
@@ -113,7 +113,8 @@ func (p *Pod) noteCondition(condition *corev1.PodCondition, skew Skew) {
 		if holds {
 			p.DisruptedAt = since
 		}
-		// Only the kubelet gives a reason in the status. Others set this condition, and delete the pod.
+		// Only the kubelet gives a reason in the pod's status. The scheduler and the eviction API set this condition,
+		// and delete the pod.
 		if holds && p.Terminating && p.Reason == "" {
 			p.Reason, p.Message = condition.Reason, text.Brief(condition.Message)
 		}
@@ -162,7 +163,7 @@ func closedGates(pod *corev1.Pod) []string {
 	return gates
 }
 
-// nodeOf also finds the node that a DaemonSet's pod is meant for before it is scheduled.
+// nodeOf gives the pod's node. For a DaemonSet's pod that is not yet scheduled, the node affinity names it.
 func nodeOf(pod *corev1.Pod) string {
 	affinity := pod.Spec.Affinity
 	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil ||

@@ -17,7 +17,7 @@ type podTable struct {
 	changes map[Key]*changeLog
 }
 
-// put takes a new pod, or one whose owner has not changed.
+// put adds a pod, or updates one whose owner has not changed.
 func (t *podTable) put(pod *Pod) {
 	if before := t.byName[pod.Name]; before != nil {
 		t.forgetClaims(before)
@@ -70,7 +70,7 @@ func (t *podTable) logChange(pod *Pod) {
 // A CronJob names a Job after its scheduled time in minutes since 1970, which has had eight digits since 1989.
 const scheduledTimeDigits = 8
 
-// ownerByName tells by its name which Deployment made a ReplicaSet, or which CronJob a Job.
+// ownerByName infers, from the name of a ReplicaSet or a Job, which Deployment or CronJob made it.
 func ownerByName(key Key) (Key, bool) {
 	dash := strings.LastIndex(key.Name, "-")
 	if dash < 0 {
@@ -88,7 +88,7 @@ func ownerByName(key Key) (Key, bool) {
 	}
 }
 
-// isNamedFor tells by its controller's name that the pod is of that Deployment or CronJob.
+// isNamedFor tells whether the name of the pod's controller shows that the pod belongs to that Deployment or CronJob.
 func (p *Pod) isNamedFor(owner Key) bool {
 	if named, found := ownerByName(p.Owner.Key); !found || named != owner {
 		return false

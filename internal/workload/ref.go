@@ -48,10 +48,10 @@ func controllerOf(object metav1.Object) Ref {
 	return Ref{Key{owner.Kind, owner.Name}, owner.UID}
 }
 
-// Skew is how far the cluster's clock is ahead of ours.
+// Skew is how far the cluster's clock is ahead of the local one.
 type Skew time.Duration
 
-// Local converts a time of the cluster to our clock. The zero time stays zero.
+// Local converts a time of the cluster to the local clock. The zero time stays zero.
 func (s Skew) Local(t metav1.Time) time.Time {
 	if t.IsZero() {
 		return time.Time{}

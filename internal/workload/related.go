@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"cmp"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -16,10 +18,10 @@ type Revision struct {
 	Ref
 	Owner Ref
 
-	// These are a ReplicaSet's.
+	// These fields are set only for a ReplicaSet.
 	template          uint64
 	revision, refusal string
-	// These are a ControllerRevision's.
+	// These fields are set only for a ControllerRevision.
 	number int64
 	hash   string
 }
@@ -50,7 +52,7 @@ func newJob(job metav1.Object) *Revision {
 	return revision
 }
 
-// Claim is a PersistentVolumeClaim.
+// Claim is a reduced PersistentVolumeClaim.
 type Claim struct {
 	Namespace string
 	Ref
@@ -58,19 +60,15 @@ type Claim struct {
 	StorageClass string
 }
 
-// NewClaim reduces a claim.
-func NewClaim(claim *corev1.PersistentVolumeClaim) *Claim {
-	class := claim.Annotations[corev1.BetaStorageClassAnnotation]
-	if class == "" && claim.Spec.StorageClassName != nil {
-		class = *claim.Spec.StorageClassName
-	}
+func newClaim(claim *corev1.PersistentVolumeClaim) *Claim {
+	class := cmp.Or(claim.Annotations[corev1.BetaStorageClassAnnotation], ptr.Deref(claim.Spec.StorageClassName, ""))
 	return &Claim{
 		Namespace: claim.Namespace, Ref: refOf(kindClaim, claim),
 		Bound: claim.Status.Phase == corev1.ClaimBound, StorageClass: class,
 	}
 }
 
-// Node is a Node.
+// Node is a reduced Node.
 type Node struct {
 	Name  string
 	Ready bool
@@ -80,7 +78,7 @@ func newNode(node *corev1.Node) *Node {
 	return &Node{Name: node.Name, Ready: kinds.FindCondition(node.Status.Conditions, corev1.NodeReady).IsTrue()}
 }
 
-// StorageClass is a StorageClass.
+// StorageClass is a reduced StorageClass.
 type StorageClass struct {
 	Name string
 	// BindsLate tells that a claim is bound only once a pod uses it.

@@ -32,42 +32,40 @@ type ResourceInfo struct {
 	GVK        schema.GroupVersionKind
 	Plural     string
 	Namespaced bool
-	// FindsPods tells that it is read whenever a workload's pods are. The others are read on demand.
+	// FindsPods tells that the resource is read whenever a workload's pods are. Other resources are read on demand.
 	FindsPods bool
-	// HasPodLabels tells that a workload's objects of this kind carry Workload.Labels.
+	// HasPodLabels tells that a workload's objects of this kind have the labels in Workload.Labels.
 	HasPodLabels bool
 	// MetadataOnly tells that Reduce needs no more than the metadata.
 	MetadataOnly bool
 }
 
-// Info describes the resource.
-func (r Resource) Info() ResourceInfo {
-	info := ResourceInfo{Namespaced: true}
-	core, apps := corev1.SchemeGroupVersion, appsv1.SchemeGroupVersion
-	switch r {
-	case Pods:
-		info.GVK, info.Plural = core.WithKind(kindPod), "pods"
-		info.FindsPods, info.HasPodLabels = true, true
-	case ReplicaSets:
-		info.GVK, info.Plural = apps.WithKind(kindReplicaSet), "replicasets"
-		info.FindsPods, info.HasPodLabels = true, true
-	case ControllerRevisions:
-		info.GVK, info.Plural = apps.WithKind(kindControllerRevision), "controllerrevisions"
-		info.FindsPods, info.HasPodLabels = true, true
-	case Jobs:
-		info.GVK, info.Plural = batchv1.SchemeGroupVersion.WithKind(kindJob), "jobs"
-		info.FindsPods, info.MetadataOnly = true, true
-	case Events:
-		info.GVK, info.Plural = core.WithKind("Event"), "events"
-	case Claims:
-		info.GVK, info.Plural = core.WithKind(kindClaim), "persistentvolumeclaims"
-	case Nodes:
-		info = ResourceInfo{GVK: core.WithKind("Node"), Plural: "nodes"}
-	case StorageClasses:
-		info = ResourceInfo{GVK: storagev1.SchemeGroupVersion.WithKind("StorageClass"), Plural: "storageclasses"}
-	}
-	return info
+var resourceInfos = [NumResources]ResourceInfo{
+	Pods: {
+		GVK: corev1.SchemeGroupVersion.WithKind(kindPod), Plural: "pods",
+		Namespaced: true, FindsPods: true, HasPodLabels: true,
+	},
+	ReplicaSets: {
+		GVK: appsv1.SchemeGroupVersion.WithKind(kindReplicaSet), Plural: "replicasets",
+		Namespaced: true, FindsPods: true, HasPodLabels: true,
+	},
+	ControllerRevisions: {
+		GVK: appsv1.SchemeGroupVersion.WithKind(kindControllerRevision), Plural: "controllerrevisions",
+		Namespaced: true, FindsPods: true, HasPodLabels: true,
+	},
+	Jobs: {
+		GVK: batchv1.SchemeGroupVersion.WithKind(kindJob), Plural: "jobs",
+		Namespaced: true, FindsPods: true, MetadataOnly: true,
+	},
+	Events: {GVK: corev1.SchemeGroupVersion.WithKind("Event"), Plural: "events", Namespaced: true},
+	Claims: {GVK: corev1.SchemeGroupVersion.WithKind(kindClaim), Plural: "persistentvolumeclaims", Namespaced: true},
+	Nodes:  {GVK: corev1.SchemeGroupVersion.WithKind("Node"), Plural: "nodes"},
+
+	StorageClasses: {GVK: storagev1.SchemeGroupVersion.WithKind("StorageClass"), Plural: "storageclasses"},
 }
+
+// Info describes the resource.
+func (r Resource) Info() ResourceInfo { return resourceInfos[r] }
 
 // Key stands for any object of the resource. A Store gives it for changes to Pods, Nodes and StorageClasses.
 func (r Resource) Key() Key { return Key{Kind: r.Info().GVK.Kind} }
@@ -77,22 +75,11 @@ type Object interface {
 	Location() (namespace, name string)
 }
 
-// Location implements Object.
-func (p *Pod) Location() (namespace, name string) { return p.Namespace, p.Name }
-
-// Location implements Object.
-func (r *Revision) Location() (namespace, name string) { return r.Namespace, r.Name }
-
-// Location implements Object.
-func (e *Event) Location() (namespace, name string) { return e.Namespace, e.Name }
-
-// Location implements Object.
-func (c *Claim) Location() (namespace, name string) { return c.Namespace, c.Name }
-
-// Location implements Object.
-func (n *Node) Location() (namespace, name string) { return "", n.Name }
-
-// Location implements Object.
+func (p *Pod) Location() (namespace, name string)          { return p.Namespace, p.Name }
+func (r *Revision) Location() (namespace, name string)     { return r.Namespace, r.Name }
+func (e *Event) Location() (namespace, name string)        { return e.Namespace, e.Name }
+func (c *Claim) Location() (namespace, name string)        { return c.Namespace, c.Name }
+func (n *Node) Location() (namespace, name string)         { return "", n.Name }
 func (c *StorageClass) Location() (namespace, name string) { return "", c.Name }
 
 // Reduce takes a typed or an unstructured object. It gives nil for one that is malformed or of no interest.
@@ -109,9 +96,9 @@ func (r Resource) Reduce(object runtime.Object, skew Skew) Object {
 			return newJob(job)
 		}
 	case Events:
-		return reduce(object, func(event *corev1.Event) *Event { return NewEvent(event, skew) })
+		return reduce(object, func(event *corev1.Event) *Event { return newEvent(event, skew) })
 	case Claims:
-		return reduce(object, NewClaim)
+		return reduce(object, newClaim)
 	case Nodes:
 		return reduce(object, newNode)
 	case StorageClasses:

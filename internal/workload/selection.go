@@ -36,6 +36,18 @@ func (w *Workload) member(pod *Pod, ofRevision bool) Member {
 	return member
 }
 
+// memberIf gives a selection's member function, for a workload whose pods are those that pass belongs.
+func (w *Workload) memberIf(belongs, ofRevision func(*Pod) bool) func(*Pod) Member {
+	return func(pod *Pod) Member {
+		if !belongs(pod) {
+			return Member{}
+		}
+		return w.member(pod, ofRevision(pod))
+	}
+}
+
+func anyPod(*Pod) bool { return true }
+
 func barePod(_ *Store, w *Workload) selection {
 	return selection{
 		bare: w.Pod, owners: []Ref{w.Ref},
@@ -43,9 +55,7 @@ func barePod(_ *Store, w *Workload) selection {
 	}
 }
 
-func controlledPods(_ *Store, w *Workload) selection {
-	return controlledBy(w, "", func(*Pod) bool { return true })
-}
+func controlledPods(_ *Store, w *Workload) selection { return controlledBy(w, "", anyPod) }
 
 func statefulSetPods(_ *Store, w *Workload) selection {
 	return controlledBy(w, w.revision, func(pod *Pod) bool {
@@ -60,7 +70,7 @@ func daemonSetPods(store *Store, w *Workload) selection {
 			newest = revision
 		}
 	}
-	// The controller accepts either mark: after a rollback only the hash matches.
+	// The controller accepts either label. After a rollback only the hash matches.
 	return controlledBy(w, newest.hash+" "+w.revision, func(pod *Pod) bool {
 		hasHash := newest.hash != "" && pod.Labels[appsv1.DefaultDaemonSetUniqueLabelKey] == newest.hash
 		hasGeneration := w.revision != "" && pod.Labels["pod-template-generation"] == w.revision
@@ -71,12 +81,7 @@ func daemonSetPods(store *Store, w *Workload) selection {
 func controlledBy(w *Workload, revision string, ofRevision func(*Pod) bool) selection {
 	return selection{
 		controllers: []Key{w.Key}, fingerprint: revision, owners: []Ref{w.Ref}, refusal: w.refusal,
-		member: func(pod *Pod) Member {
-			if pod.Owner != w.Ref {
-				return Member{}
-			}
-			return w.member(pod, ofRevision(pod))
-		},
+		member: w.memberIf(func(pod *Pod) bool { return pod.Owner == w.Ref }, ofRevision),
 	}
 }
 
@@ -90,7 +95,7 @@ func deploymentPods(store *Store, w *Workload) selection {
 	slices.SortFunc(sets, func(a, b *Revision) int { return strings.Compare(a.Name, b.Name) })
 	isCurrent := func(set *Revision) bool { return set.template == w.template }
 	if !slices.ContainsFunc(sets, isCurrent) {
-		// The controller also takes 1Gi and 1073741824 to be the same template.
+		// The controller takes 1Gi and 1073741824 to be equal, but their hashes differ. So go by the revision number.
 		isCurrent = func(set *Revision) bool { return w.revision != "" && set.revision == w.revision }
 	}
 

@@ -14,14 +14,15 @@ type Store struct {
 	// jobs keeps deleted Jobs too: their pods outlive them, and name no CronJob.
 	jobs       table[*Revision]
 	jobsListed bool
-	// jobOwnerChanges counts the Jobs that have come or changed their owner.
+	// jobOwnerChanges counts how often a Job has been added or has changed its owner.
 	jobOwnerChanges int
 	events          table[*Event]
 	claims          table[*Claim]
 	// These are sets of names.
 	notReadyNodes, lateBindingClasses map[string]bool
-	// stopped has the last few pods of each controller that were stopped and then deleted, oldest first. That can
-	// happen between two looks at the store. stops numbers them.
+	// stopped has the last few pods of each controller that were stopped and then deleted, oldest first. Both can
+	// happen between two calls of Members.Update, which would otherwise miss the pod. stops counts all such pods so
+	// far.
 	stopped map[Key][]stoppedPod
 	stops   int
 	// lists counts the calls of Replace, after which anything may have changed.
@@ -31,7 +32,7 @@ type Store struct {
 // Put adds or updates an object. It gives the keys of the objects whose verdict this may change, perhaps with repeats.
 func (s *Store) Put(object Object) []Key { return s.change(object, true) }
 
-// Remove drops the object of that kind and name, and gives what Put does.
+// Remove drops the object of that kind and name. It gives keys as Put does.
 func (s *Store) Remove(object Object) []Key { return s.change(object, false) }
 
 // Replace puts the result of a list in place of all objects of a resource.
@@ -96,7 +97,8 @@ func (s *Store) changePod(pod *Pod, exists bool) []Key {
 	return keys
 }
 
-// keptStopped is enough to tell that it happens again and again.
+// keptStopped is how many stopped pods are kept for each controller. That is enough to show that pods keep being
+// stopped.
 const keptStopped = 8
 
 type stoppedPod struct {
@@ -159,7 +161,7 @@ func (s *Store) revision(key Key) *Revision {
 	return nil
 }
 
-// touch logs a change to each pod that an object bears on, and gives the keys that depend on the object.
+// touch logs a change for each pod that the object affects, and gives the keys that depend on the object.
 func (s *Store) touch(key Key) []Key {
 	switch key.Kind {
 	case kindPod:
@@ -182,7 +184,7 @@ func (s *Store) touch(key Key) []Key {
 	}
 }
 
-// withOwners gives an object with its owner, both the one that is known and the one that its name suggests.
+// withOwners gives the key with those of its owners: the owner that is known, and the one that its name suggests.
 func (s *Store) withOwners(key Key) []Key {
 	keys := []Key{key}
 	if revision := s.revision(key); revision != nil {
@@ -232,7 +234,7 @@ func (s *Store) BindsLate(storageClass string) bool { return s.lateBindingClasse
 // NotReadyNodes gives the names of the nodes that are not Ready.
 func (s *Store) NotReadyNodes() iter.Seq[string] { return maps.Keys(s.notReadyNodes) }
 
-// EventsOf gives an object's events, the newest first. With no UID, they are those of any object of that name.
+// EventsOf gives an object's events, the newest first. A Ref with no UID stands for any object of that name.
 func (s *Store) EventsOf(object Ref) []*Event {
 	var events []*Event
 	for _, event := range s.events.byParent[object.Key] {
@@ -244,7 +246,7 @@ func (s *Store) EventsOf(object Ref) []*Event {
 		}
 	}
 	slices.SortFunc(events, func(a, b *Event) int {
-		// A name ends with the time of creation in nanoseconds.
+		// An Event's name ends with the time of its creation in nanoseconds.
 		return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(b.Name, a.Name))
 	})
 	return events

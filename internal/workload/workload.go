@@ -10,7 +10,7 @@ import (
 type Workload struct {
 	Ref
 	*Descriptor
-	// Labels are carried by all of its pods.
+	// Labels are on all of the workload's pods.
 	Labels map[string]string
 	Wanted int32
 	// Unprobed tells that being ready proves little: a container has no readiness probe, and there is no
@@ -23,13 +23,14 @@ type Workload struct {
 	Images []string
 	// ReadySince is when its conditions say that it became ready, if they can tell.
 	ReadySince time.Time
-	// DeadlineExceeded is the bare condition, which may be left from an older rollout.
+	// DeadlineExceeded tells that a Deployment reports ProgressDeadlineExceeded, which may be left from an older
+	// rollout.
 	DeadlineExceeded bool
-	// HasTTL and Finished are a Job's. Finished tells that it is Complete or Failed.
+	// HasTTL and Finished are set only for a Job. Finished tells that the Job is Complete or Failed.
 	HasTTL, Finished bool
 	// LastAttempt tells that if one more pod fails, so does the workload.
 	LastAttempt bool
-	// Scheduled and Available are how many nodes have such a pod of a DaemonSet.
+	// Scheduled and Available count the nodes on which a DaemonSet has a scheduled pod and an available pod.
 	Scheduled, Available int32
 	// Pod is set when the workload is a bare pod.
 	Pod *Pod
@@ -40,7 +41,7 @@ type Workload struct {
 	revision string
 	// refusal is the message of a ReplicaFailure condition.
 	refusal string
-	// ordered is a StatefulSet that updates its pods one by one, from the ordinal firstUpdated on.
+	// ordered marks a StatefulSet that updates its pods one by one. It updates only the ordinals from firstUpdated up.
 	ordered      bool
 	firstUpdated int
 	// keepsOld tells that old pods stay on purpose: OnDelete, a partition or a pause.
@@ -48,7 +49,7 @@ type Workload struct {
 	dependsOn []Key
 }
 
-// Revision identifies the revision that it is rolling to. It means nothing but to tell one from another.
+// Revision identifies the revision that the workload is rolling to. The value is good only for comparison.
 func (w *Workload) Revision() string {
 	if w.template != 0 {
 		return strconv.FormatUint(w.template, 16)
