@@ -27,14 +27,14 @@ import (
 // maxItems keeps what is shown to a few lines.
 const maxItems = 8
 
-// Comparison is a release beside the one before it.
+// Comparison is how a release differs from the one before it.
 type Comparison struct {
 	status.Changes
 	// NewData has the ConfigMaps and Secrets whose data differs, each as "configmap/settings in shop".
 	NewData map[string]bool
 }
 
-// Focus is where the failure is. Its changes come first. Either field may be empty.
+// Focus names the workload and the container that failed, whose changes are listed first. Either field may be empty.
 type Focus struct {
 	Workload  target.ID
 	Container string
@@ -51,12 +51,13 @@ func (c *Comparison) setItems(items []string) {
 type Revision struct {
 	Number   int64
 	Template corev1.PodTemplateSpec
-	// Began is when the workload took it, or zero if it has returned to it. IsServing tells that it has ready pods.
+	// Began is when the revision was created, or zero if the workload has been rolled back to it. IsServing tells that
+	// the revision has available pods.
 	Began     metav1.Time
 	IsServing bool
 }
 
-// RevisionOf reports false for any other object.
+// RevisionOf reduces a ReplicaSet or a ControllerRevision. It reports false for any other object, or a malformed one.
 func RevisionOf(object runtime.Object) (Revision, bool) {
 	switch o := object.(type) {
 	case *appsv1.ReplicaSet:
@@ -78,7 +79,8 @@ func RevisionOf(object runtime.Object) (Revision, bool) {
 }
 
 // OfWorkload compares a workload's newest revision with the one that still serves, or else with the one before. It
-// gives nil for a first install. A newest revision that began before earliest is not this release's doing.
+// gives nil for a first install. If the newest revision began before earliest and no older one serves, this release is
+// taken to have changed nothing.
 func OfWorkload(id target.ID, revisions []Revision, container string, earliest time.Time) *Comparison {
 	slices.SortFunc(revisions, func(a, b Revision) int { return cmp.Compare(b.Number, a.Number) })
 	if len(revisions) == 0 {
@@ -86,7 +88,7 @@ func OfWorkload(id target.ID, revisions []Revision, container string, earliest t
 	}
 	newest, older := &revisions[0], revisions[1:]
 	serving := slices.IndexFunc(older, func(r Revision) bool { return r.IsServing })
-	// A ControllerRevision does not tell that it was returned to, but it is then older than one with a lower number.
+	// A ControllerRevision has no record of a rollback to it, but it is then older than a revision with a lower number.
 	isReused := newest.Began.IsZero() ||
 		slices.ContainsFunc(older, func(r Revision) bool { return newest.Began.Before(&r.Began) })
 	if !isReused && serving < 0 && newest.Began.Time.Before(earliest) {
@@ -101,7 +103,7 @@ func OfWorkload(id target.ID, revisions []Revision, container string, earliest t
 		Command: fmt.Sprintf("kubectl rollout undo %s/%s --to-revision=%d -n %s%s",
 			strings.ToLower(id.GroupKind.Kind), id.Name, previous.Number, id.Namespace, contextFlag("--context", id)),
 	}}
-	items := OfTemplates(&previous.Template, &newest.Template, container)
+	items := ofTemplates(&previous.Template, &newest.Template, container)
 	if len(items) == 0 { // A workload takes a new revision only for a new template.
 		items = []string{"the pod template changed"}
 	}
@@ -160,7 +162,7 @@ func OfRelease(id target.ID, before, after *helm.Contents, focus Focus) *Compari
 	return c
 }
 
-// dataOf has the keys in quotes, as they are shown.
+// dataOf gives the entries of a ConfigMap or a Secret. The keys are in quotes, as they are shown.
 func dataOf(object *unstructured.Unstructured) map[string]any {
 	all := map[string]any{}
 	for _, field := range []string{"data", "binaryData", "stringData"} {
@@ -172,7 +174,8 @@ func dataOf(object *unstructured.Unstructured) map[string]any {
 	return all
 }
 
-// ofObjects leaves out the metadata, whose labels change with every version of a chart.
+// ofObjects lists what differs between two objects. It leaves out the metadata, whose labels change with every version
+// of a chart.
 func ofObjects(before, after *unstructured.Unstructured, container string) []string {
 	var found []string
 	was, is := templateIn(before), templateIn(after)
@@ -189,7 +192,7 @@ func ofObjects(before, after *unstructured.Unstructured, container string) []str
 		return fields
 	}
 	if was != nil && is != nil {
-		found = OfTemplates(was, is, container)
+		found = ofTemplates(was, is, container)
 	}
 	return append(found, ofNamed("", fieldsOf(before), fieldsOf(after))...)
 }

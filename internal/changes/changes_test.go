@@ -51,7 +51,7 @@ func templateOf(t *testing.T, source string) (template corev1.PodTemplateSpec) {
 
 func TestOfTemplates(t *testing.T) {
 	was, is := templateOf(t, before), templateOf(t, after)
-	got := strings.ReplaceAll(strings.Join(OfTemplates(&was, &is, "app"), "\n"), "container app: ", "")
+	got := strings.ReplaceAll(strings.Join(ofTemplates(&was, &is, "app"), "\n"), "container app: ", "")
 	want := `image shop/web:1.8 → 1.9
 env DATABASE_URL removed
 env LEVEL changed
@@ -67,7 +67,7 @@ pod annotation checksum/config changed`
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
-	if same := OfTemplates(&was, &was, ""); len(same) > 0 {
+	if same := ofTemplates(&was, &was, ""); len(same) > 0 {
 		t.Errorf("a template differs from itself in %q", same)
 	}
 }

@@ -13,7 +13,7 @@ const (
 	lineWidth = 75
 )
 
-// Description is what has changed, in words. Its text may come from the cluster, unescaped.
+// Description is what has changed, as text to print. It may come from the cluster, unescaped.
 type Description struct {
 	// Heading introduces Lines. With no Lines it says that nothing has changed.
 	Heading string
@@ -22,7 +22,7 @@ type Description struct {
 	WayBack string
 }
 
-// Describe gives the zero value for nil.
+// Describe lays out the changes in a few lines. It gives the zero value for nil.
 func Describe(c *status.Changes) Description {
 	if c == nil {
 		return Description{}

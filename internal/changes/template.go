@@ -19,8 +19,8 @@ import (
 	"github.com/kwait/kwait/internal/text"
 )
 
-// OfTemplates lists what differs between two pod templates. The changes of the container named first come first.
-func OfTemplates(before, after *corev1.PodTemplateSpec, first string) []string {
+// ofTemplates lists what differs between two pod templates. first names the container whose changes lead the list.
+func ofTemplates(before, after *corev1.PodTemplateSpec, first string) []string {
 	was, is := containersOf(before), containersOf(after)
 	names := keysOfBoth(was, is)
 	if i := slices.Index(names, first); i > 0 {
@@ -76,11 +76,11 @@ func ofContainers(was, is *corev1.Container) []string {
 	found = append(found, ofProbes("readiness probe", was.ReadinessProbe, is.ReadinessProbe)...)
 	found = append(found, ofProbes("liveness probe", was.LivenessProbe, is.LivenessProbe)...)
 	found = append(found, ofProbes("startup probe", was.StartupProbe, is.StartupProbe)...)
-	return append(found, ofOtherFields(was, is,
-		"image", "env", "envFrom", "command", "args", "resources", "readinessProbe", "livenessProbe", "startupProbe")...)
+	return append(found, ofOtherFields(was, is, "image", "env", "envFrom", "command", "args", "resources",
+		"readinessProbe", "livenessProbe", "startupProbe")...)
 }
 
-// newImage gives only the tag if nothing else has changed.
+// newImage gives the new image as it is shown: only its tag if the rest is unchanged.
 func newImage(was, is string) string {
 	name, tag, _ := strings.Cut(path.Base(is), ":")
 	if was != is && tag != "" && !strings.Contains(name, "@") && strings.HasPrefix(was, strings.TrimSuffix(is, tag)) {
@@ -106,7 +106,7 @@ func quantity(list corev1.ResourceList, name corev1.ResourceName) string {
 // Only a long flag's name is safe to show. A short flag may be joined to its value.
 var longFlag = regexp.MustCompile(`^(--[a-z][\w.-]{0,60})(=|$)`)
 
-// ofArguments takes each word that is no long flag to be a value of the flag before it.
+// ofArguments names the long flags that differ. Any other argument is taken to be a value of the long flag before it.
 func ofArguments(was, is []string) []string {
 	byFlag := func(words []string) map[string][]string {
 		flags, name := map[string][]string{}, ""
@@ -151,7 +151,7 @@ func ofProbes(what string, was, is *corev1.Probe) []string {
 	return found
 }
 
-// probeTarget leaves out a command, a query and headers, which may hold a secret.
+// probeTarget says what a probe calls. It leaves out a command, a query and headers, which may hold a secret.
 func probeTarget(probe *corev1.Probe) string {
 	switch {
 	case probe == nil:
@@ -168,7 +168,7 @@ func probeTarget(probe *corev1.Probe) string {
 	}
 }
 
-// ofOtherFields names the top-level fields that differ, but for those that have been told of.
+// ofOtherFields names the top-level fields that differ, except those in told, which the caller describes itself.
 func ofOtherFields[T any](was, is *T, told ...string) []string {
 	before, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(was) // An API type always converts.
 	after, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(is)
@@ -203,7 +203,7 @@ func whatBecame(existed, exists bool) string {
 	}
 }
 
-// byName lets the last of one name count, as the kubelet does.
+// byName indexes items by name. Of items with the same name the last counts, as it does for the kubelet.
 func byName[T any](items []T, name func(T) string) map[string]T {
 	named := make(map[string]T, len(items))
 	for _, item := range items {

@@ -13,7 +13,7 @@ type condition struct {
 	kind, reason, message string
 	// status is "True", "False" or "Unknown".
 	status string
-	// otherStatus is the operator's word where it is none of those three, such as "Degraded".
+	// otherStatus is the status as the operator wrote it if that is none of those three, such as "Degraded".
 	otherStatus string
 	generation  int64
 	changed     time.Time
@@ -71,15 +71,16 @@ func conditionEntries(value any) []condition {
 	return all
 }
 
-// hasTroubleAt tells that trouble was written at the same moment as a
-// condition, so that the two describe the object together.
+// hasTroubleAt tells that a condition such as Failed or Degraded was written at the same moment as c. The two then
+// describe the object together, and are not entries of a log.
 func (all conditions) hasTroubleAt(c condition) bool {
 	return !c.changed.IsZero() && slices.ContainsFunc(all, func(other condition) bool {
 		return other.kind != c.kind && other.changed.Equal(c.changed) && toneOfName(other.kind) == bad
 	})
 }
 
-// withoutPastPhases drops the steps of a log that ends in the present phase.
+// withoutPastPhases drops start-up conditions, such as Pending, from a log of true conditions whose last entry is the
+// present phase.
 func (all conditions) withoutPastPhases(phase string) conditions {
 	endsInPhase := len(all) > 0 && strings.EqualFold(all[len(all)-1].kind, phase)
 	if !endsInPhase || slices.ContainsFunc(all, func(c condition) bool { return c.status != isTrue }) {

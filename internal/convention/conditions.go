@@ -7,8 +7,8 @@ import (
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 )
 
-// readAbnormal reads the two conditions of kstatus. kstatus.Compute itself
-// would take a stale one at its word, and refuses a status of an unusual shape.
+// readAbnormal reads the Stalled and Reconciling conditions of kstatus. It does not use kstatus.Compute, which trusts a
+// stale condition and refuses a status of an unusual shape.
 func (s *subject) readAbnormal() Reading {
 	read := func(kind kstatus.ConditionType, state State) Reading {
 		if c, ok := s.conditions.find(string(kind)); ok && c.status == isTrue && !s.isStale(c) {
@@ -25,8 +25,8 @@ func (s *subject) readAbnormal() Reading {
 	return reading
 }
 
-// readReady lets Ready decide, unless a condition that is also about the whole
-// object objects: an old version can be ready while the new one is refused.
+// readReady lets the Ready condition decide, unless another condition about the whole object contradicts it. An old
+// version can be ready while the new one is refused.
 func (s *subject) readReady(ready condition) Reading {
 	if s.isStale(ready) {
 		return s.staleCondition(ready)
@@ -44,7 +44,7 @@ func (s *subject) readReady(ready condition) Reading {
 		case !s.isStale(c):
 			result = worst(result, objection(reading))
 		case ready.generation == 0 && reading.State != Unrecognised:
-			// Ready does not tell its generation, so this is the only sign of it.
+			// The Ready condition has no generation, so this stale condition is the only sign that the status is old.
 			result = worst(result, s.staleCondition(c))
 		}
 	}
@@ -75,8 +75,8 @@ func isGeneral(c condition) bool {
 	}
 }
 
-// readConditions weighs conditions among which there is no Ready. The weak
-// reading stands only if nothing else in the status is recognised.
+// readConditions reads the conditions of an object that has no Ready condition. The weak reading counts only if nothing
+// else in the status is recognised.
 func (s *subject) readConditions() (firm, weak Reading) {
 	done := slices.ContainsFunc(s.conditions, func(c condition) bool {
 		return c.status == isTrue && slices.Contains([]string{"Complete", "Completed", "Succeeded"}, c.kind)
@@ -87,7 +87,7 @@ func (s *subject) readConditions() (firm, weak Reading) {
 		case s.isStale(c) && (t == good || (!fresh && t != neutral)):
 			firm = worst(firm, s.staleCondition(c))
 		case s.isStale(c):
-			// Controllers often leave a condition of trouble as it was once it is over.
+			// Controllers often stop updating a condition such as Degraded once the problem is over.
 		case done && (c.status == isUnknown || t == alive):
 			// A finished task is not running, and has steps that it never needed.
 		case t == alive && c.status != isTrue:
@@ -110,7 +110,7 @@ func (s *subject) readCondition(c condition) Reading {
 		reading.State = Waiting
 	case t == bad:
 	case t == neutral, t == busy:
-		// The type leaves the status open, but the reason may not: Progressing=False (DeadlineExceeded).
+		// The type does not say whether the status is good, but the reason may: Progressing=False (DeadlineExceeded).
 		hasFailed := toneOfValue(c.reason) == bad &&
 			hasWord(c.reason, "error", "failed", "failure", "exceeded", "aborted")
 		if hasFailed && c.status != isUnknown && !isInformational(wordsOfName(c.kind)) {
@@ -147,7 +147,7 @@ func readHint(c condition) Reading {
 	}
 }
 
-// isDeniedByReason tells a true condition whose reason says that the work failed or was left undone, as in
+// isDeniedByReason tells whether the reason of a true condition says that the work failed or was left undone, as in
 // Ready=True (SecretMissing).
 func isDeniedByReason(c condition) bool {
 	failed := toneOfName(c.reason) == bad && hasWord(c.reason, failureWords...)
@@ -156,13 +156,13 @@ func isDeniedByReason(c condition) bool {
 	return failed || (undone && (c.kind == "Ready" || isGeneral(c)))
 }
 
-// isTerminal tells a type or reason by which an operator says that it will not retry.
+// isTerminal tells whether a condition's type or reason says that the operator will not retry.
 func isTerminal(name string) bool {
 	return hasWord(name, "terminal") && !hasWord(name, negations...)
 }
 
-// isMeantToBeTrue tells an unknown type that is most likely meant to be True,
-// such as Advertised or Routable.
+// isMeantToBeTrue tells whether an unknown condition type, such as Advertised or Routable, is most likely meant to be
+// True.
 func isMeantToBeTrue(kind string) bool {
 	return !isInformational(wordsOfName(kind)) && (strings.HasSuffix(kind, "ed") || strings.HasSuffix(kind, "able"))
 }

@@ -27,7 +27,7 @@ type Reading struct {
 	State State
 	// Convention names the convention that decided, such as "phase".
 	Convention string
-	// Message passes on the operator's own words.
+	// Message quotes the part of the status that decided.
 	Message string
 }
 
@@ -44,7 +44,7 @@ type subject struct {
 	// generation is 0 when it is unknown or ignored.
 	generation int64
 	conditions conditions
-	// runsOnce tells that "running" is not yet the goal.
+	// runsOnce tells that the object is a task, which is not ready while it is only running.
 	runsOnce bool
 }
 
@@ -117,7 +117,7 @@ func worst(readings ...Reading) Reading {
 	return result
 }
 
-// objection keeps a reading only if it speaks against a pass.
+// objection drops a Ready reading. It is for evidence that can prevent a pass, but is too weak to prove one.
 func objection(reading Reading) Reading {
 	if reading.State == Ready {
 		return Reading{}

@@ -28,7 +28,8 @@ func (s *subject) readCounters() Reading {
 	return result
 }
 
-// readRoles objects to too few of one role, as in readyWorkerReplicas.
+// readRoles gives Waiting if one role has fewer ready members than desired, as in readyWorkerReplicas. It never gives
+// Ready.
 func (s *subject) readRoles() Reading {
 	var result Reading
 	for _, key := range keys(s.status) {
@@ -44,8 +45,8 @@ func (s *subject) readRoles() Reading {
 	return result
 }
 
-// readShortfall objects, beside a Ready condition, to fewer ready or updated than the spec asks for. Many operators
-// call an object Ready once one replica is, of any revision.
+// readShortfall gives Waiting if fewer replicas are ready or updated than the spec asks for. It overrules a Ready
+// condition, which many operators set once one replica of any revision is ready.
 func (s *subject) readShortfall() Reading {
 	for _, unit := range units {
 		want, hasWant := s.wanted(unit)
@@ -88,7 +89,8 @@ func readyKeys(unit string) []string {
 	return []string{"ready" + unit, "available" + unit, plain + "Ready", plain + "Available", "healthy" + unit}
 }
 
-// wanted prefers the spec, as the desired count in the status may be from before a change.
+// wanted gives the desired count of a unit. It prefers the spec, as the count in the status may be from before a
+// change.
 func (s *subject) wanted(unit string) (int64, bool) {
 	plain := strings.ToLower(unit)
 	if want, ok := number(s.spec[plain]); ok {
@@ -97,7 +99,7 @@ func (s *subject) wanted(unit string) (int64, bool) {
 	if want, ok := firstNumber(s.status, "desired"+unit, "expected"+unit); ok {
 		return want, true
 	}
-	// As in spec.nodeSets[].count.
+	// The spec may split the count over a list, as in spec.nodeSets[].count.
 	var sum int64
 	for _, suffix := range []string{"Sets", "Pools", "Groups"} {
 		for _, set := range entries(s.spec[strings.TrimSuffix(plain, "s")+suffix]) {
@@ -145,7 +147,8 @@ func (s *subject) readUnit(unit string) Reading {
 	return s.compare(want, plain, ready, updated)
 }
 
-// compare takes absent counters of readiness for 0, as omitempty leaves them out.
+// compare checks the counters named in ready and updated against want. If no ready counter is present it counts as 0,
+// since omitempty leaves a zero out.
 func (s *subject) compare(want int64, unit string, ready, updated []string) Reading {
 	have, _ := firstNumber(s.status, ready...)
 	for _, key := range ready {

@@ -18,9 +18,8 @@ type Expression interface {
 // maxFacts keeps a message to one line.
 const maxFacts = 4
 
-// Describe gives the operator's own account of an object that a rule has found
-// Ready, Waiting or Failed. It prefers what the rule's expression looks at. It
-// gives "" if the status tells nothing.
+// Describe gives the operator's own account of an object that a rule has found Ready, Waiting or Failed. It prefers the
+// conditions and fields that the rule's expression reads. It gives "" if the status tells nothing.
 func Describe(object map[string]any, by Expression, state State) string {
 	s := newSubject(object, Options{IgnoreGeneration: true})
 	reading := Read(object, Options{IgnoreGeneration: true})
@@ -38,7 +37,7 @@ func Describe(object map[string]any, by Expression, state State) string {
 	}
 	switch {
 	case len(supporting) > 0:
-		// The one whose reason the rule names, or else one with a message, says most.
+		// The most telling condition is one whose reason the rule names, or else one with a message.
 		c := slices.MaxFunc(supporting, func(a, b condition) int { return cmp.Compare(a.weight(by), b.weight(by)) })
 		return s.explain(Reading{State: state, Message: c.String()}).Message
 	case state == Ready && len(fields) > 0:
@@ -72,7 +71,7 @@ func (c condition) weight(by Expression) int {
 	}
 }
 
-// isUnexpected tells a condition that a rule may be waiting on, though its type means nothing here.
+// isUnexpected tells whether a condition of an unknown type seems unmet, so that a rule may be waiting on it.
 func isUnexpected(c condition) bool {
 	isUnmet := c.status == isFalse && isMeantToBeTrue(c.kind)
 	return toneOfName(c.kind) == neutral && (isUnmet || toneOfValue(c.reason) == bad)

@@ -15,7 +15,7 @@ func (s *subject) readFlags() Reading {
 			continue
 		}
 		reading := Reading{Convention: "flag", Message: fmt.Sprintf("%s is %t", key, value)}
-		// A flag with a longer name is about one part, so it can only object.
+		// A flag with a name of several words is about one part, so it can prevent a pass but cannot prove one.
 		name := strings.TrimSuffix(strings.TrimPrefix(key, "is"), "ToUse")
 		whole := len(split(name)) == 1
 		switch t := toneOfName(name); {
@@ -34,7 +34,7 @@ var errorKeys = []string{
 	"validationErrors",
 }
 
-// readErrors objects to a status that reports an error.
+// readErrors gives Waiting if the status has an error field that is set.
 func (s *subject) readErrors() Reading {
 	for _, key := range errorKeys {
 		value := s.status[key]
@@ -52,8 +52,8 @@ func (s *subject) readErrors() Reading {
 	return Reading{}
 }
 
-// readErrorText finds trouble in free text. It only keeps a status that says
-// nothing else from being taken for no status.
+// readErrorText gives Waiting if a message in the status seems to report an error. It is a last resort, so that a
+// status with nothing but such a message is not taken for an absent one.
 func (s *subject) readErrorText() Reading {
 	for _, key := range keys(s.status) {
 		value := text(s.status, key)

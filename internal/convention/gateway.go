@@ -11,8 +11,8 @@ const (
 	gatewayConvention = "Gateway API"
 )
 
-// readGatewayAPI reads the kinds of the Gateway API, and routes of other groups
-// that attach to parents in its way. It reports false for any other object.
+// readGatewayAPI reads the kinds of the Gateway API, and routes of other groups that have its parentRefs and
+// status.parents. It reports false for any other object.
 func (s *subject) readGatewayAPI(apiVersion, kind string) (Reading, bool) {
 	group, _, _ := strings.Cut(apiVersion, "/")
 	official := group == gatewayGroup || group == "gateway.networking.x-k8s.io"
@@ -53,7 +53,8 @@ func (s *subject) readRoute() Reading {
 	parents := entries(s.spec["parentRefs"])
 	if scope := text(s.spec, "useDefaultGateways"); len(parents) == 0 && scope != "" && scope != "None" {
 		// Each default Gateway that takes the route adds itself to the status.
-		return s.readParent("a default Gateway: ", s.reportsFor(func(reported parent) bool { return reported.kind == "Gateway" }))
+		isGateway := func(reported parent) bool { return reported.kind == "Gateway" }
+		return s.readParent("a default Gateway: ", s.reportsFor(isGateway))
 	}
 	if len(parents) == 0 {
 		return Reading{Ready, gatewayConvention, "it names no parent to attach to"}
@@ -80,7 +81,7 @@ func (s *subject) reportsFor(matches func(parent) bool) []conditions {
 	return reports
 }
 
-// readParent reads one entry for each controller. A stale entry beside a fresh
+// readParent reads the reports on one parent, of which each controller writes its own. A stale report beside a fresh
 // one is left from a controller that no longer serves the parent.
 func (s *subject) readParent(where string, reports []conditions) Reading {
 	var fresh, stale Reading
@@ -114,7 +115,8 @@ func (s *subject) parent(reference map[string]any) parent {
 	}
 }
 
-// isRestatedAs allows for controllers that leave the port out of the status, or add the listener that they chose.
+// isRestatedAs tells whether reported is the same parent, allowing for controllers that leave the port out of the
+// status, or add the listener that they chose.
 func (p parent) isRestatedAs(reported parent) bool {
 	if reported.port == 0 {
 		reported.port = p.port
@@ -132,7 +134,7 @@ func (p parent) String() string {
 	return strings.ToLower(p.kind) + "/" + p.name
 }
 
-// require wants each of the conditions fresh and True.
+// require gives Ready only if each of the named conditions is fresh and True. where starts the message.
 func (s *subject) require(where string, all conditions, kinds ...string) Reading {
 	var result Reading
 	for _, kind := range kinds {
@@ -149,7 +151,7 @@ func (s *subject) require(where string, all conditions, kinds ...string) Reading
 	return worst(result, Reading{Ready, gatewayConvention, where + strings.Join(kinds, " and ")})
 }
 
-// forbid objects to a condition that has this status.
+// forbid gives Waiting if the named condition has this status, or Stale if it is also out of date.
 func (s *subject) forbid(where string, all conditions, kind, status string) Reading {
 	c, ok := all.find(kind)
 	switch {

@@ -73,7 +73,8 @@ func (s *subject) staleStatus() Reading {
 	return Reading{}
 }
 
-// isStale takes 0 for "not tracked": a controller wrote the condition, and no generation is 0.
+// isStale tells whether a condition describes an older generation. An observedGeneration of 0 means that the controller
+// does not track it, since no object has generation 0.
 func (s *subject) isStale(c condition) bool {
 	return kinds.IsBehind(c.generation, s.generation)
 }
@@ -87,8 +88,8 @@ func (s *subject) stale(part string, observed int64) Reading {
 	return Reading{Stale, "generation", fmt.Sprintf(format, s.generation, part, observed)}
 }
 
-// IsBehind tells that the first observedGeneration that is there, of a condition or else of the status, is older than
-// the object. That is kubectl wait's test, in which 0 is a generation too. The condition may be nil.
+// IsBehind tells that the condition's observedGeneration, or the status's if the condition has none, is older than the
+// object. That is kubectl wait's test, in which 0 is a generation too. The condition may be nil.
 func IsBehind(object, condition map[string]any) bool {
 	observed, reported := number(condition["observedGeneration"])
 	if !reported {

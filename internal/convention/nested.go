@@ -2,8 +2,7 @@ package convention
 
 import "fmt"
 
-// readAttachments reads the conditions that each parent or ancestor keeps for
-// itself, as Gateway API policies have them.
+// readAttachments reads the conditions that the status has for each parent or ancestor, as Gateway API policies do.
 func (s *subject) readAttachments() Reading {
 	var result Reading
 	for _, role := range []string{"parent", "ancestor"} {
@@ -17,7 +16,7 @@ func (s *subject) readAttachments() Reading {
 	return result
 }
 
-// readSets objects to a listed set of replicas that is short of ready ones.
+// readSets gives Waiting if an item of a list in the status has fewer ready replicas than it should.
 func (s *subject) readSets() Reading {
 	for _, key := range keys(s.status) {
 		for i, set := range entries(s.status[key]) {
@@ -32,13 +31,13 @@ func (s *subject) readSets() Reading {
 	return Reading{}
 }
 
-// isRecord tells a part of the status that is about the past.
+// isRecord tells whether a key of the status names something about the past.
 func isRecord(key string) bool {
 	return hasWord(key, "history", "last", "previous", "events", "transitions", "revisions")
 }
 
-// readParts is the last resort: a part of the status, or each member of one,
-// that has conditions, a phase or counters of its own.
+// readParts is the last resort. It reads each part of the status, and each member of a part, that has conditions, a
+// phase or counters of its own.
 func (s *subject) readParts() Reading {
 	var result Reading
 	for _, key := range keys(s.status) {

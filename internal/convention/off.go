@@ -8,7 +8,7 @@ import (
 // offWords are the phases, condition types and reasons of an object that has been turned off.
 var offWords = []string{"disabled", "stopped", "hibernated", "scaledtozero"}
 
-// readOff passes an object that is off because its spec says so. It is not Ready or Available, and never will be.
+// readOff passes an object that is off because its spec says so. Such an object never becomes Ready or Available.
 func (s *subject) readOff() Reading {
 	request := s.offRequest()
 	if left, _ := number(s.status["replicas"]); request == "" || left > 0 {

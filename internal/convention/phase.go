@@ -10,7 +10,7 @@ import (
 // phaseKeys name a field that holds the state of whatever it is in.
 var phaseKeys = []string{"phase", "state", "status", "health", "result"}
 
-// maxPhaseLength keeps a paragraph that sits in such a field from being read word by word.
+// maxPhaseLength bounds how much of a phase is read, since some operators put a whole paragraph in such a field.
 const maxPhaseLength = 100
 
 // readPhases reads fields such as status.phase, status.syncState and
@@ -23,7 +23,7 @@ func (s *subject) readPhases(besideReady bool) Reading {
 		case slices.Contains(phaseKeys, strings.ToLower(key)):
 			plain = worst(plain, s.readPhaseField(key, !besideReady))
 		case strings.EqualFold(text(s.status, key), "disabled"):
-			// A feature that is off.
+			// The field is about a feature that is turned off.
 		case besideReady:
 			if len(words) == 2 && slices.Contains(specActions, words[0]) && isPhaseKey(key) {
 				others = worst(others, s.readPhaseField(key, false))
@@ -38,18 +38,19 @@ func (s *subject) readPhases(besideReady bool) Reading {
 }
 
 func isPhaseKey(key string) bool {
-	// These tell what was, or what is wanted.
+	// Such a key holds a past state or a desired one, and not the present state.
 	if hasWord(key, "previous", "prev", "desired", "target", "requested", "expected") {
 		return false
 	}
 	words := split(key)
-	// As in "compliant: NonCompliant".
+	// A key may be named for the good state, as in "compliant: NonCompliant".
 	isNamedForState := len(words) == 1 && toneOfWord(words[0]) == good && key != "current"
 	endsInPhaseKey := isOneOf(lastWord(key), phaseKeys...) || lastWord(key) == "statuses"
 	return isNamedForState || endsInPhaseKey || isOneOf(key, "lastOperation", "sync")
 }
 
-// readPhaseField reads a word, an object that holds one, or several such objects.
+// readPhaseField reads a field that holds a phase, an object with a phase, or several such objects. With guess, phases
+// whose meaning is uncertain count too.
 func (s *subject) readPhaseField(key string, guess bool) Reading {
 	result := s.readPhase(key, text(s.status, key), guess)
 	if succeeded, ok := truth(child(s.status, key)["success"]); ok && !succeeded {
@@ -62,7 +63,7 @@ func (s *subject) readPhaseField(key string, guess bool) Reading {
 			reading.Message += ": " + note
 		}
 		result = worst(result, reading)
-		// One broken member is enough to object; a healthy one proves nothing about the others.
+		// One broken member prevents a pass, but a healthy one proves nothing about the others.
 		for name, member := range members(s.status[key]) {
 			if value := text(member, innerKey); guess && toneOfValue(value) == bad {
 				message := fmt.Sprintf("%s%s.%s is %s", key, name, innerKey, value)

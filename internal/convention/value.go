@@ -9,8 +9,7 @@ import (
 	"strings"
 )
 
-// These accessors take a value of the wrong type for an absent one: any JSON
-// may turn up in a status.
+// These accessors treat a value of the wrong type as absent, since any JSON may turn up in a status.
 
 func child(parent map[string]any, key string) map[string]any {
 	value, _ := parent[key].(map[string]any)
@@ -91,7 +90,7 @@ func truth(value any) (result, ok bool) {
 	}
 }
 
-// keys are sorted so that the same object always gives the same message.
+// keys gives the keys in order, so that the same object always gives the same message.
 func keys(object map[string]any) []string {
 	return slices.Sorted(maps.Keys(object))
 }

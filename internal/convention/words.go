@@ -15,9 +15,9 @@ const (
 	good
 	// alive is good for a service, but only the middle of a task.
 	alive
-	// step is reached on the way, and proves nothing about the end.
+	// step is a milestone on the way, which does not prove that the object will be ready.
 	step
-	// busy is on its way, or held.
+	// busy is a state of being in progress, or paused.
 	busy
 	bad
 )
@@ -56,20 +56,20 @@ var tones = func() map[string]tone {
 
 var (
 	negations = []string{"not", "no", "non", "partially", "partial", "cannot", "without"}
-	// What follows these is not the present state: WaitingForReady, RecoveredFromError.
+	// The words after a preposition are not the present state, as in WaitingForReady or RecoveredFromError.
 	prepositions = []string{"for", "to", "until", "from", "after"}
-	// specActions are what an operator does with a spec. Their trouble is the whole object's.
+	// specActions are what an operator does with a spec. If one of them fails, the whole object is affected.
 	specActions = []string{
 		"reconcile", "reconciliation", "sync", "apply", "update", "upgrade", "install", "deploy", "deployment",
 		"rollout", "validation", "spec", "config", "configuration",
 	}
-	// failureWords are those bad words that leave no doubt in the reason of a true condition.
+	// failureWords are the bad words that mean a failure even in the reason of a true condition.
 	failureWords = []string{
 		"error", "errors", "failed", "failure", "missing", "notfound", "invalid", "denied", "rejected",
 	}
 	// startupWords name the phases before an object first works.
 	startupWords = []string{"initializing", "initialising", "creating", "pending", "starting", "provisioning"}
-	// endings close an activity: ProvisioningSucceeded.
+	// endings say that an activity is over, as in ProvisioningSucceeded.
 	endings = []string{"succeeded", "successful", "complete", "completed", "done", "finished"}
 	// activities name a phase of work without an "-ing".
 	activities = []string{
@@ -143,8 +143,7 @@ func tonesOf(words []string) []tone {
 	return found
 }
 
-// toneOfName reads a condition's type, whose last word says what is claimed of
-// the others: FailureDomainsReady is good.
+// toneOfName gives the tone of a condition's type. Its last word decides, so FailureDomainsReady is good.
 func toneOfName(name string) tone {
 	words := wordsOfName(name)
 	found := tonesOf(words)
@@ -160,12 +159,13 @@ func toneOfName(name string) tone {
 	return result
 }
 
-// wordsOfName leaves out a prefix, as in "example.com/Ready".
+// wordsOfName splits a condition's type into words, without a prefix such as "example.com/".
 func wordsOfName(name string) []string {
 	return split(name[strings.LastIndexAny(name, "/.")+1:])
 }
 
-// isInformational tells a condition that never decides, whatever its status: UpgradeAvailable, MonitoringEnabled.
+// isInformational tells whether a condition never decides, whatever its status, such as UpgradeAvailable or
+// MonitoringEnabled.
 func isInformational(words []string) bool {
 	if len(words) == 0 {
 		return false
@@ -180,7 +180,7 @@ func isInformational(words []string) bool {
 	}
 }
 
-// toneOfValue reads a phase, where the worst word counts: CompletedWithErrors is bad.
+// toneOfValue gives the tone of a phase or a reason. Its worst word decides, so CompletedWithErrors is bad.
 func toneOfValue(value string) tone {
 	if strings.EqualFold(value, "up") { // but not ScalingUp or SettingUp
 		return alive
@@ -198,8 +198,8 @@ func toneOfValue(value string) tone {
 	}
 }
 
-// isActivity tells whether a phase is one such as "Cloning", which no list
-// could foresee. MonitoringReady is not.
+// isActivity tells whether a phase names work in progress that the vocabulary lacks, such as "Cloning". A phase that
+// ends in a known word, such as MonitoringReady, does not.
 func isActivity(value string) bool {
 	words := split(value)
 	if len(words) == 0 || toneOfWord(words[len(words)-1]) != neutral {

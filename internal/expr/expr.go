@@ -42,11 +42,9 @@ func (e *Error) Error() string {
 // Program is a compiled expression. It is safe for concurrent use.
 type Program struct {
 	program cel.Program
-	words   words
+	// literals are the expression's string literals, and fields the names of the fields that it selects.
+	literals, fields map[string]bool
 }
-
-// words are the string literals of an expression, and the names of the fields that it selects.
-type words struct{ literals, fields map[string]bool }
 
 // The environment is immutable, and is built on first use because most waits
 // have no expression. The libraries are pinned, so that a stored rule keeps its
@@ -96,8 +94,8 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	if issues.Err() != nil {
 		return nil, firstError(issues)
 	}
-	variables, found := survey(env, parsed)
-	if env, err = env.Extend(variables...); err != nil {
+	p := &Program{literals: map[string]bool{}, fields: map[string]bool{}}
+	if env, err = env.Extend(p.survey(env, parsed)...); err != nil {
 		return nil, &Error{Line: 1, Column: 1, Message: err.Error()}
 	}
 	checked, issues := env.Check(parsed)
@@ -107,27 +105,26 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	if got := checked.OutputType(); got.Kind() != want.Kind() && !got.IsExactType(cel.DynType) {
 		return nil, &Error{Line: 1, Column: 1, Message: fmt.Sprintf("the expression gives %s, not %s", got, want)}
 	}
-	program, err := env.Program(checked, cel.CostLimit(costLimit), cel.EvalOptions(cel.OptOptimize))
+	p.program, err = env.Program(checked, cel.CostLimit(costLimit), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
 		return nil, &Error{Line: 1, Column: 1, Message: err.Error()}
 	}
-	return &Program{program: program, words: found}, nil
+	return p, nil
 }
 
-// survey declares each name in the expression as a variable of any type, since
-// an object may have any field. The checker then still finds unknown functions
-// and wrong arguments, which would otherwise show only as a timeout.
-func survey(env *cel.Env, parsed *cel.Ast) (variables []cel.EnvOption, found words) {
-	found = words{literals: map[string]bool{}, fields: map[string]bool{}}
+// survey records the literals and fields of an expression. It declares each name in it as a variable of any type, since
+// an object may have any field. The checker then still finds unknown functions and wrong arguments, which would
+// otherwise show only as a timeout.
+func (p *Program) survey(env *cel.Env, parsed *cel.Ast) (variables []cel.EnvOption) {
 	declared := map[string]bool{}
 	ast.PreOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		switch e.Kind() {
 		case ast.LiteralKind:
 			if text, ok := e.AsLiteral().(types.String); ok {
-				found.literals[string(text)] = true
+				p.literals[string(text)] = true
 			}
 		case ast.SelectKind:
-			found.fields[e.AsSelect().FieldName()] = true
+			p.fields[e.AsSelect().FieldName()] = true
 		case ast.IdentKind:
 			name := e.AsIdent()
 			// "type" is a field of Secrets and Events far more often than the type of types.
@@ -139,7 +136,7 @@ func survey(env *cel.Env, parsed *cel.Ast) (variables []cel.EnvOption, found wor
 		default:
 		}
 	}))
-	return variables, found
+	return variables
 }
 
 func firstError(issues *cel.Issues) *Error {
@@ -154,13 +151,13 @@ func firstError(issues *cel.Issues) *Error {
 // Mentions tells whether the expression has this string literal, such as the
 // type of a condition. A nil Program mentions nothing.
 func (p *Program) Mentions(literal string) bool {
-	return p != nil && p.words.literals[literal]
+	return p != nil && p.literals[literal]
 }
 
 // Selects tells whether the expression reads a field of this name, at any depth.
 func (p *Program) Selects(field string) bool {
 	// In a.?b and a['b'] the name is a literal.
-	return p != nil && (p.words.fields[field] || p.words.literals[field])
+	return p != nil && (p.fields[field] || p.literals[field])
 }
 
 // Bool evaluates an expression from Compile.

@@ -97,6 +97,6 @@ func TestText(t *testing.T) {
 		t.Errorf("%q, %v", text, err)
 	}
 	if !program.Mentions("phase ") || program.Mentions("phase") || !program.Selects("phase") || !program.Selects("name") || program.Selects("size") {
-		t.Errorf("found %v", program.words)
+		t.Errorf("found %v and %v", program.literals, program.fields)
 	}
 }

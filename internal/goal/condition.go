@@ -3,7 +3,10 @@ package goal
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kwait/kwait/internal/convention"
 )
@@ -22,6 +25,18 @@ func compileCondition(text string) (check, error) {
 		want = "True"
 	}
 	return conditionCheck{conditionType: conditionType, want: want}, nil
+}
+
+// LacksCondition tells that one of the goal's checks is a condition, which the object does not meet.
+func (g *Goal) LacksCondition(object runtime.Object) bool {
+	return slices.ContainsFunc(g.checks, func(c check) bool {
+		condition, isCondition := c.(conditionCheck)
+		if !isCondition {
+			return false
+		}
+		s, err := newSubject(object)
+		return err == nil && !condition.met(s).holds
+	})
 }
 
 func (c conditionCheck) met(s subject) checkResult {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kwait/kwait/internal/convention"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -19,35 +20,25 @@ func deletionVerdict(object runtime.Object) status.Verdict {
 		return verdict(status.InProgress, reason.NotDeleted, "still exists, and is not being deleted")
 	}
 	message := "being deleted"
-	if finalizers := meta.GetFinalizers(); len(finalizers) == 1 {
-		message += ", held by finalizer " + explainFinalizer(finalizers[0])
+	var finalizers []string
+	for _, name := range meta.GetFinalizers() {
+		finalizers = append(finalizers, name+finalizerNotes[name])
+	}
+	if len(finalizers) == 1 {
+		message += ", held by finalizer " + finalizers[0]
 	} else if len(finalizers) > 1 {
-		explained := make([]string, len(finalizers))
-		for i, name := range finalizers {
-			explained[i] = explainFinalizer(name)
-		}
-		message += ", held by finalizers " + strings.Join(explained, ", ")
+		message += ", held by finalizers " + strings.Join(finalizers, ", ")
 	}
-	if problems := namespaceProblems(object); len(problems) > 0 {
-		message += ": " + strings.Join(problems, "; ")
-	}
-	return verdict(status.Terminating, reason.Deleting, message)
+	return verdict(status.Terminating, reason.Deleting, text.Join(message, text.Clauses(namespaceProblems(object)...)))
 }
 
-func explainFinalizer(name string) string {
-	switch name {
-	case metav1.FinalizerDeleteDependents:
-		return name + " (until its dependents are gone)"
-	case metav1.FinalizerOrphanDependents:
-		return name + " (until its dependents have no owner)"
-	case "kubernetes.io/pvc-protection":
-		return name + " (until no pod uses it)"
-	case "kubernetes.io/pv-protection":
-		return name + " (until no claim is bound to it)"
-	case "customresourcecleanup.apiextensions.k8s.io":
-		return name + " (until its custom resources are gone)"
-	}
-	return name
+// finalizerNotes says what each of Kubernetes' own finalizers waits for.
+var finalizerNotes = map[string]string{
+	metav1.FinalizerDeleteDependents:             " (until its dependents are gone)",
+	metav1.FinalizerOrphanDependents:             " (until its dependents have no owner)",
+	"kubernetes.io/pvc-protection":               " (until no pod uses it)",
+	"kubernetes.io/pv-protection":                " (until no claim is bound to it)",
+	"customresourcecleanup.apiextensions.k8s.io": " (until its custom resources are gone)",
 }
 
 // namespaceProblems gives the messages of a Namespace's conditions, each of

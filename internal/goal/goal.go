@@ -20,27 +20,16 @@ type Goal struct {
 	warnings []warning.Code
 }
 
+// Default gives the goal "ready".
+func Default() *Goal { return &Goal{ready: true} }
+
 // Compile checks a goal. Its errors are errors of usage, and name the flag.
 func Compile(source target.Goal) (*Goal, error) {
 	g := &Goal{ready: len(source.For) == 0}
 	for _, text := range source.For {
-		switch strings.ToLower(text) {
-		case "ready":
-			g.ready = true
-		case "create":
-			g.create = true
-		case "delete":
-			g.delete = true
-		default:
-			c, err := compileCheck(text)
-			if errors.Is(err, errUnknownForm) {
-				err = fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggestGoal(text), checkForms)
-			}
-			if err != nil {
-				field := usage.Error{Command: "--for=" + text, Go: fmt.Sprintf("Goal.For %q", text)}
-				return nil, fmt.Errorf("%w: %w", field, err)
-			}
-			g.checks = append(g.checks, c)
+		if err := g.addFor(text); err != nil {
+			field := usage.Error{Command: "--for=" + text, Go: fmt.Sprintf("Goal.For %q", text)}
+			return nil, fmt.Errorf("%w: %w", field, err)
 		}
 	}
 	if g.delete && (g.ready || g.create || len(g.checks) > 0) {
@@ -49,24 +38,43 @@ func Compile(source target.Goal) (*Goal, error) {
 		})
 	}
 	for _, text := range source.FailOn {
-		if codes, isWarning, err := compileWarning(text); err != nil {
-			field := usage.Error{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}
-			return nil, fmt.Errorf("%w: %w", field, err)
-		} else if isWarning {
-			g.warnings = append(g.warnings, codes...)
-			continue
-		}
-		c, err := compileCheck(text)
-		if errors.Is(err, errUnknownForm) {
-			err = fmt.Errorf("%w%s; use %s, or else warning[=CODE]", err, suggestCheck(text), checkForms)
-		}
-		if err != nil {
+		if err := g.addFailOn(text); err != nil {
 			field := usage.Error{Command: "--fail-on=" + text, Go: fmt.Sprintf("Goal.FailOn %q", text)}
 			return nil, fmt.Errorf("%w: %w", field, err)
 		}
-		g.failOn = append(g.failOn, c)
 	}
 	return g, nil
+}
+
+func (g *Goal) addFor(text string) error {
+	switch strings.ToLower(text) {
+	case "ready":
+		g.ready = true
+	case "create":
+		g.create = true
+	case "delete":
+		g.delete = true
+	default:
+		c, err := compileCheck(text)
+		if errors.Is(err, errUnknownForm) {
+			return fmt.Errorf("%w%s; use ready, create, delete, %s", err, suggestGoal(text), checkForms)
+		}
+		g.checks = append(g.checks, c)
+		return err
+	}
+	return nil
+}
+
+func (g *Goal) addFailOn(text string) error {
+	if form, code, hasCode := strings.Cut(text, "="); strings.EqualFold(form, "warning") {
+		return g.addWarning(code, hasCode)
+	}
+	c, err := compileCheck(text)
+	if errors.Is(err, errUnknownForm) {
+		return fmt.Errorf("%w%s; use %s, or else warning[=CODE]", err, suggestCheck(text), checkForms)
+	}
+	g.failOn = append(g.failOn, c)
+	return err
 }
 
 // Ready tells whether the object must be ready, as it must by default.

@@ -11,7 +11,7 @@ import (
 
 // pathCheck is jsonpath={PATH}[=VALUE].
 type pathCheck struct {
-	// path keeps no state while it runs, since "range" is refused.
+	// path is safe for concurrent use, since only "range" makes it keep state, and that is refused.
 	path *jsonpath.JSONPath
 	text string
 	// want is empty when any value will do.
@@ -47,7 +47,7 @@ func compileJSONPath(argument string) (check, error) {
 	return pathCheck{path: path, text: text, want: want}, path.Parse(text)
 }
 
-// cutValue cuts at the first = outside braces and brackets, where filters have their own.
+// cutValue cuts at the first = outside braces and brackets. An = inside them belongs to a filter.
 func cutValue(argument string) (path, value string, found bool) {
 	depth := 0
 	for i, r := range argument {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kwait/kwait/internal/revision"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 	"github.com/kwait/kwait/pkg/status"
 )
@@ -18,7 +19,7 @@ type check interface {
 	matches(subject) checkResult
 }
 
-// checkResult is what a check found, in words that are safe to print.
+// checkResult is what a check found. Its text has no secrets, and is safe to print.
 type checkResult struct {
 	holds bool
 	// unevaluated tells that the check could not be evaluated.
@@ -53,10 +54,7 @@ func (g *Goal) Judge(object runtime.Object, ready status.Verdict) status.Verdict
 		}
 	}
 	v := g.judgeFor(object, s, ready)
-	if v.Warning != "" && warning != "" {
-		v.Warning += "; "
-	}
-	v.Warning += warning
+	v.Warning = text.Clauses(v.Warning, warning)
 	return v
 }
 
@@ -100,7 +98,7 @@ func unmet(result checkResult, ready status.Verdict) status.Verdict {
 	case result.unevaluated:
 		return verdict(status.InProgress, reason.GoalError, result.text)
 	}
-	// Never ready's own reason: on some of those the loop may assume a pass.
+	// The reason of ready is not passed on, since for some reasons, such as NoStatus, a wait may assume a pass.
 	return verdict(status.InProgress, reason.GoalNotMet, result.text)
 }
 

@@ -13,8 +13,8 @@ import (
 // subject is an object as checks see it.
 type subject struct {
 	content map[string]any
-	// secret forbids showing any value: not the object's, not the one that is
-	// wanted, and not an evaluator's error, which may quote either.
+	// secret tells that the object is a Secret. A message must then show neither its values, nor the value that is
+	// wanted, nor an evaluator's error, which may quote either.
 	secret bool
 }
 

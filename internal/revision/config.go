@@ -13,7 +13,8 @@ import (
 // compareConfig weighs each difference between a manifest's fingerprint and the live object.
 func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) Result {
 	want := tree(manifest.Fingerprint)
-	// Other fields may be laid out differently in another version of the kind.
+	// If the manifest is of another API version, only the identifying fields are compared. The other fields may be laid
+	// out differently.
 	version := live.object.GetObjectKind().GroupVersionKind().GroupVersion()
 	identityOnly := want.get("apiVersion").text() != version.String()
 
@@ -36,8 +37,9 @@ func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) Res
 			continue
 		}
 		inRecord, recordDiffers := notApplied[d.field.String()]
-		// Charts put the checksum of a random password in the pod template, and a new authority in a caBundle. With no
-		// record a caBundle only warns, since an injector may have written it.
+		// Some values differ each time that a chart is rendered: the checksum of a random password in the pod template,
+		// and a new authority in a caBundle. With no record of what was applied, a caBundle that differs is only drift,
+		// since an injector may have written it.
 		mayBeRerendered := d.how == changed && (isPodAnnotation(live.kind, d.field) && (recordDiffers || !isRecorded) ||
 			d.field[len(d.field)-1].key == "caBundle" && recordDiffers)
 		switch name := live.describe(d.field); {
@@ -77,8 +79,8 @@ func compareConfig(manifest *target.Manifest, live *liveObject, strict bool) Res
 	slices.Sort(drift)
 	result := Result{Assumption: rerendered, Drift: slices.Compact(drift)}
 	if len(rewritten) > 0 {
-		result.Assumption = text.Clauses(live.applier()+" applied the manifest, so admission is taken to have rewritten "+
-			text.List(rewritten), rerendered)
+		excuse := live.applier() + " applied the manifest, so admission is taken to have rewritten "
+		result.Assumption = text.Clauses(excuse+text.List(rewritten), rerendered)
 	}
 	return result
 }
@@ -110,8 +112,8 @@ func removedFields(want, recorded tree, live *liveObject) []fieldPath {
 	return slices.DeleteFunc(removed, func(field fieldPath) bool { return gone[field.String()] })
 }
 
-// isOutline holds for a manifest that was written only to name an object or its
-// images: it has no body, or lacks a selector, which cannot be removed.
+// isOutline tells whether a manifest was written only to name an object or its images. Such a manifest has no body, or
+// lacks the recorded selector, which no real apply could remove.
 func isOutline(want, recorded tree) bool {
 	return !hasBody(want) || recorded.get("spec", "selector") != "" && want.get("spec", "selector") == ""
 }
@@ -126,7 +128,8 @@ func wasInjected(kind schema.GroupKind, want, recorded tree) bool {
 	return count(recorded) > count(want)
 }
 
-// describe names a field: from the pod spec on if it is in one, and a variable as a whole.
+// describe names a field for a message. A field of a container or a volume is named from the pod spec on, and the path
+// to a variable ends at the variable's name.
 func (o *liveObject) describe(field fieldPath) string {
 	inPod := field.below(podSpecPath(o.kind))
 	if !isNamedFromPodSpec(inPod) {

@@ -24,7 +24,7 @@ func RunsOldImage(pod *corev1.Pod, container *corev1.Container, status *corev1.C
 	return started.Before(written)
 }
 
-// imageWritten gives the last write by whoever set a container's image, or zero.
+// imageWritten gives the time of the last write by a manager that owns the container's image, or zero.
 func imageWritten(pod *corev1.Pod, container string) time.Time {
 	live := newLiveObject(pod)
 	var latest time.Time

@@ -13,7 +13,9 @@ import (
 type mismatch int
 
 const (
+	// changed is a field in which the object has another value.
 	changed mismatch = iota
+	// missing is a field that the object lacks.
 	missing
 	// omitted is a zero value that the object leaves out, which mostly means the same.
 	omitted
@@ -28,8 +30,7 @@ type difference struct {
 	repeated bool
 }
 
-// diff finds the values of a fingerprint that an object does not have. What it
-// has in addition is no difference.
+// diff finds the values of a fingerprint that an object does not have. Fields that only the object has are ignored.
 func diff(kind schema.GroupKind, want tree, object any) []difference {
 	d := differ{kind: kind, at: make(fieldPath, 0, 16)}
 	d.compare(want, jsonview.Of(object))
@@ -88,7 +89,7 @@ func (d *differ) compareScalar(want string, have jsonview.Value) {
 	case have.IsAbsent() && isEntry:
 		d.report(missing)
 	case !have.IsScalar() && hasPlaceholder(want) && (!have.IsAbsent() || fills(want, "")):
-		// It stood for a whole list or map, or for nothing.
+		// The placeholder stood for a whole list or map, or was filled in with nothing.
 	case have.IsAbsent() && (want == "" || isZero(want) && !isVerbatim):
 		d.report(omitted)
 	case have.IsAbsent():
@@ -113,7 +114,8 @@ func isResourceList(key string) bool {
 	return false
 }
 
-// compareScalars takes a list as a set, unless it is a command line.
+// compareScalars compares a list of scalars as a set. In an identifying field, such as a command line, the order counts
+// too.
 func (d *differ) compareScalars(want []tree, have []jsonview.Value) {
 	texts, set := make([]string, len(have)), map[string]bool{}
 	for i, item := range have {
@@ -167,8 +169,9 @@ var listKeys = [...]string{
 	"mountPath", "devicePath", "name", "containerPort", "port", "ip", "topologyKey", "key", "type",
 }
 
-// compareItems compares each wanted item with the one that is most like it. That
-// must have the same key, or if there is none, come after the last such match.
+// compareItems compares each wanted item with the live item that is most like it. An item that has one of the listKeys
+// is matched by that key. An item with none is matched among the live items after the previous match, so their order
+// counts.
 func (d *differ) compareItems(want []tree, have []jsonview.Value) {
 	next := 0
 	for i, item := range want {
@@ -229,7 +232,8 @@ func withKey(items []jsonview.Value, key, want string) []jsonview.Value {
 	return found
 }
 
-// closest reports the differences from the candidate that has the fewest. It gives -1 if there is none.
+// closest reports the differences from the candidate that has the fewest. It gives that candidate's index, or -1 if
+// there are no candidates.
 func (d *differ) closest(at step, want tree, candidates []jsonview.Value) (best int, equal bool) {
 	before := len(d.found)
 	best, fewest := -1, 0

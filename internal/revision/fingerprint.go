@@ -33,7 +33,8 @@ func fingerprint(kind schema.GroupKind, content map[string]any, identityOnly boo
 
 // NeedsBody tells whether comparing an object with the manifest takes more than its metadata.
 func NeedsBody(manifest *target.Manifest) bool {
-	return manifest != nil && (len(manifest.Images)+len(manifest.PodAnnotations) > 0 || hasBody(tree(manifest.Fingerprint)))
+	return manifest != nil &&
+		(len(manifest.Images)+len(manifest.PodAnnotations) > 0 || hasBody(tree(manifest.Fingerprint)))
 }
 
 func hasBody(fingerprint tree) bool {
@@ -45,7 +46,7 @@ func hasBody(fingerprint tree) bool {
 	return false
 }
 
-// encoder writes a tree. Each method that adds a value tells whether it holds anything.
+// encoder writes a tree. Each method that adds a value reports whether any part of that value is to be compared.
 type encoder struct {
 	kind         schema.GroupKind
 	identityOnly bool
@@ -127,7 +128,8 @@ func (e *encoder) addScalar(scalar any) bool {
 	return !e.identityOnly || namesItem || identifies(e.kind, e.at)
 }
 
-// isCompared is about the field that the encoder is at, which is one of siblings.
+// isCompared tells whether the field that the encoder is at belongs in the fingerprint. siblings is the map that has
+// the field.
 func (e *encoder) isCompared(siblings map[string]any) bool {
 	key, depth := e.at[len(e.at)-1].key, len(e.at)
 	switch inMetadata := e.at[0].key == "metadata"; {
@@ -146,7 +148,7 @@ func (e *encoder) isCompared(siblings map[string]any) bool {
 	case key == "sessionAffinityConfig" && depth == 2:
 		return siblings["sessionAffinity"] == "ClientIP" // The server drops it otherwise.
 	case key == "image":
-		// The images of containers have rules of their own.
+		// The images of containers are left to compareImages.
 		inPod := e.at.below(podSpecPath(e.kind))
 		return len(inPod) != 3 || !isContainerList(inPod[0].key)
 	default:
@@ -154,8 +156,8 @@ func (e *encoder) isCompared(siblings map[string]any) bool {
 	}
 }
 
-// isToolMark holds for the labels and annotations that Helm, Argo CD, kubectl
-// and controllers overwrite, and for those that only speak to kwait.
+// isToolMark tells whether a label or an annotation is one that Helm, Argo CD, kubectl or a controller overwrites, or
+// one of kwait's own.
 func isToolMark(key string) bool {
 	switch key {
 	case "app.kubernetes.io/managed-by", "app.kubernetes.io/instance", corev1.LastAppliedConfigAnnotation,

@@ -26,7 +26,8 @@ func imagesOf(kind schema.GroupKind, content any) []placedImage {
 		for i, container := range spec.Get(list).Items() {
 			name, image := container.Get("name").Text(), container.Get("image")
 			if image.IsString() && strings.TrimSpace(image.Text()) != "" {
-				field := append(pathOf(podSpecPath(kind)...), step{key: list}, step{index: i, name: name}, step{key: "image"})
+				field := append(pathOf(podSpecPath(kind)...),
+					step{key: list}, step{index: i, name: name}, step{key: "image"})
 				images = append(images, placedImage{target.Image{Container: name, Reference: image.Text()}, field})
 			}
 		}
@@ -34,7 +35,8 @@ func imagesOf(kind schema.GroupKind, content any) []placedImage {
 	return images
 }
 
-// compareImages gives the first difference, or else what must be assumed for there to be none.
+// compareImages gives the first image that differs. If a difference can be put down to admission, the result has that
+// as its Assumption instead.
 func compareImages(wanted []target.Image, live *liveObject, strict bool) (result Result) {
 	if len(wanted) == 0 {
 		return Result{}
@@ -89,7 +91,8 @@ func excuseImage(want target.Image, field fieldPath, likeness likeness, live *li
 	}
 }
 
-// closest gives the image of the same container, or of any if it has no name.
+// closest gives the live image of the wanted container. If the wanted container has no name, it gives the most similar
+// image of any container.
 func closest(want target.Image, images []placedImage) (found placedImage, best likeness) {
 	for _, got := range images {
 		if want.Container != "" && !sameText(want.Container, got.Container) {

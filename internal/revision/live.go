@@ -26,7 +26,7 @@ type liveObject struct {
 	kind   schema.GroupKind
 	// appliedByHelm tells that Helm's record has the manifest as applied.
 	appliedByHelm bool
-	// managers is decoded on first use, which an object that equals its manifest never makes.
+	// managers is decoded on first use, so an object that equals its manifest never pays for it.
 	managers []manager
 }
 
@@ -65,6 +65,8 @@ func decodeObject(text string) map[string]any {
 	return fields
 }
 
+// isRecordOutdated tells whether a tool that does not update kubectl's record has deployed the object since the record
+// was written.
 func (o *liveObject) isRecordOutdated() bool {
 	return slices.ContainsFunc(writes.Of(o.meta), func(write writes.Write) bool {
 		isCovered := func(recorder manager) bool {
@@ -72,7 +74,7 @@ func (o *liveObject) isRecordOutdated() bool {
 			return isSame || !write.Time.IsZero() && write.Time.Before(&recorder.Time)
 		}
 		return keepsNoRecord(write) &&
-			!slices.ContainsFunc(o.ownersOf(pathOf("metadata", "annotations", corev1.LastAppliedConfigAnnotation)), isCovered)
+			!slices.ContainsFunc(o.ownersOfAnnotation(corev1.LastAppliedConfigAnnotation), isCovered)
 	})
 }
 
@@ -119,13 +121,17 @@ func (o *liveObject) ownersOf(field fieldPath) []manager {
 	return owners
 }
 
-// isAtomic holds for the identifying fields that are owned as a whole. An entry cannot
-// tell: a map looks the same once its manager has lost all that was in it.
+func (o *liveObject) ownersOfAnnotation(key string) []manager {
+	return o.ownersOf(pathOf("metadata", "annotations", key))
+}
+
+// isAtomic tells whether an identifying field is owned as a whole. managedFields cannot show that: an atomic field
+// and a map whose manager has lost all of its keys are both written as {}.
 func isAtomic(key string) bool {
 	return key == "envFrom" || key == "sources" || strings.HasSuffix(key, "Ref")
 }
 
-// owns can follow a list only by the names of its items, or as a whole.
+// owns tells whether the manager owns a field. It can follow a list only by the names of its items, or as a whole.
 func (m manager) owns(field fieldPath) bool {
 	fields := m.fields
 	for _, s := range field {
@@ -164,7 +170,7 @@ func (o *liveObject) laterWriters(field fieldPath) []manager {
 	if o.appliedByHelm {
 		annotation = "meta.helm.sh/release-name"
 	}
-	annotators := o.ownersOf(pathOf("metadata", "annotations", annotation))
+	annotators := o.ownersOfAnnotation(annotation)
 	return slices.DeleteFunc(o.ownersOf(field), func(owner manager) bool {
 		annotated := slices.ContainsFunc(annotators, func(m manager) bool { return m.Manager == owner.Manager })
 		if o.appliedByHelm {
@@ -174,13 +180,14 @@ func (o *liveObject) laterWriters(field fieldPath) []manager {
 	})
 }
 
-// isRewritten tells, of a field that differs from what was applied, that admission changed it. Any later write would
-// have taken the field over.
+// isRewritten tells whether admission changed a field that differs from what was applied. That is so if the applier
+// still owns the field, since any later write would have taken it over.
 func (o *liveObject) isRewritten(field fieldPath) bool {
 	return len(o.ownersOf(field)) > 0 && len(o.laterWriters(field)) == 0
 }
 
-// isSucceededHook holds for a hook of Helm's that has run. Helm waits only for a Job or a Pod.
+// isSucceededHook tells whether the object is a Helm hook that has succeeded. Helm waits only for a Job or a Pod, so a
+// hook of any other kind has succeeded once it exists.
 func (o *liveObject) isSucceededHook() bool {
 	if _, isHook := o.meta.GetAnnotations()[marker.HelmHook]; !isHook {
 		return false
@@ -205,13 +212,13 @@ func (o *liveObject) isAutoscaled(field fieldPath) bool {
 	})
 }
 
-// isTaken tells whether a ConfigMap's key belongs to another program than the one that deploys it. A change by hand
-// does not take a key.
+// isTaken tells whether a ConfigMap's key belongs to another program than the one that deploys the ConfigMap. A change
+// with kubectl does not take a key over.
 func (o *liveObject) isTaken(field fieldPath) bool {
 	if o.kind != configMapKind || !isDataField(field[0].key) {
 		return false
 	}
-	// With no tool that kwait knows, whoever made the data deploys it.
+	// If no known deploy tool has written the ConfigMap, the manager that created its data is taken to deploy it.
 	hasTool := slices.ContainsFunc(o.allManagers(), func(m manager) bool { return isDeployTool(m.Manager) })
 	deploys := func(m manager) bool {
 		data, found := m.fields["f:"+field[0].key].(map[string]any)
@@ -222,7 +229,7 @@ func (o *liveObject) isTaken(field fieldPath) bool {
 	if len(owners) == 0 || slices.ContainsFunc(owners, deploys) || slices.ContainsFunc(owners, isKubectl) {
 		return false
 	}
-	// A server-side apply under an unknown name is the deploy, unless another write may be.
+	// A server-side apply under an unknown name is taken to be the deploy, unless another manager may have deployed.
 	applies := func(m manager) bool { return m.IsApply }
 	return !slices.ContainsFunc(owners, applies) || slices.ContainsFunc(o.allManagers(), func(m manager) bool {
 		return !m.owns(field) && (deploys(m) || applies(m) && m.owns(field[:1]))

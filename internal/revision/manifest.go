@@ -39,7 +39,8 @@ func NewManifest(object *unstructured.Unstructured, checks target.Checks) *targe
 		}
 	}
 	if !checks.IgnoreImages && !checks.IgnoreConfig {
-		// What came back from the server has defaults and the writes of controllers, which may change again.
+		// A manifest with a UID came back from the server. It has defaults and the writes of controllers, which may
+		// change again, so only its identifying fields are compared.
 		identityOnly := manifest.UID != ""
 		manifest.Fingerprint = string(fingerprint(kind, object.Object, identityOnly))
 	}
@@ -67,7 +68,7 @@ func ignoredFields(metadata map[string]any, checks target.Checks) []string {
 	return append(own, checks.IgnoreFields...)
 }
 
-// pick gives nil when the mapping has none of the keys.
+// pick copies the entries with those keys from a map of labels or annotations. It gives nil if there are none.
 func pick(mapping any, keys []string) map[string]string {
 	entries, _ := mapping.(map[string]any)
 	var picked map[string]string

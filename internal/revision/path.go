@@ -39,7 +39,8 @@ func pathOf(keys ...string) fieldPath {
 	return path
 }
 
-// startsWith compares whole steps, since a key may have dots: data.app is not above data.app.conf.
+// startsWith tells whether the path starts with one in printed form. It compares whole steps, since a key may have
+// dots: data.app is not above data.app.conf.
 func (p fieldPath) startsWith(printed string) bool {
 	for i := range p {
 		if p[:i+1].String() == printed {
@@ -62,7 +63,7 @@ func (p fieldPath) below(keys []string) fieldPath {
 	return p[len(keys):]
 }
 
-// keys leaves out the items of lists.
+// keys gives the keys of the path, without the steps into lists.
 func (p fieldPath) keys() []string {
 	var keys []string
 	for _, s := range p {

@@ -14,7 +14,7 @@ const (
 	different likeness = iota
 	// renamed has another name.
 	renamed
-	// untagged has a digest in place of the tag. An earlier release would look the same.
+	// untagged has a digest in place of the tag. The digest may as well be that of an earlier release.
 	untagged
 	// moved is the same image but for its registry or the start of its path.
 	moved

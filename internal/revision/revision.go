@@ -29,7 +29,8 @@ type Result struct {
 	ImagesDiffer, ConfigDiffers, MarksDiffer bool
 	// Message names the first difference.
 	Message string
-	// Field is the path of that difference, as --ignore-field takes it, if ignoring it may be what the user wants.
+	// Field is the path of that difference, in the form that --ignore-field takes. It is empty if ignoring the field is
+	// unlikely to be what the user wants.
 	Field string
 	// Assumption is what admission, or a chart, must have done for the object to match.
 	Assumption string
@@ -58,20 +59,23 @@ func Compare(want *target.Manifest, object runtime.Object, strict bool) Result {
 		compareMarks("label", want.Labels, live, "metadata", "labels"),
 		compareMarks("annotation", want.Annotations, live, "metadata", "annotations"))
 	// An object that was read as metadata alone does not show its pod template.
-	if _, isPartial := object.(*metav1.PartialObjectMetadata); marks == "" && len(want.PodAnnotations) > 0 && !isPartial {
-		marks = compareMarks("the pod template's annotation", want.PodAnnotations, live, podAnnotationsPath(live.kind)...)
+	_, isPartial := object.(*metav1.PartialObjectMetadata)
+	if marks == "" && len(want.PodAnnotations) > 0 && !isPartial {
+		path := podAnnotationsPath(live.kind)
+		marks = compareMarks("the pod template's annotation", want.PodAnnotations, live, path...)
 	}
 	result.MarksDiffer, result.Message = marks != "", cmp.Or(result.Message, marks)
 	return result
 }
 
-// Hint tells how to pass over the difference, or gives "".
+// Hint tells the user how to ignore the difference, or gives "".
 func (r Result) Hint() string {
 	if r.Field == "" {
 		return ""
 	}
 	quoted := "'" + strings.ReplaceAll(r.Field, "'", `'\''`) + "'"
-	return "if it is meant to differ in this, use --ignore-field " + quoted + ", or the annotation " + marker.IgnoreFields
+	return "if it is meant to differ in this, use --ignore-field " + quoted +
+		", or the annotation " + marker.IgnoreFields
 }
 
 func compareMarks(what string, want map[string]string, live *liveObject, path ...string) string {

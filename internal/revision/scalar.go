@@ -18,8 +18,9 @@ const (
 	finalBlockPrefix = "\x01"
 )
 
-// FinalBlock stands in a manifest for a block scalar that ends a document which Helm printed. Helm adds and trims
-// white space there, and not as it does when it installs the document. So only a last line break is compared of that.
+// FinalBlock marks a block scalar at the end of a document that Helm printed. Helm changes the white space there in one
+// way when it prints the document, and in another when it installs it. So of the trailing white space, only whether it
+// ends in a line break is compared.
 type FinalBlock string
 
 func trimEnd(text string) string {
@@ -39,7 +40,7 @@ var placeholder = regexp.MustCompile(strings.Join([]string{
 	`^(>>)?vault:.*#.*`, // Bank-Vaults
 }, "|"))
 
-// quantity leaves out large exponents, which take long to compare.
+// quantity matches a Kubernetes quantity, except one with a large exponent, which would take long to compare.
 var quantity = regexp.MustCompile(`^[+-]?[0-9.]{1,40}([numkMGTPE]|[KMGTPE]i|[eE][+-]?[0-9]{1,2})?$`)
 
 func hasPlaceholder(text string) bool {

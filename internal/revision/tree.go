@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// tree is a value in the form in which a fingerprint holds it. It is read in
-// place: decoding JSON for each comparison took longer than the comparison.
+// tree is a value in the form in which a fingerprint holds it. It is read in place, since decoding JSON for each
+// comparison would take longer than the comparison.
 //
 // A tree is a tag and a body. A scalar's body is its text, a list's is its items,
 // and a map's is its keys and values in turn. Each of those parts has its length

@@ -1,5 +1,5 @@
-// Package rulebook reads rule files and finds the rule for a kind. It is the
-// inside of rules.Set; package status turns a rule into a verdict.
+// Package rulebook reads rule files and finds the rule for a kind. It implements rules.Set. Package status turns a rule
+// into a verdict.
 package rulebook
 
 import (
@@ -17,8 +17,8 @@ import (
 	"github.com/kwait/kwait/internal/kinds"
 )
 
-// Book holds a user's rules ahead of a catalogue. The zero value has neither.
-// It is safe for concurrent use.
+// Book holds a user's rules, which take precedence, and a catalogue. The zero value has neither. It is safe for
+// concurrent use.
 type Book struct {
 	mutex     sync.RWMutex
 	user      index
@@ -116,7 +116,7 @@ func (b *Book) Catalogue() ([]*Rule, error) {
 	return all.rules, err
 }
 
-// index has kinds in lower case, and an empty kind for a whole group.
+// index finds rules by kind. Its keys have the kind in lower case, or an empty kind for a whole group.
 type index map[schema.GroupKind]*Rule
 
 // find prefers a rule that names the kind, and then the closest group.

@@ -49,7 +49,7 @@ func (p *parser) expression(fields mapping, key string) (*Expression, error) {
 
 var leadingTag = regexp.MustCompile(`^(&\S+\s+)?!([^!]|$)`)
 
-// startsWithTag looks at the text, because the library keeps no trace of a lone "!".
+// startsWithTag reads the text of the file, because the YAML library keeps no trace of a lone "!".
 func (p *parser) startsWithTag(node *yaml.Node) bool {
 	if p.lines == nil {
 		p.lines = strings.Split(p.text, "\n")

@@ -2,7 +2,6 @@ package rulebook
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -19,7 +18,7 @@ type PodExpressions struct {
 
 // Pods describes the pods of one object. They are in its namespace.
 type Pods struct {
-	// Labels are on all of its pods, of any revision. If it is empty, only owner references tell them.
+	// Labels are on all of the object's pods, of any revision. If it is empty, the pods are found by owner reference.
 	Labels map[string]string
 	// RevisionKnown is false until the operator has named the revision for the present spec. No pod is current then.
 	RevisionKnown bool
@@ -29,13 +28,6 @@ type Pods struct {
 	Image string
 	// Replicas is how many pods of the current revision a ready object has, or nil.
 	Replicas *int
-}
-
-// IsCurrent tells whether one of the object's pods, with these labels and images, is of the current revision.
-func (p Pods) IsCurrent(podLabels map[string]string, images []string) bool {
-	hasLabels := labels.SelectorFromValidatedSet(p.RevisionLabels).Matches(labels.Set(podLabels))
-	hasImage := p.Image == "" || slices.Contains(images, p.Image)
-	return p.RevisionKnown && hasLabels && hasImage
 }
 
 // HasPods tells whether the rule names the pods of its kinds. The Rule may be nil.
@@ -58,7 +50,7 @@ func (r *Rule) PodsOf(object map[string]any) (Pods, error) {
 		return Pods{}, err
 	}
 	if _, err := labels.ValidatedSelectorFromSet(all); err != nil {
-		return Pods{}, r.errorIn(r.Pods.Labels, err)
+		return Pods{}, r.ErrorIn(r.Pods.Labels, err)
 	}
 
 	pods := Pods{Labels: all}
@@ -79,30 +71,4 @@ func (r *Rule) PodsOf(object map[string]any) (Pods, error) {
 // isComplete tells whether there are labels, each with a value.
 func isComplete(set map[string]string) bool {
 	return len(set) > 0 && !slices.Contains(slices.Collect(maps.Values(set)), "")
-}
-
-// evaluate reports false for an expression that the rule lacks, or that reads a field which the object lacks.
-func evaluate[T any](
-	rule *Rule, expression *Expression, object map[string]any, as func(*expr.Program, map[string]any) (T, error),
-) (T, bool, error) {
-	var none T
-	if expression == nil {
-		return none, false, nil
-	}
-	program, err := expression.Program()
-	if err != nil {
-		return none, false, rule.errorIn(expression, err)
-	}
-	value, err := as(program, object)
-	if errors.Is(err, expr.ErrMissing) {
-		return none, false, nil
-	}
-	if err != nil {
-		return none, false, rule.errorIn(expression, err)
-	}
-	return value, true, nil
-}
-
-func (r *Rule) errorIn(expression *Expression, err error) error {
-	return fmt.Errorf("cannot evaluate %q of the rule at %s:%d: %w", expression.Key, r.File, r.Line, err)
 }

@@ -73,24 +73,6 @@ func TestPodsOf(t *testing.T) {
 	}
 }
 
-func TestIsCurrent(t *testing.T) {
-	hash := map[string]string{"hash": "b"}
-	for name, c := range map[string]struct {
-		pods Pods
-		want bool
-	}{
-		"unknown revision": {Pods{}, false},
-		"every pod":        {Pods{RevisionKnown: true}, true},
-		"labels and image": {Pods{RevisionKnown: true, RevisionLabels: hash, Image: "db:2"}, true},
-		"other labels":     {Pods{RevisionKnown: true, RevisionLabels: map[string]string{"hash": "c"}}, false},
-		"other image":      {Pods{RevisionKnown: true, RevisionLabels: hash, Image: "db:3"}, false},
-	} {
-		if got := c.pods.IsCurrent(hash, []string{"proxy:1", "db:2"}); got != c.want {
-			t.Errorf("%s: %t, want %t", name, got, c.want)
-		}
-	}
-}
-
 func TestSettlesFreshness(t *testing.T) {
 	var none *Rule
 	for fields, want := range map[string]bool{

@@ -1,6 +1,8 @@
 package rulebook
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +21,7 @@ type Rule struct {
 	Group string
 	// Kinds is empty for every kind of the group.
 	Kinds []string
-	// These are nil when the rule has none.
+	// Each expression is nil if the rule does not have it.
 	Stale, InProgress, Failed, Retrying, Current, Message *Expression
 	// NoStatus tells that objects of these kinds need no status to be ready.
 	NoStatus         bool
@@ -65,7 +67,7 @@ func newExpression(key, source string) *Expression {
 	})}
 }
 
-// Expressions gives those that make the verdict and its message, in the order of evaluation.
+// Expressions gives the expressions that make the verdict and its message, in the order of evaluation.
 func (r *Rule) Expressions() []*Expression {
 	return present(r.Stale, r.InProgress, r.Failed, r.Retrying, r.Current, r.Message)
 }
@@ -85,6 +87,34 @@ func (r *Rule) SettlesFreshness(object map[string]any) bool {
 		return true
 	}
 	return convention.ReportsGeneration(object)
+}
+
+// MessageFor evaluates the rule's message. It gives "" if the rule has none, or the object lacks a field that it reads.
+func (r *Rule) MessageFor(object map[string]any) (string, error) {
+	message, _, err := evaluate(r, r.Message, object, (*expr.Program).Text)
+	return message, err
+}
+
+// evaluate reports false for an expression that the rule lacks, or that reads a field which the object lacks.
+func evaluate[T any](
+	rule *Rule, expression *Expression, object map[string]any, as func(*expr.Program, map[string]any) (T, error),
+) (value T, found bool, err error) {
+	if expression == nil {
+		return value, false, nil
+	}
+	program, err := expression.Program()
+	if err == nil {
+		value, err = as(program, object)
+	}
+	if err != nil && !errors.Is(err, expr.ErrMissing) {
+		return value, false, rule.ErrorIn(expression, err)
+	}
+	return value, err == nil, nil
+}
+
+// ErrorIn adds to the error of an expression which rule and which key it comes from.
+func (r *Rule) ErrorIn(expression *Expression, err error) error {
+	return fmt.Errorf("cannot evaluate %q of the rule at %s:%d: %w", expression.Key, r.File, r.Line, err)
 }
 
 // keys gives the entries that the rule takes in an index.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/kwait/kwait/internal/text"
 )
 
 var yamlLine = regexp.MustCompile(`line (\d+): (.*)`)
@@ -16,13 +18,12 @@ func (p *parser) syntaxError(err error) error {
 	return fmt.Errorf("%s: not valid YAML: %s%s", p.name, cause, p.hint(cause))
 }
 
-// hint names the likely slip behind the YAML library's words.
+// hint names the likely mistake behind an error of the YAML library.
 func (p *parser) hint(cause string) string {
 	badStart := strings.Contains(cause, "cannot start any token")
-	badMapping := strings.Contains(cause, "mapping values are not allowed") ||
-		strings.Contains(cause, "did not find expected key")
+	badMapping := text.ContainsAny(cause, "mapping values are not allowed", "did not find expected key")
 	switch {
-	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, "control characters"):
+	case text.ContainsAny(cause, "UTF-8", "control characters"):
 		return "; save the file as UTF-8"
 	case badStart && strings.Contains(p.text, "```"):
 		return "; remove the Markdown fence (```)"

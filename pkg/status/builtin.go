@@ -29,10 +29,12 @@ var builtInRules = map[string]builtInRule{
 	"ReplicaSet":            typedRule("apps", replicaSet, "spec.replicas"),
 	"ReplicationController": typedRule("", replicationController, "spec.replicas"),
 	"Job":                   typedRule("batch", job, "spec.suspend", "spec.completions", "spec.parallelism"),
-	"Pod":                   typedRule("", pod, "spec.restartPolicy", "spec.containers", "spec.initContainers", "metadata.managedFields"),
 
-	"PersistentVolumeClaim": typedRule("", claim, "spec.resources.requests", "spec.volumeName", "spec.storageClassName"),
-	"PersistentVolume":      typedRule("", volume),
+	"Pod": typedRule("", pod, "spec.restartPolicy", "spec.containers", "spec.initContainers", "metadata.managedFields"),
+
+	"PersistentVolumeClaim": typedRule("", claim,
+		"spec.resources.requests", "spec.volumeName", "spec.storageClassName"),
+	"PersistentVolume": typedRule("", volume),
 
 	"Service": typedRule("", service, "spec.type", "spec.externalIPs"),
 	"Ingress": typedRule("networking.k8s.io", ingress),
@@ -112,7 +114,7 @@ func stale(generation int64) Verdict {
 	return waiting(reason.Stale, fmt.Sprintf("generation %d not yet seen by its controller", generation))
 }
 
-// unobserved is the test of staleness where the controller always reports a generation.
+// unobserved tells whether a status is stale, for a controller that always reports the generation that it has seen.
 func unobserved(observed, generation int64) bool {
 	return observed == 0 || kinds.IsBehind(observed, generation)
 }

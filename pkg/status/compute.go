@@ -52,7 +52,7 @@ func (f Func) Compute(object runtime.Object, options Options) (Verdict, error) {
 	if err != nil {
 		verdict.Status = Unknown
 	}
-	// No feed may have read the object, and a rule may quote any of its fields.
+	// A caller of the library may pass an object that has not been redacted, and a rule may quote any of its fields.
 	verdict.Message, verdict.Warning = redact.Text(verdict.Message), redact.Text(verdict.Warning)
 	return verdict, redact.Error(err)
 }
@@ -73,7 +73,8 @@ func (f Func) compute(object runtime.Object, options Options) (Verdict, error) {
 	if m := options.Manifest; m != nil && m.UID != "" && m.UID == meta.GetUID() && meta.GetGeneration() < m.Generation {
 		return Verdict{
 			Status: InProgress, Reason: reason.Stale, Basis: BasisRule, Rule: revision.RuleOlderGeneration,
-			Message: fmt.Sprintf("generation %d is older than the applied generation %d", meta.GetGeneration(), m.Generation),
+			Message: fmt.Sprintf("generation %d is older than the applied generation %d",
+				meta.GetGeneration(), m.Generation),
 		}, nil
 	}
 	if f == nil && kinds.IsBuiltInGroup(kind.Group) && !options.Rules.HasUserRule(kind) {
@@ -88,7 +89,8 @@ func (f Func) compute(object runtime.Object, options Options) (Verdict, error) {
 	}
 	loose := &unstructured.Unstructured{Object: content}
 	if loose.GetKind() == "" {
-		// Only a typed object gets here without one, and content is then a copy.
+		// Only a typed object gets here without a kind. Its content is a copy, so setting the kind changes nothing for
+		// the caller.
 		loose.SetGroupVersionKind(versioned)
 	}
 	return computeCustom(loose, f, options)

@@ -11,9 +11,8 @@ import (
 	"github.com/kwait/kwait/pkg/reason"
 )
 
-// computeCustom judges an object by the caller's Func, the user's rule, the built-in rule or the conventions,
-// whichever comes first.
-// The operator's own reason goes in the message, where it cannot be taken for one of the words in package reason.
+// computeCustom judges an object by the caller's Func, the user's rule, the built-in rule or the conventions, whichever
+// comes first. The operator's own reason goes in the message, where it cannot be taken for a code of package reason.
 func computeCustom(object *unstructured.Unstructured, own Func, options Options) (Verdict, error) {
 	rule, err := (*rulebook.Book)(options.Rules).Find(object.GroupVersionKind().GroupKind())
 	if err != nil {
@@ -22,7 +21,9 @@ func computeCustom(object *unstructured.Unstructured, own Func, options Options)
 	if own != nil {
 		// Only a rule knows that an operator does not keep observedGeneration up to date.
 		if stale := convention.StaleStatus(object.Object); stale != "" && (rule == nil || !rule.IgnoreGeneration) {
-			return Verdict{Status: InProgress, Reason: reason.Stale, Message: stale, Basis: BasisRule, Rule: "generation"}, nil
+			return Verdict{
+				Status: InProgress, Reason: reason.Stale, Message: stale, Basis: BasisRule, Rule: "generation",
+			}, nil
 		}
 		return own(&unstructured.Unstructured{Object: redact.Original(object.Object)})
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kwait/kwait/internal/expr"
 	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/rulebook"
+	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -19,8 +20,8 @@ type ruleEvaluator struct {
 	rule   *rulebook.Rule
 }
 
-// computeByRule checks the generation, and then the rule's expressions. A rule with no current leaves the rest to the
-// conventions.
+// computeByRule checks the generation, and then the rule's expressions. If none of them decides and the rule has no
+// "current" expression, the conventions do.
 func computeByRule(object map[string]any, rule *rulebook.Rule, options Options) (Verdict, error) {
 	object = redact.Original(object)
 	if rule.Project != "" && rule.Stale != nil {
@@ -28,7 +29,8 @@ func computeByRule(object map[string]any, rule *rulebook.Rule, options Options) 
 		object, _ = withoutNulls(object).(map[string]any)
 	}
 	if rule.Project != "" {
-		// Every API in the catalogue has text there, but a file typed by hand may say "status: True".
+		// The catalogue's rules compare a condition's status with a string, but in a file typed by hand "status: True"
+		// is a boolean.
 		object = convention.WithTextStatuses(object)
 	}
 	e := ruleEvaluator{object: object, rule: rule}
@@ -82,7 +84,7 @@ type check struct {
 	expression *rulebook.Expression
 	status     Status
 	reason     string
-	// needsFresh tells that it does not count while a condition that it names is stale.
+	// needsFresh tells that the expression does not count while a condition that it names is stale.
 	needsFresh bool
 }
 
@@ -134,7 +136,7 @@ func (e ruleEvaluator) evaluate() (verdict Verdict, decided bool, err error) {
 
 func (e ruleEvaluator) checkMessage(c check, program *expr.Program) string {
 	if c.reason == reason.Stale {
-		// The operator's own words are about the earlier spec.
+		// The operator's own message is about the earlier spec, so it is not shown.
 		return cmp.Or(e.ruleMessage(), "its status is from before the last change of its spec")
 	}
 	return cmp.Or(e.describe(program, c.status), fmt.Sprintf("the %q expression of its rule is true", c.expression.Key))
@@ -149,13 +151,11 @@ func (e ruleEvaluator) cannotEvaluate(expression *rulebook.Expression, program *
 		message := cmp.Or(e.describe(program, InProgress), noStatusMessage(e.object))
 		return e.verdict(InProgress, reason.NotReady, message)
 	}
-	message := fmt.Sprintf("cannot evaluate %q of the rule at %s:%d: %v", expression.Key, e.rule.File, e.rule.Line, err)
+	message := e.rule.ErrorIn(expression, err).Error()
 	if missing && !hasCustomStatus(e.object) {
 		return e.verdict(InProgress, reason.NotReady, "no status yet; "+message)
 	}
-	if description := convention.Describe(e.object, program, convention.Waiting); description != "" {
-		message += "; " + description
-	}
+	message = text.Clauses(message, convention.Describe(e.object, program, convention.Waiting))
 	return e.verdict(InProgress, reason.RuleError, message)
 }
 
@@ -175,16 +175,9 @@ func (e ruleEvaluator) describe(program *expr.Program, status Status) string {
 
 // ruleMessage evaluates the rule's message, which never changes a verdict.
 func (e ruleEvaluator) ruleMessage() string {
-	if e.rule.Message == nil {
-		return ""
-	}
-	program, err := e.rule.Message.Program()
-	var message string
-	if err == nil {
-		message, err = program.Text(e.object)
-	}
-	if err != nil && !errors.Is(err, expr.ErrMissing) {
-		return fmt.Sprintf(`cannot evaluate "message" of the rule at %s:%d: %v`, e.rule.File, e.rule.Line, err)
+	message, err := e.rule.MessageFor(e.object)
+	if err != nil {
+		return err.Error()
 	}
 	return message
 }
@@ -196,8 +189,8 @@ func (e ruleEvaluator) exists() Verdict {
 	}
 }
 
-func (e ruleEvaluator) verdict(status Status, reasonWord, message string) Verdict {
-	return Verdict{Status: status, Reason: reasonWord, Message: message, Basis: BasisRule, Rule: e.name()}
+func (e ruleEvaluator) verdict(status Status, why, message string) Verdict {
+	return Verdict{Status: status, Reason: why, Message: message, Basis: BasisRule, Rule: e.name()}
 }
 
 // name is "catalogue/PROJECT" for a built-in rule, and "FILE:LINE" for a user's.

@@ -105,8 +105,8 @@ func pick(content map[string]any, paths ...string) (map[string]any, error) {
 	return part, nil
 }
 
-// tidy copies a value, mending what quoting in a saved file does to it: a
-// counter in quotes, or a condition's True with none.
+// tidy copies a value, and mends two mistakes of quoting in a saved file: a counter in quotes, and a condition's True
+// or False without them.
 func tidy(key string, value any) any {
 	switch value := value.(type) {
 	case map[string]any:
@@ -144,18 +144,19 @@ func isCounter(key string) bool {
 		"active", "succeeded", "failed", "ttlSecondsAfterFinished":
 		return true
 	}
-	return strings.HasSuffix(key, "Replicas") || strings.HasSuffix(key, "NumberScheduled") || strings.HasPrefix(key, "number")
+	return strings.HasSuffix(key, "Replicas") || strings.HasSuffix(key, "NumberScheduled") ||
+		strings.HasPrefix(key, "number")
 }
 
-// convert goes through JSON, whose errors name the field, where those of
-// runtime's converter do not and whose integers do not wrap around.
+// convert fills typed by way of JSON. The converter of package runtime would not name the field in an error, and would
+// let an integer wrap around.
 func convert(part map[string]any, typed any) error {
 	encoded, err := json.Marshal(part)
 	if err != nil {
 		return err
 	}
 	err = json.Unmarshal(encoded, typed)
-	if wrong := (*stdjson.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+	if wrong, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s holds an unexpected %s", wrong.Field, wrong.Value)
 	}
 	return err

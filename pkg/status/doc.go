@@ -1,8 +1,8 @@
 // Package status judges one Kubernetes object: did what was deployed work?
 //
-// [Compute] turns an object into a [Verdict]. It uses the words of kstatus but
-// asks more than "has the controller acted?": a running Job is not Current, nor
-// is a LoadBalancer with no address. The first of these that applies decides:
+// [Compute] turns an object into a [Verdict]. It uses the statuses of kstatus but asks more than "has the controller
+// acted?": a running Job is not Current, nor is a LoadBalancer with no address. The first of these that applies
+// decides:
 //
 //  1. The object is being deleted.
 //  2. It is older than the manifest that was applied.

@@ -71,9 +71,9 @@ func jobCondition(j *batchv1.Job, types ...batchv1.JobConditionType) (found kind
 // clockSkew is allowed between the controller that ends a Job and the server that deletes it.
 const clockSkew = 2 * time.Second
 
-// isExpiredJob tells whether an object that is being deleted is a finished Job
-// whose TTL is up. No replacement is coming, and this may be the only sight of
-// how it ended. One deleted sooner was deleted by someone, perhaps to run it again.
+// isExpiredJob tells whether an object that is being deleted is a finished Job whose TTL is up. No replacement is
+// coming, and this may be the only chance to see how it ended. A Job that is deleted before its TTL is up was deleted
+// by someone, perhaps to run it again.
 func isExpiredJob(kind schema.GroupKind, object runtime.Object) bool {
 	if kind != (schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"}) {
 		return false

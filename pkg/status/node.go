@@ -18,7 +18,7 @@ func node(n *corev1.Node, _ Options) Verdict {
 	for _, c := range n.Status.Conditions {
 		if c.Type == corev1.NodeReady {
 			verdict = nodeReadiness(c)
-		} else if note := nodeTrouble(c.Type); note != "" && c.Status == corev1.ConditionTrue {
+		} else if note := nodeProblems[c.Type]; note != "" && c.Status == corev1.ConditionTrue {
 			notes = append(notes, note)
 		}
 	}
@@ -40,16 +40,9 @@ func nodeReadiness(ready corev1.NodeCondition) Verdict {
 	return waiting(reason.KubeletSilent, "its kubelet stopped reporting")
 }
 
-func nodeTrouble(conditionType corev1.NodeConditionType) string {
-	switch conditionType {
-	case corev1.NodeMemoryPressure:
-		return "memory pressure"
-	case corev1.NodeDiskPressure:
-		return "disk pressure"
-	case corev1.NodePIDPressure:
-		return "PID pressure"
-	case corev1.NodeNetworkUnavailable:
-		return "network unavailable"
-	}
-	return ""
+var nodeProblems = map[corev1.NodeConditionType]string{
+	corev1.NodeMemoryPressure:     "memory pressure",
+	corev1.NodeDiskPressure:       "disk pressure",
+	corev1.NodePIDPressure:        "PID pressure",
+	corev1.NodeNetworkUnavailable: "network unavailable",
 }

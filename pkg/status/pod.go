@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +16,7 @@ import (
 )
 
 func pod(p *corev1.Pod, _ Options) Verdict {
-	// The two last phases are final, whatever the generation.
+	// Succeeded and Failed are final, whatever the generation.
 	switch p.Status.Phase {
 	case corev1.PodSucceeded:
 		// A pod that must keep running has this phase if its node stops it, and its containers exit with 0 on SIGTERM.
@@ -29,11 +30,12 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 		return waiting(reason.NotReady, "its node does not report on it")
 	}
 	ready := kinds.FindCondition(p.Status.Conditions, corev1.PodReady)
-	if kinds.IsBehind(p.Status.ObservedGeneration, p.Generation) || kinds.IsBehind(ready.ObservedGeneration, p.Generation) {
+	if kinds.IsBehind(p.Status.ObservedGeneration, p.Generation) ||
+		kinds.IsBehind(ready.ObservedGeneration, p.Generation) {
 		return waiting(reason.Stale, fmt.Sprintf("generation %d not yet seen by its kubelet", p.Generation))
 	}
-	if scheduled := kinds.FindCondition(p.Status.Conditions, corev1.PodScheduled); scheduled.Status == metav1.ConditionFalse {
-		return waiting(reason.Pending, text.Join("not scheduled", scheduled.Message))
+	if c := kinds.FindCondition(p.Status.Conditions, corev1.PodScheduled); c.Status == metav1.ConditionFalse {
+		return waiting(reason.Pending, text.Join("not scheduled", c.Message))
 	}
 	if p.Status.Phase != corev1.PodRunning {
 		return waiting(reason.Pending, text.Join("pending", stoppedContainer(&p.Status)))
@@ -68,14 +70,25 @@ func oldContainer(p *corev1.Pod) string {
 	if p.Generation == 1 {
 		return ""
 	}
-	statuses := slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)
-	for _, container := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
-		i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name })
-		if i >= 0 && revision.RunsOldImage(p, &container, &statuses[i]) {
-			return fmt.Sprintf("container %s still runs %s, not %s", container.Name, statuses[i].Image, container.Image)
+	for container, status := range runningContainers(p) {
+		if revision.RunsOldImage(p, container, status) {
+			return fmt.Sprintf("container %s still runs %s, not %s", container.Name, status.Image, container.Image)
 		}
 	}
 	return ""
+}
+
+// runningContainers gives the spec and the status of each running container, init containers first.
+func runningContainers(p *corev1.Pod) iter.Seq2[*corev1.Container, *corev1.ContainerStatus] {
+	return func(yield func(*corev1.Container, *corev1.ContainerStatus) bool) {
+		statuses := slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)
+		for _, container := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
+			i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name })
+			if i >= 0 && statuses[i].State.Running != nil && !yield(&container, &statuses[i]) {
+				return
+			}
+		}
+	}
 }
 
 func isStopped(c corev1.ContainerStatus) bool {

@@ -6,7 +6,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
 	"github.com/kwait/kwait/internal/kinds"
@@ -48,8 +47,8 @@ func disruptionBudget(b *policyv1.PodDisruptionBudget, _ Options) Verdict {
 	}
 	verdict := stale(b.Generation)
 	// A controller that cannot work out the budget never raises the generation.
-	c := meta.FindStatusCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition)
-	if c != nil && c.Reason == policyv1.SyncFailedReason {
+	c := kinds.FindCondition(b.Status.Conditions, policyv1.DisruptionAllowedCondition)
+	if c.Reason == policyv1.SyncFailedReason {
 		verdict.Message = text.Join("its controller cannot work out the budget", c.Message)
 	}
 	return verdict

@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,7 +26,8 @@ func unfinishedResize(p *corev1.Pod) string {
 	old := oldResources(p)
 	switch {
 	case pending.IsTrue():
-		return text.Clauses(text.Join("its resize is "+strings.ToLower(cmp.Or(pending.Reason, "pending")), pending.Message), old)
+		state := strings.ToLower(cmp.Or(pending.Reason, "pending"))
+		return text.Clauses(text.Join("its resize is "+state, pending.Message), old)
 	case inProgress.IsTrue() && inProgress.Reason == corev1.PodReasonError:
 		return text.Clauses(text.Join("its resize keeps failing", inProgress.Message), old)
 	case inProgress.IsTrue() || p.Status.Resize == corev1.PodResizeStatusInProgress:
@@ -46,13 +46,8 @@ func oldResources(p *corev1.Pod) string {
 	if p.Generation < 2 {
 		return ""
 	}
-	statuses := slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)
-	for _, container := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
-		i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name })
-		if i < 0 || statuses[i].State.Running == nil {
-			continue
-		}
-		if old := otherResources(&container.Resources, &statuses[i]); old != "" {
+	for container, status := range runningContainers(p) {
+		if old := otherResources(&container.Resources, status); old != "" {
 			return "container " + container.Name + " still has " + old
 		}
 	}

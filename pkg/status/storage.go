@@ -47,7 +47,7 @@ func boundClaim(c *corev1.PersistentVolumeClaim) Verdict {
 		atNode, resizing = false, true
 	}
 	if !allocated.IsZero() && allocated.Cmp(*requested) < 0 {
-		atNode = false // What is left at the node is of an earlier resize.
+		atNode = false // The node's pending work belongs to an earlier, smaller resize.
 	}
 
 	verdict := current(reason.Bound, "bound")
@@ -73,7 +73,8 @@ func volume(v *corev1.PersistentVolume, _ Options) Verdict {
 	case corev1.VolumeFailed:
 		return failed(v.Status.Reason, text.Join("failed", v.Status.Message))
 	case corev1.VolumeReleased:
-		return waiting(reason.Released, "released by its claim, and not available until reclaimed or spec.claimRef is cleared")
+		return waiting(reason.Released,
+			"released by its claim, and not available until reclaimed or spec.claimRef is cleared")
 	}
 	return waiting(reason.Pending, "not yet available")
 }

@@ -2,8 +2,7 @@ package status
 
 import kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
-// Status says where an object stands, relative to its goal. The words are
-// those of kstatus.
+// Status says where an object stands, relative to its goal. The values are those of kstatus.
 type Status string
 
 // The statuses.

@@ -60,9 +60,10 @@ func deployment(d *appsv1.Deployment, options Options) Verdict {
 	case verdict.Status == Current:
 		return verdict
 	}
-	conditions := d.Status.Conditions
-	verdict.Message = text.Join(verdict.Message, kinds.FindCondition(conditions, appsv1.DeploymentReplicaFailure).Trouble())
-	if kinds.FindCondition(conditions, appsv1.DeploymentProgressing).Reason == reason.ProgressDeadlineExceeded {
+	refusal := kinds.FindCondition(d.Status.Conditions, appsv1.DeploymentReplicaFailure)
+	verdict.Message = text.Join(verdict.Message, refusal.Trouble())
+	progress := kinds.FindCondition(d.Status.Conditions, appsv1.DeploymentProgressing)
+	if progress.Reason == reason.ProgressDeadlineExceeded {
 		return failed(reason.ProgressDeadlineExceeded, "progress deadline exceeded: "+verdict.Message)
 	}
 	return verdict
@@ -81,8 +82,13 @@ func deploymentRollout(d *appsv1.Deployment) Verdict {
 	if old > 0 {
 		message += ", " + text.Count(old, "old pod") + " left"
 	}
-	if missing := s.Replicas - s.AvailableReplicas; missing > 0 {
-		message += fmt.Sprintf(", %d not available", missing)
+	return updating(message, s.Replicas-s.AvailableReplicas)
+}
+
+// updating is the verdict on a rollout that has yet to update some pods.
+func updating(message string, unavailable int32) Verdict {
+	if unavailable > 0 {
+		message += fmt.Sprintf(", %d not available", unavailable)
 	}
 	return waiting(reason.Updating, message)
 }
@@ -113,11 +119,7 @@ func statefulSet(set *appsv1.StatefulSet, _ Options) Verdict {
 	}
 	switch {
 	case s.UpdatedReplicas < due:
-		message := fraction(s.UpdatedReplicas, due, "pod", "updated")
-		if missing := pods.total - pods.available; missing > 0 {
-			message += fmt.Sprintf(", %d not available", missing)
-		}
-		return waiting(reason.Updating, message)
+		return updating(fraction(s.UpdatedReplicas, due, "pod", "updated"), pods.total-pods.available)
 	case verdict.Status != Current:
 		return verdict
 	case partition == 0 && s.CurrentRevision != s.UpdateRevision:
@@ -143,11 +145,7 @@ func daemonSet(set *appsv1.DaemonSet, _ Options) Verdict {
 	}
 	onDelete := set.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
 	if !onDelete && s.UpdatedNumberScheduled < desired {
-		message := fraction(s.UpdatedNumberScheduled, desired, "pod", "updated")
-		if missing := desired - s.NumberAvailable; missing > 0 {
-			message += fmt.Sprintf(", %d not available", missing)
-		}
-		return waiting(reason.Updating, message)
+		return updating(fraction(s.UpdatedNumberScheduled, desired, "pod", "updated"), desired-s.NumberAvailable)
 	}
 	pods := replicas{desired: desired, total: desired, ready: s.NumberReady, available: min(s.NumberAvailable, desired)}
 	return warnOutdated(pods.verdict("pod"), desired-s.UpdatedNumberScheduled)
