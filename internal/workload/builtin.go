@@ -28,15 +28,14 @@ func newWorkload(ref Ref, selector *metav1.LabelSelector, pod *corev1.PodSpec, m
 	for i := range pod.InitContainers {
 		container := &pod.InitContainers[i]
 		w.Images = append(w.Images, container.Image)
-		if isSidecar(container) && container.ReadinessProbe == nil {
-			w.Unprobed = true
+		if isSidecar(container) {
+			w.noteProbes(container)
 		}
 	}
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		w.Images = append(w.Images, container.Image)
-		w.Unprobed = w.Unprobed || container.ReadinessProbe == nil
-		w.HasLiveness = w.HasLiveness || container.LivenessProbe != nil
+		w.noteProbes(container)
 	}
 	for i := range pod.Volumes {
 		if image := pod.Volumes[i].Image; image != nil {
@@ -45,6 +44,11 @@ func newWorkload(ref Ref, selector *metav1.LabelSelector, pod *corev1.PodSpec, m
 	}
 	w.Unprobed = w.Unprobed && minReadySeconds == 0
 	return w
+}
+
+func (w *Workload) noteProbes(container *corev1.Container) {
+	w.Unprobed = w.Unprobed || container.ReadinessProbe == nil
+	w.HasLiveness = w.HasLiveness || container.LivenessProbe != nil
 }
 
 func newDeployment(deployment *appsv1.Deployment, skew Skew) *Workload {
