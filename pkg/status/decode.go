@@ -110,6 +110,9 @@ func pick(content map[string]any, paths ...string) (map[string]any, error) {
 func tidy(key string, value any) any {
 	switch value := value.(type) {
 	case map[string]any:
+		if key == "matchLabels" { // A label may have the name of a counter, and its value must stay a string.
+			return value
+		}
 		copied := make(map[string]any, len(value))
 		for key, field := range value {
 			copied[key] = tidy(key, field)

@@ -6,6 +6,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kwait/kwait/internal/fixture"
 	"github.com/kwait/kwait/pkg/reason"
 )
 
@@ -31,5 +32,13 @@ func TestAWebhookThatAsksForACA(t *testing.T) {
 		if err != nil || got.Reason != test.want {
 			t.Errorf("%+v: %+v, error %v", test, got, err)
 		}
+	}
+}
+
+func TestALabelThatIsNamedLikeACounterStaysText(t *testing.T) {
+	const object = `admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration:
+- webhooks: [{name: a, namespaceSelector: {matchLabels: {active: "1"}}}]`
+	if got, err := Compute(fixture.Parse(t, object)[0].Object, Options{}); err != nil || got.Status != Current {
+		t.Errorf("%+v, error %v", got, err)
 	}
 }
