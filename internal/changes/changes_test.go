@@ -15,7 +15,7 @@ import (
 )
 
 const before = `
-metadata: {annotations: {checksum/config: a}}
+metadata: {annotations: {checksum/config: a}, labels: {app: web, pod-template-hash: a}}
 spec:
   containers:
   - {name: agent, image: "agent:1"}
@@ -28,7 +28,7 @@ spec:
     livenessProbe: {exec: {command: [check, hunter2]}, timeoutSeconds: 5}`
 
 const after = `
-metadata: {annotations: {checksum/config: b}}
+metadata: {annotations: {checksum/config: b}, labels: {app: shop, pod-template-hash: b}}
 spec:
   serviceAccountName: other
   containers:
@@ -63,7 +63,8 @@ readiness probe GET :80/healthz → GET :80/ready
 liveness probe timeoutSeconds 5 → 1
 container agent: image agent:1 → other/agent:1
 serviceAccountName added
-pod annotation checksum/config changed`
+pod annotation checksum/config changed
+pod label app changed`
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
@@ -87,7 +88,7 @@ func TestOfWorkload(t *testing.T) {
 		{
 			"the revision that still serves is the one to go back to",
 			[]Revision{revision(1, before, time.Hour, true), revision(3, after, 0, false), revision(2, after, time.Minute, false)},
-			"revision 1: 8 and 4 more: kubectl rollout undo deployment/web --to-revision=1 -n shop",
+			"revision 1: 8 and 5 more: kubectl rollout undo deployment/web --to-revision=1 -n shop",
 		},
 		{
 			"an old revision is not this release's change",

@@ -44,7 +44,17 @@ func ofTemplates(before, after *corev1.PodTemplateSpec, first string) []string {
 		byName(before.Spec.Volumes, volumeName), byName(after.Spec.Volumes, volumeName))...)
 	found = append(found, ofOtherFields(&before.Spec, &after.Spec,
 		"containers", "initContainers", "volumes", "serviceAccount")...)
-	return append(found, ofNamed("pod annotation", before.Annotations, after.Annotations)...)
+	found = append(found, ofNamed("pod annotation", before.Annotations, after.Annotations)...)
+	return append(found, ofNamed("pod label", ownLabels(before), ownLabels(after))...)
+}
+
+// ownLabels leaves out the labels that change with every revision or chart version, and so tell nothing.
+func ownLabels(template *corev1.PodTemplateSpec) map[string]string {
+	labels := maps.Clone(template.Labels)
+	for _, key := range []string{"pod-template-hash", "helm.sh/chart", "chart", "app.kubernetes.io/version"} {
+		delete(labels, key)
+	}
+	return labels
 }
 
 func containersOf(template *corev1.PodTemplateSpec) map[string]*corev1.Container {

@@ -104,8 +104,8 @@ func TestProblems(t *testing.T) {
 		t.Run(c.text, func(t *testing.T) {
 			got := new(Tracker).Assess(inputOf([]*Pod{c.pod}, c.events...))
 			if !got.Problem.IsFault() || !strings.Contains(got.Problem.String(), c.text) ||
-				got.Troubled != c.rarelyHeals || got.Fatal {
-				t.Errorf("got %v (rarely heals %t, fatal %t)", got.Problem, got.Troubled, got.Fatal)
+				got.RarelyHeals != c.rarelyHeals || got.Fatal {
+				t.Errorf("got %v (rarely heals %t, fatal %t)", got.Problem, got.RarelyHeals, got.Fatal)
 			}
 		})
 	}

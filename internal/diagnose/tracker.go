@@ -34,8 +34,8 @@ type Assessment struct {
 	Problem *Problem
 	// Fatal tells that waiting will not help.
 	Fatal bool
-	// Troubled tells that there is a problem which rarely heals.
-	Troubled bool
+	// RarelyHeals tells that there is a problem which rarely heals.
+	RarelyHeals bool
 	// Unsettled counts the pods in which a container with no probe is down, or has not been up for its minimum ready
 	// time.
 	Unsettled int
@@ -128,7 +128,7 @@ func (t *Tracker) Assess(in Input) Assessment {
 
 	sums := evidence.sums
 	assessment := Assessment{
-		Problem: evidence.rootCause(), Troubled: sums.faulty > 0,
+		Problem: evidence.rootCause(), RarelyHeals: sums.faulty > 0,
 		Unsettled: sums.unsettled, FailingLiveness: sums.failingLiveness,
 		Restarts: int32(s.current.sums.restarts), LastChange: s.lastChange,
 		Slowest: s.current.timelines.first(), Progress: s.advanceProgress(),
@@ -190,11 +190,11 @@ func differsOnlyInTime(a, b *Input) bool {
 // prefer reports a problem of the workload as a whole if the pods show no fault. A lasting problem also replaces a
 // fault of the pods that often heals.
 func (a *Assessment) prefer(found finding, lasting bool) {
-	if found.Problem == nil || a.Troubled {
+	if found.Problem == nil || a.RarelyHeals {
 		return
 	}
 	if lasting || !a.Problem.IsFault() {
-		a.Problem, a.Fatal, a.Troubled = found.Problem, found.expired, found.class == rarelyHeals
+		a.Problem, a.Fatal, a.RarelyHeals = found.Problem, found.expired, found.class == rarelyHeals
 	}
 }
 

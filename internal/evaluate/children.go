@@ -95,7 +95,7 @@ func (e *evaluation) judgeByChildren(verdict status.Verdict, children []parent.C
 			worst, worstResult, gravest = child, result, level
 		}
 		if level > childUnread {
-			e.troubled = e.troubled || result.Effect.Troubled || level == childFailed
+			e.rarelyHeals = e.rarelyHeals || result.Effect.RarelyHeals || level == childFailed
 			e.result.Overdue = e.result.Overdue || result.Overdue
 		}
 	}

@@ -148,15 +148,17 @@ func (e *evaluation) judgeOvertaken() status.Verdict {
 // noticeDescendant names the commit that --or-later took for the wanted one, whatever the verdict turns out to be.
 func (e *evaluation) noticeDescendant() {
 	reached, wanted := e.object.commit.reached, parent.Wanted{AnyOf: e.Spec.Revisions}
-	if len(reached) == 0 || wanted.IsZero() || wanted.Match(reached, parent.SameCommit) != nil {
+	if wanted.IsZero() || wanted.Match(reached, parent.SameCommit) != nil {
 		return
 	}
-	first := parent.Commits{}
-	for source, hashes := range reached {
-		first[source] = hashes[:1]
+	for commit := range strings.SplitSeq(strings.Join(e.Spec.Revisions, ","), ",") {
+		for _, hashes := range reached {
+			if !parent.SameCommit(commit, hashes[0]) && e.standsFor(commit, hashes[0]) {
+				notice := fmt.Sprintf("%s is judged at commit %s, a descendant of %s", e.ID, hashes[0], commit)
+				e.needs.Notices = append(e.needs.Notices, parent.Short(notice))
+			}
+		}
 	}
-	e.needs.Notices = append(e.needs.Notices,
-		fmt.Sprintf("%s is judged at commit %s, a descendant of %s", e.ID, first, wanted))
 }
 
 // syncWindows is for an Application that should have begun to sync. Its status does not tell of a window that is shut.

@@ -45,7 +45,7 @@ func (s *State) Diagnose(in Input, problem *diagnose.Problem) (*status.Diagnosis
 	}
 	if result.Verdict.Status == status.Failed && problem.Crashed() && s.generation.podFailure != nil {
 		diagnosis.Details = append(diagnosis.Details,
-			"if it is meant to crash for longer, give it its own grace period with the annotation "+marker.Grace)
+			"to let "+PathText(e.ID)+" crash for longer while it starts, give it the annotation "+marker.Grace)
 	}
 	isOwnPod := problem != nil && problem.Pod != nil && problem.Pod.Ref == self
 	if isOwnPod && result.Verdict.Status == status.Failed {

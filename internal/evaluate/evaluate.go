@@ -29,10 +29,10 @@ type evaluation struct {
 	pods    podView
 	isReady bool
 
-	// These say how the resource bears on the others. troubled tells of a problem that rarely heals, in the object or
+	// These say how the resource bears on the others. rarelyHeals tells of a problem that rarely heals, in the object or
 	// beneath it, and speaksThroughChildren that all which is left to happen will happen to its children.
-	assumable                       assumable
-	troubled, speaksThroughChildren bool
+	assumable                          assumable
+	rarelyHeals, speaksThroughChildren bool
 
 	// stableSince and failureDue are taken out of the State for each evaluation. A clock runs on only if its step runs
 	// and puts it back.
@@ -148,8 +148,8 @@ func (e *evaluation) whileReading(otherwise status.Verdict) status.Verdict {
 func (e *evaluation) confirmFailure(watches []Watch) bool {
 	since := cmp.Or(e.failureDue, e.Now)
 	e.generation.failureDue = since
-	if e.Phase == LastLook {
-		since = e.LookBegan
+	if e.Phase == LastCheck {
+		since = e.CheckBegan
 	}
 	e.needs.SyncSince = since
 	access := e.Source

@@ -16,8 +16,8 @@ type Phase int
 const (
 	// Waiting has time left.
 	Waiting Phase = iota
-	// LastLook has no time left: the deadline has come, or the wait checks only once.
-	LastLook
+	// LastCheck has no time left: the deadline has come, or the wait checks only once.
+	LastCheck
 	// Ending has its outcome, and reads on only for the diagnosis.
 	Ending
 )
@@ -32,8 +32,8 @@ type Input struct {
 	// Start is when the wait began.
 	Start, Now time.Time
 	Phase      Phase
-	// LookBegan is when the reads for the last look began.
-	LookBegan time.Time
+	// CheckBegan is when the reads for the last check began.
+	CheckBegan time.Time
 
 	// Source is the read of the object itself.
 	Source  Access

@@ -116,7 +116,7 @@ func (e *evaluation) followOwned(verdict status.Verdict) status.Verdict {
 	found := index.Descendants(s.UID)
 	verdict = e.judgeByChildren(verdict, operator.Release(found).Children)
 	deleted := e.deletedChild(found)
-	if !e.isReady || e.troubled { // A workload may crash until the operator's migration has run.
+	if !e.isReady || e.rarelyHeals { // A workload may crash until the operator's migration has run.
 		e.watchBeneath(parent.JobKind, Owned, true)
 	}
 	switch {
@@ -289,7 +289,7 @@ func (e *evaluation) explainByOwnedPods(verdict status.Verdict, found []*parent.
 	}
 	e.assess(w, false)
 	if problem := e.object.pods.problem(); problem.IsFault() {
-		e.troubled = e.troubled || e.object.pods.assessment.Troubled
+		e.rarelyHeals = e.rarelyHeals || e.object.pods.assessment.RarelyHeals
 		e.result.Cause, e.result.Path = nil, nil
 		verdict.Message = text.Clauses(verdict.Message, problem.String())
 	}

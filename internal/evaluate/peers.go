@@ -21,8 +21,9 @@ type PeerEffect struct {
 	Holds bool
 	// Blocks keeps the others from being assumed ready.
 	Blocks bool
-	// Troubled has a grace that can be held, and Assumable an assumption that can be blocked.
-	Troubled, Assumable bool
+	// RarelyHeals tells of a problem whose grace period the others can pause, and Assumable of an assumption that
+	// they can block.
+	RarelyHeals, Assumable bool
 }
 
 // PeerView is what one resource sees of the others.
@@ -43,7 +44,7 @@ func (e *evaluation) peerEffect() PeerEffect {
 		return PeerEffect{}
 	}
 	open := !isDecided(verdict) && !e.result.Overdue
-	effect := PeerEffect{Troubled: open && e.troubled, Assumable: e.assumable != notAssumable}
+	effect := PeerEffect{RarelyHeals: open && e.rarelyHeals, Assumable: e.assumable != notAssumable}
 	// A parent's children have their own effects. If the parent held or blocked on their behalf, it would wait for
 	// itself.
 	if !open || e.speaksThroughChildren || e.Spec.Role == parent.Explaining || e.Later {
@@ -55,7 +56,7 @@ func (e *evaluation) peerEffect() PeerEffect {
 		effect.Holds = e.Previous.Effect.Holds
 		return effect
 	}
-	onItsWay := verdict.Status == status.InProgress && !e.troubled && e.assumable != assumableNow
+	onItsWay := verdict.Status == status.InProgress && !e.rarelyHeals && e.assumable != assumableNow
 	effect.Holds = onItsWay && e.mayBeDependency() && !e.isLongStuck()
 	return effect
 }
@@ -106,10 +107,10 @@ type Peer interface {
 // Peers sums up the effects of all resources, at a constant cost for each change. The zero value is ready for use.
 type Peers[P Peer] struct {
 	// holders lists the resources that pause grace periods, the latest last. holds has each one's place in that list.
-	holders             list.List
-	holds               map[P]*list.Element
-	troubled, assumable map[P]struct{}
-	blocking            int
+	holders            list.List
+	holds              map[P]*list.Element
+	inGrace, assumable map[P]struct{}
+	blocking           int
 	// releases are the last two times at which different resources stopped holding. Two are kept because a resource's
 	// own release does not count for itself.
 	releases  [2]release[P]
@@ -141,9 +142,9 @@ func (p *Peers[P]) View(of P) PeerView {
 // Update takes a resource's new result, and gives the resources that must be evaluated again.
 func (p *Peers[P]) Update(peer P, before, after *Result, now time.Time) []P {
 	if p.holds == nil {
-		p.holds, p.troubled, p.assumable = map[P]*list.Element{}, map[P]struct{}{}, map[P]struct{}{}
+		p.holds, p.inGrace, p.assumable = map[P]*list.Element{}, map[P]struct{}{}, map[P]struct{}{}
 	}
-	setMember(p.troubled, peer, after.Effect.Troubled)
+	setMember(p.inGrace, peer, after.Effect.RarelyHeals)
 	setMember(p.assumable, peer, after.Effect.Assumable)
 
 	affected := p.listed.update(peer, before.listing, after.listing)
@@ -151,7 +152,7 @@ func (p *Peers[P]) Update(peer P, before, after *Result, now time.Time) []P {
 		top := p.holders.Back()
 		p.setHolds(peer, after.Effect.Holds, now)
 		if top != p.holders.Back() {
-			affected = slices.AppendSeq(affected, maps.Keys(p.troubled))
+			affected = slices.AppendSeq(affected, maps.Keys(p.inGrace))
 		}
 	}
 

@@ -21,7 +21,7 @@ func TestPeers(t *testing.T) {
 		view PeerView
 	}{
 		{peer: "web", effect: PeerEffect{Holds: true}},
-		{peer: "web", effect: PeerEffect{Troubled: true}, affected: []name{"web"}},
+		{peer: "web", effect: PeerEffect{RarelyHeals: true}, affected: []name{"web"}},
 		{peer: "db", effect: PeerEffect{Holds: true}, affected: []name{"web"}, view: PeerView{HeldBy: "db"}},
 		{peer: "cache", effect: PeerEffect{Holds: true}, affected: []name{"web"}, view: PeerView{HeldBy: "cache"}},
 		{peer: "db", view: PeerView{HeldBy: "cache", Released: second(4)}},

@@ -45,7 +45,7 @@ func (e *evaluation) failOnPods(verdict status.Verdict) status.Verdict {
 
 // nameDependency says which other target keeps the grace from running.
 func (e *evaluation) nameDependency(verdict status.Verdict) status.Verdict {
-	if e.troubled && e.Peers.HeldBy != "" && !e.Policy.Saved {
+	if e.rarelyHeals && e.Peers.HeldBy != "" && !e.Policy.Saved {
 		verdict.Message = text.Clauses(verdict.Message, "not a failure while "+e.Peers.HeldBy+" is on its way")
 	}
 	return verdict

@@ -91,8 +91,8 @@ func (e *evaluation) readPods(verdict status.Verdict) status.Verdict {
 	if access.State == Synced {
 		e.pods.owned = e.assess(w, verdict.Status == status.Failed)
 	}
-	if e.object.pods != nil && e.object.pods.assessment.Troubled {
-		e.troubled = true
+	if e.object.pods != nil && e.object.pods.assessment.RarelyHeals {
+		e.rarelyHeals = true
 	}
 	return verdict
 }
@@ -142,7 +142,7 @@ func (e *evaluation) assess(w *workload.Workload, hasFailed bool) *diagnose.Owne
 		Now: e.Now, Store: e.store(), Workload: w, Timing: e.Policy.Pods, Grace: e.Policy.Grace,
 		Held: e.Peers.HeldBy != "", Released: e.Peers.Released, Since: state.timeline.since,
 		EventsKnown: e.Related.Access(e.facts(workload.Events)).State == Synced,
-		AtDeadline:  e.Phase == LastLook || e.isOutOfTime(),
+		AtDeadline:  e.Phase == LastCheck || e.isOutOfTime(),
 	})
 	state.timeline.observe(state.assessment.Slowest, e.Start, e.Now)
 	e.requeueAt(state.assessment.RequeueAt)

@@ -99,7 +99,7 @@ type Watch struct {
 	Labels          map[string]string
 	Keep            Keep
 	Detail          Detail
-	// ExplainsOnly tells that no verdict depends on it, so that a last look need not wait for it.
+	// ExplainsOnly tells that no verdict depends on it, so that the last check need not wait for it.
 	ExplainsOnly bool
 	// Confirms tells that a pass rests on nothing having happened to these objects, so the watch is read again before
 	// the wait passes.

@@ -29,11 +29,11 @@ func (e *evaluation) failOnRetries(verdict status.Verdict) status.Verdict {
 	if isNew {
 		state.since = e.Now
 	}
-	state.pausedAt, e.troubled = time.Time{}, true
+	state.pausedAt, e.rarelyHeals = time.Time{}, true
 
 	start := state.since
 	// Nothing that another target provides can mend manifests that do not render or apply.
-	if e.Phase != LastLook && e.release == nil {
+	if e.Phase != LastCheck && e.release == nil {
 		if e.Peers.HeldBy != "" {
 			return e.nameDependency(verdict)
 		}

@@ -142,13 +142,24 @@ func (e *evaluation) isRollback(change *templateChange) (rolledBack, known bool)
 		return false, true
 	}
 	revisions := watchAll(kind, e.ID.Namespace, change.podLabels)
-	// The controller renumbers the revisions before it reports the workload ready.
-	revisions.SyncSince, revisions.ExplainsOnly = e.generation.ready.since, true
+	revisions.ExplainsOnly = true
 	access := e.watch(revisions)
-	if !access.SyncedSince(revisions.SyncSince) {
+	if access.State == Synced && !e.showsReturn(revisions) {
+		// One new read before the pass checks this answer for all the workloads that share the watch.
+		revisions.Confirms = true
+		e.watch(revisions)
+		return false, true
+	}
+	// The controller renumbers the revisions before it reports the workload ready.
+	revisions.SyncSince = e.generation.ready.since
+	if access = e.watch(revisions); !access.SyncedSince(revisions.SyncSince) {
 		return false, access.Persistent || e.Phase != Waiting
 	}
+	return true, true
+}
 
+// showsReturn reports whether the workload's current revision is one that it had before.
+func (e *evaluation) showsReturn(revisions Watch) bool {
 	var current historyFacts
 	var lastCreated int64
 	for _, s := range e.Related.Snapshots(revisions) {
@@ -159,5 +170,5 @@ func (e *evaluation) isRollback(change *templateChange) (rolledBack, known bool)
 			}
 		}
 	}
-	return current.isReused || current.number > 0 && current.created < lastCreated, true
+	return current.isReused || current.number > 0 && current.created < lastCreated
 }

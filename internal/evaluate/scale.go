@@ -149,7 +149,7 @@ func (e *evaluation) checkScaledPods(verdict status.Verdict, scale *Scale, silen
 	}
 	// The revision of these pods is not known, so their problems explain the wait but never fail it.
 	e.watchEventsToExplain()
-	e.troubled = e.object.pods.assessment.Troubled
+	e.rarelyHeals = e.object.pods.assessment.RarelyHeals
 	if problem := e.object.pods.problem(); problem.IsFault() {
 		return pending(verdict, problem.Reason, problem.String()), true
 	}

@@ -130,7 +130,7 @@ func (e *evaluation) replaced(isGone bool) (status.Verdict, bool) {
 func (e *evaluation) limitFailure(verdict status.Verdict) status.Verdict {
 	switch {
 	case e.isOtherRevision && verdict.Status != status.Current && verdict.Status != status.Unknown:
-		e.troubled = false
+		e.rarelyHeals = false
 		if verdict.Status == status.Failed || e.object.pods.problem().IsFault() {
 			return pending(verdict, reason.OtherRevision, "that is not the wanted commit's doing")
 		}

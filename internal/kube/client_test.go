@@ -201,19 +201,19 @@ func TestTroubleReachesTheCallerAtOnce(t *testing.T) {
 		"lost":    failing(errors.New("http2: client connection lost")),
 	} {
 		bubble(t, name, func(t *testing.T) {
-			var troubled atomic.Int32
+			var faulty atomic.Int32
 			c := through(t, func(r *http.Request) (*http.Response, error) {
 				if r.URL.Path != "/api/v1/pods" {
 					return handledBy(serveDocuments)(r)
 				}
-				troubled.Add(1)
+				faulty.Add(1)
 				return trouble(r)
 			})
 			must(t, c.Catalog.Load(t.Context()))
 			listErr := c.List(t.Context(), &corev1.PodList{})
 			_, watchErr := c.Watch(t.Context(), &corev1.PodList{})
-			if listErr == nil || watchErr == nil || troubled.Load() != 2 {
-				t.Errorf("got %v and %v from %d requests", listErr, watchErr, troubled.Load())
+			if listErr == nil || watchErr == nil || faulty.Load() != 2 {
+				t.Errorf("got %v and %v from %d requests", listErr, watchErr, faulty.Load())
 			}
 			if delay := RetryDelay(watchErr, time.Millisecond); (delay == 2*time.Second) != (name == "429") {
 				t.Errorf("the delay is %s", delay)

@@ -340,13 +340,13 @@ func (w *wait) checkFailure() []violation {
 
 // checkCause is for a release whose one problem is a crash. Once seen, that stays the cause, also after a rollback.
 func (w *wait) checkCause() []violation {
-	troubled := slices.DeleteFunc(slices.Clone(w.nodes), func(n *node) bool {
+	faulty := slices.DeleteFunc(slices.Clone(w.nodes), func(n *node) bool {
 		return n.fate == healthy && n.takes < 10*second && !n.cannotBuild
 	})
-	if w.summary.Outcome != resolver.OutcomeFailed || len(troubled) != 1 || len(w.named) > 1 || w.later.after > 0 || w.denied != "" {
+	if w.summary.Outcome != resolver.OutcomeFailed || len(faulty) != 1 || len(w.named) > 1 || w.later.after > 0 || w.denied != "" {
 		return nil
 	}
-	n, result := troubled[0], w.summary.Resources[0]
+	n, result := faulty[0], w.summary.Resources[0]
 	for m, end := range w.during(w.start, w.end) {
 		wasSeen := w.showsTrouble(m, n) && w.hasTimeToSee(m.at, min(end, w.end))
 		if n.fate == crashes && wasSeen && !w.isNamed(n) && (result.Cause == nil || !slices.Contains(result.Cause.Path, w.idOf(n))) {
@@ -397,10 +397,10 @@ func (w *wait) holderAt(held *node, end time.Duration) *node {
 
 func (w *wait) checkTime() []violation {
 	outcome := w.summary.Outcome
-	isTroubled := slices.ContainsFunc(w.faults, func(f fault) bool {
+	isFaulty := slices.ContainsFunc(w.faults, func(f fault) bool {
 		return f.at <= w.end && (w.options.Once || f.healed()+w.sight()+slack >= w.start+w.timeout)
 	})
-	if outcome == resolver.OutcomeError && !isTroubled {
+	if outcome == resolver.OutcomeError && !isFaulty {
 		return w.broke("3 no verdict", "%v", w.summary.Error)
 	}
 	wanted, due := w.due()
@@ -549,12 +549,12 @@ func (w *wait) settling() time.Duration {
 
 // mayBeHeld tells that something is on its way with no problem beneath it, which keeps the grace from running.
 func (w *wait) mayBeHeld(m moment) bool {
-	isTroubled := func(n *node) bool { return w.showsTrouble(m, n) }
+	isFaulty := func(n *node) bool { return w.showsTrouble(m, n) }
 	return slices.ContainsFunc(w.nodes, func(n *node) bool {
 		isOpen := m.of(n).has(applied) && !m.of(n).has(settled) && (n.kind != job || m.of(n).has(coming))
 		// A target that is still the old release's may be on its way too.
 		isOpen = isOpen || n.hasNoStatus && w.options.Strict || !m.of(n).has(applied) && w.isNamed(n)
-		return w.isBeneathTarget(n) && isOpen && n.kind != webhook && !n.anyWithin(isTroubled)
+		return w.isBeneathTarget(n) && isOpen && n.kind != webhook && !n.anyWithin(isFaulty)
 	})
 }
 

@@ -57,7 +57,7 @@ func lastingPhase(r *resolver.ResourceResult, now time.Time) (resolver.Phase, bo
 func isBlocked(r *resolver.ResourceResult) bool {
 	switch r.Reason {
 	case reason.CrashLoopBackOff, reason.OOMKilled, reason.StartError, reason.KilledByProbe,
-		reason.ImageNotFound, reason.ImagePullDenied, reason.ErrImagePull:
+		reason.ImageNotFound, reason.ImagePullDenied, reason.ErrImagePull, reason.Unschedulable:
 		return true
 	default:
 		return r.Timeline.Phases[len(r.Timeline.Phases)-1].Name == startingPhase

@@ -67,7 +67,7 @@ func newLoop(r *Resolver, targets []target.Target, events *eventQueue) *loop {
 	events.sendsPhases = r.options.PhaseEvents
 	l.policy.FollowLogs = r.options.FollowLogs && events.events != nil
 	if r.options.Once {
-		l.phase = evaluate.LastLook
+		l.phase = evaluate.LastCheck
 	}
 	return l
 }
@@ -190,7 +190,7 @@ func (l *loop) input(r *targetset.Resource) evaluate.Input {
 	terms, later := r.TermsOfParents()
 	return evaluate.Input{
 		Policy: l.policy, Spec: &r.Target.Spec, ID: r.ID,
-		Start: l.start, Now: l.now, Phase: l.phase, LookBegan: l.lastReadBegan,
+		Start: l.start, Now: l.now, Phase: l.phase, CheckBegan: l.lastReadBegan,
 		Source: cache.Source(r.Target), Related: cache, Scale: cache.Scale(r), Matches: r.Matches(cache.Source),
 		Family: r, Terms: terms, Later: later, Peers: l.peersOf(r).View(r), Previous: &r.Result, Holders: cache.Holders(r),
 	}

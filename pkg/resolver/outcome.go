@@ -209,7 +209,7 @@ func (l *loop) confirmSuccess() bool {
 
 // decideLast gives the outcome when there is no more time.
 func (l *loop) decideLast(timeout error) (Outcome, error) {
-	l.phase = evaluate.LastLook
+	l.phase = evaluate.LastCheck
 	unreadable := cmp.Or(l.set.Invalid, l.clusters.FirstError(func(cache *cluster.Cache) error {
 		return cache.GiveUp(lastReadWithin / 3)
 	}))

@@ -44,7 +44,8 @@ func pod(p *corev1.Pod, _ Options) Verdict {
 		return waiting(reason.Running, text.Join("running, not yet finished", stoppedContainer(&p.Status)))
 	}
 	// A container can be reported dead before the Ready condition follows.
-	isDown := !ready.IsTrue() || slices.ContainsFunc(p.Status.ContainerStatuses, isStopped)
+	isDown := !ready.IsTrue() || slices.ContainsFunc(p.Status.ContainerStatuses, isStopped) ||
+		slices.ContainsFunc(p.Status.InitContainerStatuses, isStopped) // Only a sidecar gives a message here.
 	if stopped := stoppedContainer(&p.Status); stopped != "" && isDown {
 		return waiting(reason.NotReady, "not ready: "+stopped)
 	}
