@@ -16,8 +16,8 @@ spec:
         - {type: {{ .type }}, status: {{ Quote .status }}, reason: {{ .reason }}, message: {{ Quote .message }},
            lastHeartbeatTime: {{ Quote Now }}, lastTransitionTime: {{ Quote Now }}}
         {{ end }}
-        capacity: {cpu: "64", memory: 256Gi, pods: "10000"}
-        allocatable: {cpu: "64", memory: 256Gi, pods: "10000"}
+        capacity: {cpu: "64", memory: 256Gi, ephemeral-storage: 1Ti, pods: "10000"}
+        allocatable: {cpu: "64", memory: 256Gi, ephemeral-storage: 1Ti, pods: "10000"}
 ---
 # Provisions a volume once the real controller asks for one, and leaves the binding to it.
 apiVersion: kwok.x-k8s.io/v1alpha1
