@@ -37,6 +37,8 @@ type evaluation struct {
 	// stableSince and failureDue are taken out of the State for each evaluation. A clock runs on only if its step runs
 	// and puts it back.
 	stableSince, failureDue time.Time
+	// readErr is the error of a failing watch that the verdict depends on.
+	readErr error
 	// podsLeft counts the pods that must go, for the measure of progress.
 	podsLeft int
 }
@@ -99,6 +101,9 @@ func (e *evaluation) watch(w Watch) Access {
 	if access.State == Forbidden && !e.isRefused(access) && !w.ExplainsOnly {
 		access.State = Syncing
 	}
+	if access.State == Failing && !w.ExplainsOnly {
+		e.readErr = access.Err
+	}
 	return access
 }
 
@@ -135,8 +140,12 @@ func (e *evaluation) reading(verdict status.Verdict, what string) status.Verdict
 	return e.whileReading(pending(verdict, reason.Reading, what))
 }
 
-// whileReading keeps a resource unreported, for a moment, while a read that may decide it is under way.
+// whileReading keeps a resource unreported, for a moment, while a read that may decide it is under way. If that read
+// still fails when time is up, nothing shows that the resource is not ready, so the wait ends with no verdict.
 func (e *evaluation) whileReading(otherwise status.Verdict) status.Verdict {
+	if e.Phase == LastCheck && e.readErr != nil && otherwise.Status == status.InProgress {
+		e.needs.Abort = e.readErr
+	}
 	if e.Previous.IsUnread() && e.Phase != Ending && e.isWithin(e.readAt, e.Policy.QuietRead) {
 		return notRead()
 	}

@@ -219,6 +219,7 @@ func (l *loop) decideLast(timeout error) (Outcome, error) {
 		}
 	}
 	l.processQueue()
+	unreadable = cmp.Or(unreadable, l.clusters.FirstError((*cluster.Cache).Fatal))
 	switch {
 	case l.counts.Failed > 0:
 		return OutcomeFailed, nil

@@ -255,6 +255,10 @@ func TestDrain(t *testing.T) {
 		r, _ := start(t, newWorld().fail(errRefused, "Pod"), resolver.Options{Strict: true})
 		r.ends(resolver.OutcomeTimeout, timeout.Seconds())
 	})
+	scenario(t, "pods that cannot be read until the deadline leave no verdict", func(t *testing.T) {
+		r, _ := start(t, newWorld().fail(errDown, "Pod"), defaults)
+		r.ends(resolver.OutcomeError, timeout.Seconds())
+	})
 	scenario(t, "also those whose ReplicaSet is already deleted", func(t *testing.T) {
 		w, web := newWorld(), deployment("web")
 		pod, old := w.family(web), oldSetOf(web)
