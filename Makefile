@@ -30,7 +30,7 @@ test-unit:
 simulate: N ?= 10000
 simulate: FIRST ?= 1
 simulate:
-	@GODEBUG=tracebacklabels=1 go test ./internal/simulator -run=Stories -count=1 -timeout=0 -v $(TESTFLAGS) \
+	@GODEBUG=tracebacklabels=1 go test ./internal/simulator -run=^TestStories -count=1 -timeout=0 -v $(TESTFLAGS) \
 		$(if $(SEED),-seed=$(SEED),-stories=$(N) -first=$(FIRST))
 
 test-cluster: programs

@@ -133,7 +133,7 @@ func (e *evaluation) blame(verdict status.Verdict, child *parent.Child, result *
 	if !cause.isFault && (verdict.Status == status.Failed || e.object.pods.problem().IsFault()) {
 		return verdict
 	}
-	e.result.Cause, e.result.Path = cause, cause.Path
+	e.result.Cause, e.result.Path = cause, append([]target.ID{child.ID}, result.Path...)
 	told := text.Join(PathText(cause.Path...), cause.message)
 
 	if e.isReady {

@@ -122,7 +122,7 @@ func (e *evaluation) trackCommit(wanted parent.Wanted, s *Snapshot) *parent.Rele
 		state.reached, state.overtakenAt = state.reached.With(matched), time.Time{}
 		// helm-controller says that it is upgrading before it says to what, so Applying may be the next commit's.
 		wasApplied := state.applied != nil && state.applied.release.Stage == parent.Applied
-		if release.Stage == parent.Applied || release.Stage == parent.Applying && !wasApplied {
+		if release.Stage == parent.Applied || release.Stage == parent.Applying && !wasApplied || release.RolledBack {
 			state.ours, state.applied, state.wasReady = matched, s, s.verdict.Status == status.Current
 		}
 		return release

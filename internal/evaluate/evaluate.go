@@ -58,10 +58,7 @@ func (s *State) Evaluate(in Input) (Result, Needs) {
 	if in.Phase == Ending && in.Previous.Verdict.Status == status.Failed {
 		verdict = in.Previous.Verdict
 	}
-	if !e.isOtherRevision && verdict.Status != status.Unknown {
-		isRead := s.object.seenPending || in.Source.SyncedSince(in.Terms.Since)
-		s.object.revision.wasReady = verdict.Status == status.Current && isRead
-	}
+	e.rememberPass(verdict)
 	e.result.Verdict = verdict
 	e.result.Problem = cmp.Or(e.result.Problem, s.object.pods.problem())
 	e.result.Timeline = e.timeline()

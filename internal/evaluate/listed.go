@@ -85,6 +85,7 @@ func (e *evaluation) judgeElsewhere(verdict status.Verdict, release *parent.Rele
 	// An autoscaler that has no metrics yet is Degraded too, so this is no reason to fail before the time is up.
 	isOurs := !release.Degraded.IsZero() && len(e.object.commit.reached) > 0 && verdict.Status == status.InProgress
 	if isOurs && e.Phase == LastCheck && e.Now.Sub(e.snapshot.skew.Local(release.Degraded)) >= e.Policy.Grace {
+		e.result.Details = append(e.result.Details, "its pods are in another cluster"+how)
 		return failed(reason.Failed, text.Clauses(verdict.Message, "it has stayed Degraded since the sync"))
 	}
 	return verdict

@@ -78,8 +78,8 @@ type ownerState struct {
 }
 
 type unreadyChild struct {
-	// siblings are the children that the parent had at the same time, so none of them is this child's replacement.
-	siblings  []parent.Child
+	// siblings are all that the parent owned at the same time, so none of them is this child's replacement.
+	siblings  []*parent.Object
 	goneSince time.Time
 }
 
@@ -219,7 +219,7 @@ func (e *evaluation) deletedChild(found []*parent.Object) (name string) {
 			state.unready = map[target.ID]unreadyChild{}
 			fallthrough
 		default:
-			state.unready[child.ID] = unreadyChild{siblings: e.needs.Children}
+			state.unready[child.ID] = unreadyChild{siblings: found}
 		}
 		present[child.ID] = true
 	}
@@ -228,7 +228,7 @@ func (e *evaluation) deletedChild(found []*parent.Object) (name string) {
 			continue
 		}
 		isReplaced := slices.ContainsFunc(found, func(other *parent.Object) bool {
-			isNew := other.ID == id || !slices.ContainsFunc(child.siblings, func(sibling parent.Child) bool {
+			isNew := other.ID == id || !slices.ContainsFunc(child.siblings, func(sibling *parent.Object) bool {
 				return sibling.ID == other.ID
 			}) && other.Verdict != nil
 			return other.ID.GroupKind == id.GroupKind && !other.Deleting && isNew
@@ -255,7 +255,9 @@ func (e *evaluation) mayChangeBeneath(operator parent.Operator, found []*parent.
 	}
 	hasChanged := func(object *parent.Object) bool {
 		result := e.Family.ResultOf(&parent.Child{Target: target.Target{ID: object.ID}, Role: parent.Owned})
-		return operator.HasChanged(object) && (result == nil || result.Skipped == "")
+		// A migration Job does not show that the operator is done, since the workloads may follow it.
+		return object.ID.GroupKind != parent.JobKind && operator.HasChanged(object) &&
+			(result == nil || result.Skipped == "")
 	}
 	return !slices.ContainsFunc(found, hasChanged) &&
 		e.isWithin(upperBound(s.specWritten, e.generation.firstSeen), min(e.Policy.OperatorDelay, e.Policy.Grace))

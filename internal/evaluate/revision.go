@@ -42,10 +42,16 @@ type revisionState struct {
 	// specChangedAt when it was seen to take the place of another.
 	spec                       uint64
 	specWritten, specChangedAt time.Time
-	// wasReady tells that the object was ready when it was last known to be the wanted commit's.
-	wasReady bool
-	zero     zeroState
+	// passed is nil unless the object was ready when it was last taken for the wanted commit's.
+	passed *pass
+	zero   zeroState
 	rollbackState
+}
+
+// pass is what a ready verdict rested on.
+type pass struct {
+	specWritten time.Time
+	warnings    []Warning
 }
 
 func (r *revisionState) observe(snapshot *Snapshot, isFirst bool, now time.Time) {

@@ -85,6 +85,9 @@ func (e *evaluation) isChild() bool { return e.Spec.Role != parent.Requested }
 func (e *evaluation) skipUnwritten() (status.Verdict, bool) {
 	isWritten := !e.Terms.Applying || e.object.last != nil && !e.object.last.written.Before(e.Terms.Began)
 	if isWritten && !e.Terms.Dormant {
+		if e.Previous.isUnwritten { // The parent's own write is no rollback, even if it retries an earlier template.
+			e.object.revision.change = nil
+		}
 		return goOn()
 	}
 	// Its problems get a whole grace period once it counts.
@@ -109,10 +112,25 @@ func (e *evaluation) excuseReplaced() (status.Verdict, bool) {
 	return e.replaced(isGone)
 }
 
+// rememberPass keeps a child's ready verdict for the case that a later commit replaces the child.
+func (e *evaluation) rememberPass(verdict status.Verdict) {
+	if !e.isChild() || e.isOtherRevision || verdict.Status == status.Unknown {
+		return
+	}
+	state := &e.object.revision
+	state.passed = nil
+	if verdict.Status == status.Current && (e.object.seenPending || e.Source.SyncedSince(e.Terms.Since)) {
+		state.passed = &pass{state.specWritten, e.result.Warnings}
+	}
+}
+
 func (e *evaluation) replaced(isGone bool) (status.Verdict, bool) {
 	e.isOtherRevision = true
+	passed := e.object.revision.passed
 	switch {
-	case e.object.revision.wasReady:
+	// If the parent's watch was behind, the child may have been seen ready only with the later commit's spec.
+	case passed != nil && (e.Terms.OvertakenAt.IsZero() || !passed.specWritten.After(e.Terms.AppliedBy)):
+		e.result.Warnings = slices.Clone(passed.warnings)
 		return current(reason.Ready, "it was ready before a later commit replaced it"), true
 	case isGone && (e.Spec.SkipIfAbsent != "" || isJob(e.ID.GroupKind)):
 		return goOn()

@@ -98,12 +98,15 @@ func readHelmRelease(h *helmRelease) *Release {
 	if match := runningAction.FindStringSubmatch(state.Conditions.find("Reconciling").Message); match != nil {
 		action = match[1]
 	}
+	isUndoing := action == "rollback" || action == "uninstall"
 	switch {
 	case ready.Status == "Unknown" && (action == "install" || action == "upgrade"):
 		// status.observedGeneration, and the inventory, move only when the action ends.
 		r.Stage, r.Began, r.Unlisted = Applying, ready.LastTransitionTime, h.labelled()
 		r.Verdict = verdictOf(status.InProgress, reason.Deploying, ready.Message)
-	case isRemediated || r.Unsettled != "" || action == "rollback" || action == "uninstall":
+	case isRemediated || isUndoing:
+		r.RolledBack = true
+	case r.Unsettled != "":
 	case ready.Reason == "InstallFailed", ready.Reason == "UpgradeFailed" && !hasOtherChart:
 		r.Stage, r.Unlisted = Applied, h.labelled()
 	case ready.Status == "True", ready.Reason == "TestFailed", action == "test":

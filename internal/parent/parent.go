@@ -62,6 +62,8 @@ type Release struct {
 	Children []Child
 	// Partial tells that the parent is going to list more children for this revision.
 	Partial bool
+	// RolledBack tells that the parent has undone this revision, or is undoing it.
+	RolledBack bool
 	// Unlisted, when set, finds the workloads that the parent has written and does not list yet.
 	Unlisted *Labelled
 	// Destination is nil unless the children are in another cluster than the parent.

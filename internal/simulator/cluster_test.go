@@ -59,6 +59,8 @@ const (
 	working
 	// removed tells that its parent has deleted it, to make it anew.
 	removed
+	// givenUp tells that Flux has stalled on a HelmRelease, at our commit or a later one.
+	givenUp
 )
 
 func (f facts) has(wanted facts) bool { return f&wanted == wanted }
@@ -73,7 +75,7 @@ func (f facts) when(condition bool) facts {
 
 func (f facts) String() string {
 	var names []string
-	for i, name := range strings.Fields("applied ready settled drained shown coming broken lost overtaken hasLaterChart working removed") {
+	for i, name := range strings.Fields("applied ready settled drained shown coming broken lost overtaken hasLaterChart working removed givenUp") {
 		if f.has(1 << i) {
 			names = append(names, name)
 		}

@@ -194,7 +194,7 @@ func (k *kustomizationActor) reconcile() bool {
 func (k *kustomizationActor) facts() facts {
 	isOurs := k.written >= ours
 	return applied.when(k.exists() && k.repo.head >= ours) | drained | ready.when(isOurs) | shown.when(isOurs && k.writtenFor == k.Generation) |
-		settled.when(k.succeeded == k.repo.head && isOurs && k.isHealthy()) | broken.when(k.isBroken) | overtaken.when(k.attempted == later)
+		settled.when(k.succeeded == k.repo.head && isOurs && k.isHealthy()) | broken.when(k.isBroken && k.seen == k.Generation) | overtaken.when(k.attempted == later)
 }
 
 type helmReleaseActor struct {
@@ -367,5 +367,5 @@ func (h *helmReleaseActor) facts() facts {
 	isAsked := h.wanted() >= ours || h.exists() && h.node.link == byCommit && h.repo.head >= ours
 	return applied.when(isAsked) | drained | shown.when(h.isShown) | ready.when(h.isReleased) |
 		settled.when(h.isReleased && h.isHealthy() && h.attempted == h.wanted()) | lost.when(h.isStalled && h.attempted == ours && h.status["observedGeneration"] == h.seen) |
-		overtaken.when(h.attempted == later) | hasLaterChart.when(h.built == later)
+		overtaken.when(h.attempted == later) | hasLaterChart.when(h.built == later) | givenUp.when(h.isStalled)
 }

@@ -158,10 +158,23 @@ func (w *wait) afterFaults(from, length time.Duration) time.Duration {
 		for _, f := range w.faults {
 			if f.at <= from+length {
 				from = max(from, f.healed())
+				if f.what == silent { // The silence begins with the last event that was held back.
+					from = max(from, f.healed()+w.lag())
+				}
 			}
 		}
 	}
 	return from
+}
+
+// lag is the longest that the story holds back an event of a watch.
+func (w *wait) lag() (total time.Duration) {
+	for _, f := range w.faults {
+		if f.what == lagging {
+			total += f.lasts
+		}
+	}
+	return total
 }
 
 // hasTimeToSee tells that the wait sees what began at one time before it ends at the other.
@@ -237,7 +250,10 @@ func (w *wait) isStable(n *node) bool {
 func (w *wait) isExcused(n *node) bool {
 	if gone := w.first(n, removed, 0, w.end); w.ever(n, removed, w.end-oneLook, w.end) {
 		// Nothing shows a workload that an operator deleted before the wait could see it.
-		return !w.hasTimeToSee(0, gone) || w.end >= gone+grace && w.warns(warning.ChildDeleted)
+		return !w.hasTimeToSee(w.firstShown(n), gone) || w.end >= gone+grace && w.warns(warning.ChildDeleted)
+	}
+	if lag := w.lag(); lag > 0 && w.later.after > 0 && w.ever(n, ready, w.end-lag-oneLook, w.end) {
+		return true // A watch that lags shows a moment at which ours was ready, before a later release took its place.
 	}
 	if n.parent != nil && n.root().isGitOps() && w.ever(n, overtaken, 0, w.end) {
 		standsIn := w.isJudgedOnLater(n) && (!n.isWorkload() || w.ever(n, working, w.end-oneLook, w.end))
@@ -257,7 +273,7 @@ func (w *wait) isExcused(n *node) bool {
 			return !w.always(p.parent, settled, w.end-oneLook, w.end) && w.warns(warning.MoreMayCome)
 		case p.statusFirst: // A single look has no time for the short waits.
 			return w.options.Once
-		case p.isOperator() && w.isInstall:
+		case p.isOperator() && (w.isInstall || p.anyAbove(func(above *node) bool { return above.isAdded })):
 			return hasWaited && w.warns(warning.NoStatus)
 		case p.noGeneration:
 			return hasWaited && w.warns(warning.OldStatus)
@@ -266,6 +282,16 @@ func (w *wait) isExcused(n *node) bool {
 		}
 	}
 	return isTakenAsItWas(n) || n.anyAbove(isTakenAsItWas)
+}
+
+// firstShown gives the time from which the cluster leads from a target to the node.
+func (w *wait) firstShown(n *node) time.Duration {
+	for m := range w.during(0, forever) {
+		if m.of(n).has(applied) && w.isShown(m, n) {
+			return m.at
+		}
+	}
+	return forever
 }
 
 // isJudgedOnLater tells that a nested deployer above the node was not seen at our commit, so that the later one does
@@ -364,6 +390,9 @@ func (w *wait) mayFailAt(end time.Duration) bool {
 		}
 		if w.later.fate == crashes && w.first(n, overtaken, 0, end)+crashAfter < end && w.isJudgedOnLater(n) {
 			return true
+		}
+		if n.parent != nil && w.ever(n, givenUp, 0, end) && !w.wasSeenBefore(n, overtaken) {
+			return true // A nested deployer that has skipped our commit is judged on the later one.
 		}
 		hasLasted := w.first(n, broken, 0, end)+grace-second <= end && w.ever(n, broken, end-w.sight()-slack, end)
 		isOutOfTime := w.options.Once || end >= w.start+w.timeout
@@ -476,7 +505,11 @@ func (w *wait) dueIn(m moment) (resolver.Outcome, time.Duration) {
 			// The grace begins once the others have passed. Kubernetes must have tried again since then, and nothing
 			// fails while a run is alive.
 			over := after(w.settling() + grace)
-			due = min(due, max(over, w.triedAgain(n, over-grace))+w.sight()+crashAfter)
+			since := over - grace
+			if w.denied == "Event" && n.fate == noImage { // A pull under way cannot be seen, so one must fail after the grace.
+				since = over
+			}
+			due = min(due, max(over, w.triedAgain(n, since))+w.sight()+crashAfter)
 		}
 	}
 	return resolver.OutcomeFailed, w.afterFaults(due-w.sight(), w.sight()) + w.sight()
@@ -505,7 +538,8 @@ func (w *wait) isReplaced(m moment, n *node) bool {
 	}
 	if !m.of(n.root()).has(overtaken) {
 		// A later commit does as well as ours only once the root has reached it.
-		return m.of(n).has(hasLaterChart) && !w.wasSeenBefore(n, hasLaterChart)
+		isAhead := func(sign facts) bool { return m.of(n).has(sign) && !w.wasSeenBefore(n, sign) }
+		return isAhead(hasLaterChart) || isAhead(overtaken)
 	}
 	return n.kind == helmRelease && n.link == byCommit || w.later.fate != "" && n.link != byCommit
 }

@@ -103,6 +103,28 @@ func TestStories(t *testing.T) {
 	}
 }
 
+// Each of these is too rare for the default number of stories to reach.
+func TestRareStories(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"many workloads change their templates":               813,
+		"a migration Job comes before the workload":           25485,
+		"a deleted child has an unchanged sibling":            33632,
+		"a child with a warning is replaced":                  39436,
+		"Flux retries a template that it has rolled back":     41291,
+		"our commit is rolled back and then overtaken":        47649,
+		"a nested release is rolled back":                     84650,
+		"a child is replaced while its parent's watch is out": 89467,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(seed, nil)
+			_, broken := simulate(t, s)
+			for _, found := range broken {
+				t.Error(explain(t, s, found))
+			}
+		})
+	}
+}
+
 type tally struct {
 	mu       sync.Mutex
 	outcomes map[resolver.Outcome]int

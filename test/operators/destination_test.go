@@ -51,7 +51,7 @@ func TestArgoCDDestination(t *testing.T) {
 		r.await(t, "the namesake in the hub", reached)
 	}
 	hub.eachScenario(t, []scenario{
-		{"crash and repair, beside a namesake", func(t *testing.T, r round) {
+		{"crash and repair beside a namesake", func(t *testing.T, r round) {
 			d, there := install(t, r)
 			namesake(t, r, "v1", r.podsAreReady("v1"))
 			r.deploy(t, d, web(t, "web", crash), there.crashes("DATABASE_URL"), followToSpoke)
