@@ -53,6 +53,11 @@ func (c *Cache) SyncSince(moment time.Time) {
 // AcceptLastChange counts the target's watch as freshly read, if it has just reported a change and was never cut. A
 // watch sends changes in order, so all its objects were as the cache has them when that change happened.
 func (c *Cache) AcceptLastChange(t *targetset.Target) {
+	for w := range c.allWatches() {
+		if w.confirms {
+			return // Fresh pods or revisions may be of a later release than the one that a lagging watch shows.
+		}
+	}
 	if w := c.sourceOf(t); w != nil && w.lastEventAt.Equal(c.now) && !w.resumed {
 		w.SyncedAt = c.now
 	}

@@ -56,7 +56,7 @@ func (s *State) Diagnose(in Input, problem *diagnose.Problem) (*status.Diagnosis
 
 // nameOldPod is for a rollout that makes its next pod only once an old one is gone.
 func (e *evaluation) nameOldPod(verdict status.Verdict) string {
-	if e.pods.owned == nil || e.isReady || e.object.pods.problem().IsFault() {
+	if e.pods.owned == nil || !e.snapshot.workload.RollsOut || e.isReady || e.object.pods.problem().IsFault() {
 		return verdict.Message
 	}
 	pod, counts := e.pods.owned.ShuttingDown(), e.pods.owned.Counts()

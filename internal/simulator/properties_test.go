@@ -267,7 +267,7 @@ func (w *wait) isExcused(n *node) bool {
 		if !w.isBeneathTarget(p) || w.always(p, ready|shown, w.end-oneLook, w.end) {
 			return false
 		}
-		hasWaited := w.options.Once || w.end >= w.first(p, applied, 0, w.end)+grace-second
+		hasWaited := w.options.Once || w.end >= min(w.first(p, applied, 0, w.end), w.first(p, overtaken, 0, w.end))+grace-second
 		switch {
 		case p.isAdded:
 			return !w.always(p.parent, settled, w.end-oneLook, w.end) && w.warns(warning.MoreMayCome)

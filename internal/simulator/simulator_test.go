@@ -108,6 +108,7 @@ func TestRareStories(t *testing.T) {
 	for name, seed := range map[string]uint64{
 		"many workloads change their templates":               813,
 		"a migration Job comes before the workload":           25485,
+		"a lagging workload meets a later release's pods":     31308,
 		"a deleted child has an unchanged sibling":            33632,
 		"a child with a warning is replaced":                  39436,
 		"Flux retries a template that it has rolled back":     41291,
