@@ -32,7 +32,7 @@ var (
 
 const (
 	objectsPerSeed = 60
-	runsNowhere = "the DaemonSet runs nowhere: check its node selector, affinity and tolerations"
+	runsNowhere    = "the DaemonSet runs nowhere: check its node selector, affinity and tolerations"
 )
 
 const widgets = `
