@@ -27,7 +27,7 @@ const (
 	LogKind = "log"
 )
 
-// ErrHang, as a fault, leaves a request unanswered.
+// ErrHang is the fault that leaves a request unanswered.
 var ErrHang = errors.New("hang")
 
 // Server reads and watches as a controller-runtime client does. Once it is in use, touch its fields only inside With.

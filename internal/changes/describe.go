@@ -36,12 +36,13 @@ func Describe(c *status.Changes) Description {
 		last := len(d.Lines) - 1
 		if last >= 0 && utf8.RuneCountInString(d.Lines[last]+"; "+item) <= lineWidth {
 			d.Lines[last] += "; " + item
-		} else if len(d.Lines) < itemLines {
-			d.Lines = append(d.Lines, item)
-		} else {
+			continue
+		}
+		if len(d.Lines) == itemLines {
 			more += len(c.Items) - i
 			break
 		}
+		d.Lines = append(d.Lines, item)
 	}
 	if more > 0 && len(d.Lines) > 0 {
 		d.Lines[len(d.Lines)-1] += fmt.Sprintf("; and %d more", more)

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/kwait/kwait/internal/argument"
+	"github.com/kwait/kwait/internal/parent"
 	"github.com/kwait/kwait/pkg/target"
 )
 
@@ -18,8 +18,8 @@ func (p *plan) checkActionRevision(targets []target.Target) error {
 	if os.Getenv(emptyRevisionVariable) == "" || len(p.revisions) > 0 {
 		return nil
 	}
-	if anyCommit, _ := argument.ParseRevisions([]string{"0000000"}); anyCommit.Apply(slices.Clone(targets)) != nil {
-		return nil // No target takes a commit.
+	if !slices.ContainsFunc(targets, func(t target.Target) bool { return parent.TakesCommit(t.ID.GroupKind) }) {
+		return nil
 	}
 	return errors.New("the action's revision is empty, so the previous commit could pass; " +
 		"check the expression that should give it, or leave the input out")

@@ -92,14 +92,14 @@ func allows(roles []rbac.Role, request apitest.Request) bool {
 // isOutsideRolesByDesign is for the reads that the manual says a wait tries without a right to them.
 func (w *wait) isOutsideRolesByDesign(request apitest.Request) bool {
 	has := func(test func(*node) bool) bool { return slices.ContainsFunc(w.nodes, test) }
-	switch kind := request.Kind.Kind; {
-	case kind == shard, kind == cache, kind == database: // kwait rbac cannot know the kinds that own workloads.
+	switch kind := request.Kind.Kind; kind {
+	case shard, cache, database: // kwait rbac cannot know the kinds that own workloads.
 		return has((*node).isOperator)
-	case kind == "ConfigMap": // Helm's records may be in either kind.
+	case "ConfigMap": // Helm's records may be in either kind.
 		return has(func(n *node) bool { return n.kind == helm })
-	case kind == kustomization, kind == helmRelease, kind == application: // It shows the applier's error "if it may".
+	case kustomization, helmRelease, application: // It shows the applier's error "if it may".
 		return slices.ContainsFunc(w.named, func(n *node) bool { return n.parent != nil && n.parent.kind == kind })
-	case kind == "Node": // An operator's resource alone is no reason for a ClusterRole.
+	case "Node": // An operator's resource alone is no reason for a ClusterRole.
 		return has(func(n *node) bool { return n.kind == daemonSet && n.parent != nil && n.parent.isOperator() })
 	default:
 		return false

@@ -19,7 +19,7 @@ func (s *stage) runInContexts(ctx context.Context, roundTrip time.Duration, args
 		if err != nil {
 			return sample{}, err
 		}
-		defer p.Close() //nolint:gocritic // All of them serve the run below.
+		defer p.Close() // All of them serve the run below.
 		p.SetRoundTrip(roundTrip)
 		name, config := fmt.Sprintf("far-%02d", i), p.Config(s.MeasuredConfig())
 		kubeconfig.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name}

@@ -101,11 +101,11 @@ func overtakingScenarios(install func(*testing.T, round) deployer) []scenario {
 }
 
 // outcomeOf gives the verdict on a release with that image tag.
-func (r round) outcomeOf(tag string, says ...string) verdict {
+func (r round) outcomeOf(tag string) verdict {
 	if tag == crash {
-		return r.crashes(says...)
+		return r.crashes()
 	}
-	return r.isReady(tag, says...)
+	return r.isReady(tag)
 }
 
 // overtake starts the wait for a release whose pods are held, and moves the deployer on to a later commit.
