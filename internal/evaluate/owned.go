@@ -75,6 +75,8 @@ type ownerState struct {
 	unready map[target.ID]unreadyChild
 	// linkFailingSince is zero unless a kind that may lie in between cannot be read.
 	linkFailingSince time.Time
+	// seenBehind tells that the resource's status was seen to be for an older generation.
+	seenBehind bool
 }
 
 type unreadyChild struct {
@@ -104,6 +106,9 @@ func (e *evaluation) followOwned(verdict status.Verdict) status.Verdict {
 	operator := parent.Operator{
 		SpecWritten: s.specWritten, HasActed: verdict.Reason != reason.Stale, IsReady: e.isReady,
 		PodLabels: s.custom.podLabels,
+	}
+	if s.verdict.Reason == reason.Stale {
+		e.generation.owner.seenBehind = true
 	}
 	stage := parent.Preparing
 	if operator.HasActed {
@@ -259,8 +264,11 @@ func (e *evaluation) mayChangeBeneath(operator parent.Operator, found []*parent.
 		return object.ID.GroupKind != parent.JobKind && operator.HasChanged(object) &&
 			(result == nil || result.Skipped == "")
 	}
-	return !slices.ContainsFunc(found, hasChanged) &&
-		e.isWithin(upperBound(s.specWritten, e.generation.firstSeen), min(e.Policy.OperatorDelay, e.Policy.Grace))
+	since := upperBound(s.specWritten, e.generation.firstSeen)
+	if e.generation.owner.seenBehind { // A busy operator is late with its status, and later still with its workloads.
+		since = e.needs.Terms.Since
+	}
+	return !slices.ContainsFunc(found, hasChanged) && e.isWithin(since, min(e.Policy.OperatorDelay, e.Policy.Grace))
 }
 
 // explainByOwnedPods adds the problem of pods whose revision is not known, so it never fails the wait.

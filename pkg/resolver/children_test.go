@@ -95,6 +95,16 @@ func TestOwnedWorkloads(t *testing.T) {
 		w.put(edited(child, written[deploy](0, -90), func(d deploy) { d.Generation++ }))
 		r.at(20).shows("db", status.InProgress, "deployment/server")
 	})
+	scenario(t, "nor does it if the operator is late with both", func(t *testing.T) {
+		w, parent := withParent("True")
+		child := edited(ready("server"), ownedBy[deploy](parent), written[deploy](-100, -90))
+		w.put(edited(parent, secondGeneration(1), written[*unstructured.Unstructured](0, -90)), child)
+		r := w.waitFor(t, defaults, parent).at(10)
+		w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](-10, 0)))
+		r.at(11)
+		w.put(edited(child, written[deploy](0, -90), func(d deploy) { d.Generation++ }))
+		r.at(20).shows("db", status.InProgress, "deployment/server")
+	})
 	scenario(t, "a change that touches no workload passes after a moment", func(t *testing.T) {
 		w, parent := withParent("True")
 		w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](0, 0)))
