@@ -2,8 +2,8 @@
 // as an [Input], and what should be read next goes out as [Needs].
 //
 // [Policy.Reduce] turns an object into a [Snapshot], which has the verdict on the object alone. A [State] remembers one
-// resource: [State.Observe] gives it each snapshot, and [State.Evaluate] adds what time, pods, children and the other
-// targets show. It does so in five stages, whose steps are listed in stages.go:
+// resource: [State.Observe] gives it each snapshot, and [Evaluator.Evaluate] adds what time, pods, children and the
+// other targets show. It does so in five stages, whose steps are listed in stages.go:
 //
 //   - Identify asks whether this is the release that was asked for, and may stop there.
 //   - Judge asks what the object and its pods say, and may give any status.

@@ -43,13 +43,19 @@ type evaluation struct {
 	podsLeft int
 }
 
-// Evaluate gives the resource's verdict, and what must be read to take it further.
-func (s *State) Evaluate(in Input) (Result, Needs) {
+// Evaluator runs one evaluation after another in the same memory. An evaluation takes some kilobytes, and a large wait
+// runs tens of thousands. The zero value is ready for use.
+type Evaluator struct{ evaluation evaluation }
+
+// Evaluate gives the resource's verdict, and what must be read to take it further. The next call overwrites the watches
+// of the needs.
+func (v *Evaluator) Evaluate(s *State, in Input) (Result, Needs) {
 	if s.snapshot != nil && s.snapshot.grace != nil {
 		own := *in.Policy
 		own.Grace, in.Policy = *s.snapshot.grace, &own
 	}
-	e := &evaluation{Input: in, State: s}
+	e := &v.evaluation
+	*e = evaluation{Input: in, State: s, needs: Needs{Watches: e.needs.Watches[:0]}}
 	// Each of these clocks stops, unless its step comes to renew it.
 	e.stableSince, s.generation.ready.stability.since = s.generation.ready.stability.since, time.Time{}
 	e.failureDue, s.generation.failureDue = s.generation.failureDue, time.Time{}

@@ -90,7 +90,7 @@ func (s *scene) play(t *testing.T, m moment) {
 		s.state.Observe(s.Spec, nil, s.Now)
 	}
 	s.Source.SyncedAt = s.syncedAt()
-	result, needs := s.state.Evaluate(s.Input)
+	result, needs := new(Evaluator).Evaluate(&s.state, s.Input)
 	s.Previous = &result
 
 	said := result.Verdict.Message + "; " + result.Verdict.Warning

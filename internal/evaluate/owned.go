@@ -119,7 +119,7 @@ func (e *evaluation) followOwned(verdict status.Verdict) status.Verdict {
 	index := e.Related.Owners(e.ID.Namespace)
 	complete := e.watchOwned(index)
 	found := index.Descendants(s.UID)
-	verdict = e.judgeByChildren(verdict, operator.Release(found).Children)
+	verdict = e.judgeByChildren(verdict, operator.Children(found))
 	deleted := e.deletedChild(found)
 	if !e.isReady || e.rarelyHeals { // A workload may crash until the operator's migration has run.
 		e.watchBeneath(parent.JobKind, Owned, true)

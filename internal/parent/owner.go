@@ -42,19 +42,18 @@ type Operator struct {
 	PodLabels map[string]string
 }
 
-// Release picks the children among the descendants.
-func (o Operator) Release(descendants []*Object) *Release {
-	r := &Release{Stage: Applied}
+// Children picks the children among the descendants.
+func (o Operator) Children(descendants []*Object) (children []Child) {
 	for _, object := range descendants {
 		// Until the operator acts, an object that has not changed since is the old release, which this one may repair.
 		if object.Verdict == nil || object.Deleting || !o.HasActed && !o.HasChanged(object) {
 			continue
 		}
 		if role, isChild := o.roleOf(object, descendants); isChild {
-			r.Children = append(r.Children, Child{Target: target.Target{ID: object.ID}, Role: role})
+			children = append(children, Child{Target: target.Target{ID: object.ID}, Role: role})
 		}
 	}
-	return r
+	return children
 }
 
 // HasChanged tells that a descendant's spec was written after the resource's own.

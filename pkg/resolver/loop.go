@@ -20,11 +20,12 @@ const tickEvery = 500 * time.Millisecond
 
 // loop is one wait. Only its own goroutine touches it.
 type loop struct {
-	options  Options
-	clients  map[string]kube.Interface
-	policy   *evaluate.Policy
-	set      *targetset.Set
-	clusters *cluster.Clusters
+	options   Options
+	clients   map[string]kube.Interface
+	policy    *evaluate.Policy
+	evaluator evaluate.Evaluator
+	set       *targetset.Set
+	clusters  *cluster.Clusters
 	// peers are kept apart by Resource.Origin: a rollout in one cluster does not pause a grace period in another.
 	peers   map[string]*evaluate.Peers[*targetset.Resource]
 	requeue requeueHeap
@@ -148,7 +149,7 @@ func (l *loop) process(r *targetset.Resource) {
 	if skipped := l.set.SkipReason(r); r.Dropped || skipped != "" {
 		r.Result = evaluate.Dropped(before.Verdict, skipped)
 	} else {
-		r.Result, needs = r.State.Evaluate(l.input(r))
+		r.Result, needs = l.evaluator.Evaluate(&r.State, l.input(r))
 	}
 	if r.Result.Verdict.Status != before.Verdict.Status {
 		r.ChangedAt = l.now
