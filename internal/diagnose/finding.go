@@ -97,7 +97,7 @@ func (p *podCheck) conclude(worst finding) podFinding {
 	countIf(&sums.unsettled, 1, p.unsettled)
 	if !pod.Ended() {
 		faulty := worst.Problem != nil && worst.class >= rarelyHeals
-		bad := faulty && !isTrying(worst.Container)
+		bad := faulty && (worst.expired || !isTrying(worst.Container))
 		mayStart := !p.AtDeadline && pod.Unscheduled == ""
 		available := pod.Ready && (w.MinReady == 0 || p.await(pod.ReadySince.Add(w.MinReady)))
 		countIf(&sums.faulty, 1, faulty)
@@ -148,6 +148,11 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	if c.Ready && (mayBeKilled || problem != nil && problem.Reason == reason.KilledByProbe) {
 		p.failingLiveness = true
 	}
+	// A container that is not ready counts too. Its workload's status arrives by another watch, and may call it ready a
+	// moment too soon, or for a moment after a kill.
+	if !c.Ready && !p.pod.Ended() && newest(p.events, func(e *workload.Event) bool { return failsLiveness(c, e) }) != nil {
+		p.failingLiveness = true
+	}
 	if problem == nil || problem.class < rarelyHeals {
 		return finding{Problem: problem}
 	}
@@ -178,8 +183,13 @@ func (p *podCheck) awaitExpiry(problem *Problem, c *workload.Container, h *conta
 		return true
 	}
 	start, over := p.awaitGrace(h.since, problem.incurable || problem.class == cannotHeal, &p.timer)
-	if !over || isTrying(c) {
+	if !over {
 		return false
+	}
+	if isTrying(c) {
+		// The kubelet kills a container for its probe and starts it again in one step, so it may never be seen down. A
+		// kill after the grace period counts as a crash at that moment would.
+		return problem.Reason == reason.KilledByProbe && !endedAtMostOnce(c) && h.tried.After(start.Add(p.Grace))
 	}
 	if !problem.backsOff || p.AtDeadline {
 		return true
@@ -215,7 +225,7 @@ func (p *podCheck) mayBeKilledUntil(c *workload.Container, h *containerHistory) 
 		case e.Container != c.Name || e.Last.Before(c.Started):
 		case e.Reason == reasonKilling && e.Last.After(c.Started):
 			return limit
-		case e.Reason == reasonUnhealthy && strings.HasPrefix(e.Message, "Liveness"):
+		case failsLiveness(c, e):
 			// If the probe still fails, the Event of its next failure will have arrived by this time.
 			until = workload.Latest(until, e.Last.Add(c.LivenessPeriod+p.Timing.MinReady))
 		}
@@ -224,4 +234,8 @@ func (p *podCheck) mayBeKilledUntil(c *workload.Container, h *containerHistory) 
 		return limit
 	}
 	return until
+}
+
+func failsLiveness(c *workload.Container, e *workload.Event) bool {
+	return e.Container == c.Name && e.Reason == reasonUnhealthy && strings.HasPrefix(e.Message, "Liveness")
 }

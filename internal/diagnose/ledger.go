@@ -34,8 +34,8 @@ type podState struct {
 type podSums struct {
 	// counted counts the pods that have not been replaced.
 	counted int
-	// faulty counts the pods with a problem that rarely heals. bad counts those of them that are not running again now,
-	// and expired the bad ones whose grace period is over.
+	// faulty counts the pods with a problem that rarely heals. expired counts those of them whose grace period is over,
+	// and bad adds the others that are not running again now.
 	faulty, bad, expired int
 	// viable counts the pods that are ready, or still starting.
 	viable int

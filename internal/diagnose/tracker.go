@@ -39,7 +39,7 @@ type Assessment struct {
 	// Unsettled counts the pods in which a container with no probe is down, or has not been up for its minimum ready
 	// time.
 	Unsettled int
-	// FailingLiveness counts the pods in which a ready container fails its liveness probe, or was lately killed by it.
+	// FailingLiveness counts the pods in which a container fails its liveness probe, or has not recovered from that.
 	FailingLiveness int
 	// Restarts is the sum over the current pods.
 	Restarts int32

@@ -192,3 +192,16 @@ func TestDiagnosisOfRecordedRollouts(t *testing.T) {
 		expect(t, "the time", summary.Elapsed.Round(10*time.Millisecond), 4290*time.Millisecond)
 	})
 }
+
+// The kubelet never shows this container down, and its Deployment counts it available for a moment after each kill.
+func TestRecordedLivenessKills(t *testing.T) {
+	for name, options := range map[string]resolver.Options{"watching": {}, "polling": {PollInterval: 2 * time.Second}} {
+		scenario(t, name, func(t *testing.T) {
+			r := replay(t, newWorld(), "liveness-kills", 0, options)
+			summary := r.summary()
+			expect(t, "the outcome", summary.Outcome, resolver.OutcomeFailed)
+			expect(t, "whether it failed at the first kill after the grace period", summary.Elapsed < time.Minute, true)
+			expectText(t, r.output(), "killed by its liveness probe")
+		})
+	}
+}
