@@ -13,6 +13,7 @@ const (
 	crashAfter     = 2 * second
 	crashOnceAfter = 4 * second
 	stopAfter      = 3 * second
+	livenessPeriod = 2 * second
 )
 
 // pod is a pod and its kubelet.
@@ -46,6 +47,9 @@ func podTemplate(n *node, v version) corev1.PodTemplateSpec {
 		spec.RestartPolicy = corev1.RestartPolicyNever
 	} else if !n.noProbe {
 		container.ReadinessProbe = &corev1.Probe{}
+	}
+	if n.failsLivenessOnce {
+		container.LivenessProbe = &corev1.Probe{PeriodSeconds: int32(livenessPeriod / second)}
 	}
 	spec.Containers = []corev1.Container{container}
 	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": n.name}}, Spec: spec}
@@ -148,6 +152,9 @@ func (p *pod) keepRunning() {
 		if p.fate == neverReady {
 			p.warn("Unhealthy", "Readiness probe failed: HTTP probe failed with statuscode: 503")
 			return
+		}
+		if p.node.failsLivenessOnce && p.version == ours {
+			p.warn("Unhealthy", "Liveness probe failed: connection refused")
 		}
 		if isGood && !container.Ready {
 			c.sleep(takes)

@@ -572,6 +572,8 @@ func (w *wait) settling() time.Duration {
 			longest = max(longest, grace+second)
 		case n.noProbe:
 			longest = max(longest, minReady+crashOnceAfter+second)
+		case n.failsLivenessOnce:
+			longest = max(longest, livenessPeriod+minReady+second)
 		}
 	}
 	longest += w.options.StableFor

@@ -80,6 +80,8 @@ type node struct {
 	takes    time.Duration
 	replicas int32
 	noProbe  bool
+	// failsLivenessOnce tells that its liveness probe fails as a new pod starts, as that of many healthy ones does.
+	failsLivenessOnce bool
 	// wasBroken tells that the old release crashes.
 	wasBroken, unchanged, skipped bool
 	// needs is what it crashes without. If that is nil, it is something outside the cluster that comes at healsAt.
@@ -286,6 +288,7 @@ func (s *story) chooseWorkload(n *node) {
 	if c.chance(n.name, "has trouble", 35) {
 		n.fate = pick(c, n.name, "fate", crashes, crashes, crashes, crashes, crashesUntil, crashesUntil, crashesOnce, crashesOnce, noImage, invalidImage, neverReady)
 	}
+	n.failsLivenessOnce = n.fate == healthy && c.chance(n.name, "fails liveness once", 15)
 	if n.fate == crashesUntil {
 		n.healsAt = pick(c, n.name, "heals at", 10*second, 25*second, 70*second)
 	}
