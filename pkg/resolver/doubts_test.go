@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kwait/kwait/pkg/resolver"
+	"github.com/kwait/kwait/pkg/status"
 )
 
 func codesOf(summary *resolver.Summary) string {
@@ -120,6 +121,19 @@ func TestLivenessOfAReadyPod(t *testing.T) {
 			r.ends(met, want)
 		})
 	}
+	scenario(t, "a workload that still counts a restarted pod as available does not pass", func(t *testing.T) {
+		w := newWorld()
+		pod := edited(w.family(web), notReady)
+		w.put(pod)
+		r := w.waitFor(t, defaults, web).at(5)
+		w.put(edited(eventOn(pod, corev1.EventTypeWarning, "Unhealthy", "Liveness probe failed"), aboutApp))
+		r.at(8)
+		pod.Status.ContainerStatuses[0].State.Running.StartedAt = metav1.Now()
+		w.put(pod)
+		r.at(9)
+		w.put(edited(web, available))
+		r.at(20).shows("web", status.InProgress, "a liveness probe has failed")
+	})
 }
 
 func TestConfigurationThatIsNotRunning(t *testing.T) {
@@ -159,4 +173,23 @@ func TestConfigurationThatIsNotRunning(t *testing.T) {
 			expect(t, "the warnings after a restart", codesOf(w.waitFor(t, defaults, settings, web).ends(met, 0)), "")
 		})
 	}
+}
+
+func TestHintsOfAPendingWait(t *testing.T) {
+	scenario(t, "an old pod that is shutting down is named if the rollout waits for it", func(t *testing.T) {
+		w, web := newWorld(), deployment("web")
+		pod := edited(w.family(web), running)
+		pod.DeletionTimestamp = new(metav1.Now())
+		w.put(pod)
+		w.waitFor(t, defaults, web).at(1).shows("web", status.InProgress, "the old pod/"+pod.Name+" is still shutting down")
+	})
+	scenario(t, "a pod that serves but is meant to end is told of another goal", func(t *testing.T) {
+		w := newWorld()
+		pod := edited(w.family(deployment("web")), running)
+		pod.OwnerReferences, pod.Spec.RestartPolicy = nil, corev1.RestartPolicyNever
+		w.put(pod)
+		r := w.waitFor(t, defaults, pod)
+		r.ends(resolver.OutcomeTimeout, timeout.Seconds())
+		expectText(t, r.output(), "use --for=condition=Ready")
+	})
 }
