@@ -65,7 +65,10 @@ func TestActionTellsAnEmptyRevisionFromNone(t *testing.T) {
 	if err = errors.Join(err, yaml.Unmarshal(text, &action)); err != nil {
 		t.Fatal(err)
 	}
-	for revision, want := range map[string]string{action.Inputs["revision"].Default: "0 ", "\n": "0 1", "next": "1 "} {
+	for _, c := range []struct{ revision, want string }{
+		{action.Inputs["revision"].Default, "0 "}, {" \n", "0 1"}, {"\n", "0 1"}, {"next", "1 "},
+	} {
+		revision, want := c.revision, c.want
 		step, _ := actionStep(t, `printf '%s %s' $# "$KWAIT_ACTION_EMPTY_REVISION"`, "INPUT_REVISION="+revision)
 		if got, err := step.Output(); err != nil || string(got) != want {
 			t.Errorf("%q: got %q, %v; want %q", revision, got, err, want)
