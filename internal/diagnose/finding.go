@@ -102,7 +102,7 @@ func (p *podCheck) conclude(worst finding) podFinding {
 		available := pod.Ready && (w.MinReady == 0 || p.await(pod.ReadySince.Add(w.MinReady)))
 		countIf(&sums.faulty, 1, faulty)
 		countIf(&sums.bad, 1, bad)
-		countIf(&sums.expired, 1, bad && worst.expired)
+		countIf(&sums.expired, 1, faulty && worst.expired)
 		countIf(&sums.viable, 1, !bad && (pod.Ready || mayStart))
 		countIf(&sums.settling, 1, !available)
 	}
@@ -150,7 +150,8 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	}
 	// A container that is not ready counts too. Its workload's status arrives by another watch, and may call it ready a
 	// moment too soon, or for a moment after a kill.
-	if !c.Ready && !p.pod.Ended() && newest(p.events, func(e *workload.Event) bool { return failsLiveness(c, e) }) != nil {
+	isLivenessFailure := func(e *workload.Event) bool { return failsLiveness(c, e) }
+	if !c.Ready && !p.pod.Ended() && slices.ContainsFunc(p.events, isLivenessFailure) {
 		p.failingLiveness = true
 	}
 	if problem == nil || problem.class < rarelyHeals {
