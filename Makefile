@@ -62,6 +62,9 @@ demo:
 bench:
 	@go -C test run ./bench $(BENCHFLAGS)
 
+# Each checkout has its own cache. golangci-lint caches a finding with its absolute path, and reads that file for a
+# nolint comment, so the findings of another checkout come back unsuppressed once that checkout is gone.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint:
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted; exit 1; }
 	go mod tidy -diff
