@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kwait/kwait/internal/manifest/decode"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/usage"
 )
 
@@ -29,7 +30,8 @@ func kustomizeStream(directory string) (decode.Stream, error) {
 	name, err := findKustomization(directory)
 	open := func(context.Context) (io.ReadCloser, error) {
 		built, err := kustomize(directory)
-		return io.NopCloser(bytes.NewReader(built)), err
+		// kustomize's errors quote its patches and literals, which may be a Secret's.
+		return io.NopCloser(bytes.NewReader(built)), redact.Error(err)
 	}
 	return decode.Stream{Name: name, Open: open, Rendered: true}, err
 }

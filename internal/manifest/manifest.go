@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kwait/kwait/internal/argument"
 	"github.com/kwait/kwait/internal/manifest/decode"
+	"github.com/kwait/kwait/internal/redact"
 	"github.com/kwait/kwait/internal/text"
 	"github.com/kwait/kwait/internal/usage"
 	"github.com/kwait/kwait/pkg/target"
@@ -39,6 +41,20 @@ type Object = decode.Object
 // Read reads all of the input, which must hold an object. When ctx ends it returns at once with the
 // cause, even if a read of Stdin is stuck.
 func Read(ctx context.Context, options Options) (*Input, error) {
+	input, err := read(ctx, options)
+	if err == nil || ctx.Err() != nil { // The file system may be what hangs.
+		return input, redact.AddressError(err, nil)
+	}
+	addresses := slices.DeleteFunc(slices.Concat(options.Filenames, options.Kustomizations), exists)
+	return nil, redact.AddressError(err, addresses)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func read(ctx context.Context, options Options) (*Input, error) {
 	streams, notices, err := listStreams(ctx, options)
 	if err != nil {
 		return nil, err

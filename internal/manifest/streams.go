@@ -86,7 +86,7 @@ func (l *lister) addArgument(argument string) error {
 		return nil
 	}
 
-	if _, err := os.Lstat(argument); err == nil || !strings.ContainsAny(argument, "*?[") {
+	if exists(argument) || !strings.ContainsAny(argument, "*?[") {
 		return l.addPath(argument, true)
 	}
 	matches, err := filepath.Glob(argument)

@@ -150,6 +150,54 @@ func TestADownloadInAKustomizationIsNotNamed(t *testing.T) {
 	wantEqual(t, places(input), "a@app/kustomization.yaml")
 }
 
+// Git's errors quote its command line, and kustomize's quote the addresses and the patches of a kustomization.
+func TestErrorsMaskTheCredentialsOfAddresses(t *testing.T) {
+	const token = "hunter2-0123456789"
+	host := strings.TrimPrefix(serveManifests(t), "http://")
+	repository := "http://me:hunter2@" + host + "/org/repo"
+	writeFiles(t, map[string]string{
+		"remote/kustomization.yaml":   "resources: ['" + repository + "']\n",
+		"download/kustomization.yaml": "resources: ['http://" + host + "/gone?private_token=hunter2']\n",
+		"patched/kustomization.yaml":  "patches: [{patch: '{kind: Secret, stringData: {key: hunter2}}'}]\n",
+		"block/kustomization.yaml":    "patches:\n- patch: |\n    kind: Secret\n    stringData:\n      key: hunter2\n",
+		"steps/kustomization.yaml":    "patches:\n- patch: |\n    - {op: add, path: /args, value: [\"`\"]}\n    - value: hunter2\n    op: add\n",
+		"a-long-name-of-a-file@2.yml": "a: [",
+	})
+	t.Cleanup(http.DefaultClient.CloseIdleConnections)
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_SSH_COMMAND", "false")
+	check := func(options Options, want string) {
+		t.Helper()
+		_, err := Read(t.Context(), options)
+		if wantError(t, err, "", want); strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("the error has the credential: %v", err)
+		}
+	}
+	for directory, want := range map[string]string{
+		repository:                              "cannot read http://" + host + "/org/repo: kustomize failed",
+		"git::" + repository:                    "cannot read http://" + host + "/org/repo: kustomize failed",
+		"http://" + token + "@" + host + "/o/r": "cannot read http://" + host + "/o/r: kustomize failed",
+		"me:hunter2@" + host + "/org/repo":      "cannot read me:***@" + host + "/org/repo",
+		token + "@127.0.0.1:org/repo":           "cannot read ***@127.0.0.1:org/repo",
+		"git@127.0.0.1:org/repo":                "cannot read git@127.0.0.1:org/repo",
+		"remote":                                "http://me:***@" + host,
+		"download":                              "private_token=***",
+		"patched":                               "cannot read patched/kustomization.yaml",
+		"block":                                 "cannot read block/kustomization.yaml",
+		"steps":                                 "with config: {...}: unable to parse SM or JSON patch from [patch: {...}]",
+	} {
+		check(Options{Kustomizations: []string{directory}}, want)
+	}
+	for path, want := range map[string]string{
+		"me:hunter2@" + host + "/a.yaml":  "cannot read me:***@" + host + "/a.yaml",
+		"oci://me:hunter2@" + host + "/a": "cannot read oci://me:***@" + host + "/a",
+		host + "/a.yaml?token=hunter2":    "no file matches " + host + "/a.yaml?token=***",
+		"a-long-name-of-a-file@2.yml":     "a-long-name-of-a-file@2.yml:1: broken YAML",
+	} {
+		check(Options{Filenames: []string{path}}, want)
+	}
+}
+
 func serveManifests(t *testing.T) string {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {

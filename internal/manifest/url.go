@@ -24,7 +24,7 @@ func displayName(argument string) string {
 	if !strings.Contains(argument, "://") {
 		return argument
 	}
-	address, err := url.Parse(argument)
+	address, err := url.Parse(strings.TrimPrefix(argument, "git::"))
 	if err != nil {
 		return "the URL"
 	}

@@ -8,6 +8,9 @@ import (
 // dropped stands in place of a quoted object.
 const dropped = "{...}"
 
+// quotedPatch comes before a patch that kustomize quotes as a string.
+const quotedPatch = "[patch: "
+
 var (
 	// harmless are braces that hold no object: a lone one, one word, a template, or JSON that begins as a server's
 	// error report or as resource requests do. An object inside such JSON is still dropped.
@@ -29,6 +32,7 @@ var (
 	}{
 		{"|...", regexp.MustCompile(`(?s)(byte of )\.\.\.\|.*?bigger context \.\.\.\|.*?\|\.\.\.`)},
 		{"cannot unmarshal !!", regexp.MustCompile("(cannot unmarshal !!\\w+ )`[^`]*`")},
+		{"with config: `", regexp.MustCompile("(?s)(with config: )`.*?(?:(?:\n|\\\\+n)`|$)")},
 		{"literal sources [", regexp.MustCompile(`(literal sources )\[.*?\]:`)},
 		{":\n", regexp.MustCompile(`(\b(?:data|stringData|binaryData|env|values|literals):)(?:\n+[ \t-].*)+`)},
 	}
@@ -67,6 +71,8 @@ func objectAt(text string, i int) (start, end int) {
 		return i, endOfDiff(text, i)
 	case rest[0] == '[' && strings.HasSuffix(before, "map") && !isTypeName(rest):
 		return i - len("map"), endOfMap(text, i)
+	case strings.HasPrefix(rest, quotedPatch) && strings.HasPrefix(strings.TrimLeft(rest[len(quotedPatch):], `\`), `"`):
+		return i + len(quotedPatch), endOfString(text, i+strings.IndexByte(rest, '"'))
 	case rest[0] != '{', strings.HasPrefix(rest, dropped), strings.HasPrefix(rest, "{}"):
 		return i, i
 	case strings.HasSuffix(before, "taint "), strings.HasSuffix(before, "{") && harmless.MatchString(text[i-1:]):

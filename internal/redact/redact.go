@@ -8,6 +8,8 @@
 // unpack text from elsewhere, or print what a goal or a rule found in the [Original] of an object.
 package redact
 
+import "strings"
+
 // maskFunc gives what stands in place of a secret value. The name is that of the credential, or empty if it has none.
 type maskFunc func(name, value string) string
 
@@ -21,11 +23,26 @@ func Text(message string) string { return maskCredentials(dropQuotedObjects(mess
 func Credentials(log string) string { return maskCredentials(log, stars) }
 
 // Error gives an error whose text is redacted, and in which errors.Is and errors.As find the same.
-func Error(err error) error {
+func Error(err error) error { return reword(err, Text) }
+
+// AddressError masks the credentials in an error about addresses that the user gave. Such an address may lack the
+// scheme by which [Credentials] knows a URL.
+func AddressError(err error, addresses []string) error {
+	return reword(err, func(message string) string {
+		for _, address := range addresses {
+			if user := address[:strings.LastIndex(address, "@")+1]; user != "" && !strings.Contains(user, "://") {
+				message = strings.ReplaceAll(message, user, strings.TrimPrefix(Credentials("https://"+user), "https://"))
+			}
+		}
+		return Credentials(message)
+	})
+}
+
+func reword(err error, redact func(message string) string) error {
 	if err == nil {
 		return nil
 	}
-	if message := Text(err.Error()); message != err.Error() {
+	if message := redact(err.Error()); message != err.Error() {
 		return &redactedError{message: message, cause: err}
 	}
 	return err
