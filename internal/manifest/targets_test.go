@@ -93,11 +93,12 @@ func TestOwnGoalAndTimeoutApplyToOneObject(t *testing.T) {
       condition=Synced
       cel=size(data) > 0 &&
         has(data.url)
+      Ready
 ---
 ` + configMap("b")
 	common := target.Goal{For: []string{"create"}, FailOn: []string{"condition=Broken"}}
 	objects := mustRead(t, text, decode.Options{Goal: common}).Objects
-	wantEqual(t, objects[0].Goal, target.Goal{For: []string{"condition=Synced", "cel=size(data) > 0 && has(data.url)"}, FailOn: common.FailOn})
+	wantEqual(t, objects[0].Goal, target.Goal{For: []string{"condition=Synced", "cel=size(data) > 0 && has(data.url)", "Ready"}, FailOn: common.FailOn})
 	wantEqual(t, objects[1].Goal, common)
 	wantEqual(t, []time.Duration{objects[0].Timeout, objects[1].Timeout}, []time.Duration{90 * time.Second, 0})
 

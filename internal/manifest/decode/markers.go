@@ -109,7 +109,7 @@ func (d decoder) applyGoal(to *target.Target, annotation node) error {
 	var goals []string
 	for line := range strings.Lines(strings.TrimSpace(annotation.String())) {
 		line = strings.TrimSpace(line)
-		form, _, _ := strings.Cut(line, "=")
+		form, _, _ := strings.Cut(strings.ToLower(line), "=")
 		startsGoal := slices.Contains([]string{"ready", "create", "delete", "condition", "jsonpath", "cel"}, form)
 		if len(goals) == 0 || startsGoal {
 			goals = append(goals, line)
