@@ -109,7 +109,7 @@ func newDaemonSet(set *appsv1.DaemonSet, _ Skew) *Workload {
 func newReplicaSetWorkload(set *appsv1.ReplicaSet, _ Skew) *Workload {
 	spec := &set.Spec
 	w := newWorkload(refOf(kindReplicaSet, set), spec.Selector, &spec.Template.Spec, spec.MinReadySeconds)
-	w.Wanted, w.refusal = ptr.Deref(spec.Replicas, 1), refusalOf(set)
+	w.Wanted, w.refusal = ptr.Deref(spec.Replicas, 1), refusalIn(set.Status.Conditions)
 	return w
 }
 
@@ -118,7 +118,7 @@ func newReplicationController(controller *corev1.ReplicationController, _ Skew) 
 	template := ptr.Deref(spec.Template, corev1.PodTemplateSpec{})
 	selector := &metav1.LabelSelector{MatchLabels: spec.Selector}
 	w := newWorkload(refOf(kindReplicationController, controller), selector, &template.Spec, spec.MinReadySeconds)
-	w.Wanted = ptr.Deref(spec.Replicas, 1)
+	w.Wanted, w.refusal = ptr.Deref(spec.Replicas, 1), refusalIn(controller.Status.Conditions)
 	return w
 }
 
@@ -159,8 +159,9 @@ func hashTemplate(template corev1.PodTemplateSpec) uint64 {
 	return hash.Sum64()
 }
 
-func refusalOf(set *appsv1.ReplicaSet) string {
-	if c := kinds.FindCondition(set.Status.Conditions, appsv1.ReplicaSetReplicaFailure); c.Reason == "FailedCreate" {
+// refusalIn gives the reason why a controller may not create pods, or "". Both kinds name the condition alike.
+func refusalIn[C appsv1.ReplicaSetCondition | corev1.ReplicationControllerCondition](conditions []C) string {
+	if c := kinds.FindCondition(conditions, appsv1.ReplicaSetReplicaFailure); c.Reason == "FailedCreate" {
 		return text.Brief(c.Message)
 	}
 	return ""

@@ -30,7 +30,7 @@ func newReplicaSet(set *appsv1.ReplicaSet) *Revision {
 	return &Revision{
 		Namespace: set.Namespace, Ref: refOf(kindReplicaSet, set), Owner: controllerOf(set),
 		template: hashTemplate(set.Spec.Template), revision: set.Annotations[revisionAnnotation],
-		refusal: refusalOf(set),
+		refusal: refusalIn(set.Status.Conditions),
 	}
 }
 

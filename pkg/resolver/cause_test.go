@@ -7,6 +7,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kwait/kwait/pkg/resolver"
 )
 
 func TestTheCauseIsTheLiveOne(t *testing.T) {
@@ -67,5 +69,19 @@ func TestTheCauseIsTheLiveOne(t *testing.T) {
 		r.at(5.3)
 		w.put(edited(podOf(db, "db-1", db.Spec.Template), rev("db-3"), notReady))
 		expectText(t, cause(r), "not ready")
+	})
+}
+
+func TestAReplicationControllerThatMayNotCreatePodsFails(t *testing.T) {
+	scenario(t, "on its condition, with no right to Events", func(t *testing.T) {
+		web := &corev1.ReplicationController{
+			ObjectMeta: named("web"),
+			Spec:       corev1.ReplicationControllerSpec{Selector: selecting("web").MatchLabels, Template: new(template("web"))},
+			Status: corev1.ReplicationControllerStatus{ObservedGeneration: 1, Conditions: []corev1.ReplicationControllerCondition{
+				{Type: corev1.ReplicationControllerReplicaFailure, Status: "True", Reason: "FailedCreate", Message: quotaMessage},
+			}},
+		}
+		summary := newWorld(web).fail(errRefused, "Event").waitFor(t, defaults, web).ends(resolver.OutcomeFailed, 30)
+		expectText(t, summary.Resources[0].Diagnosis.Cause, "pods cannot be created: exceeded quota")
 	})
 }
