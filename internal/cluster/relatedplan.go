@@ -151,7 +151,8 @@ func (c *Cache) openRelated(k *relatedKind, query feed.Query, requests []evaluat
 	w.watch = c.open(query, k, func(object client.Object) (item, bool) {
 		kept := c.Policy.ReduceRelated(keep, served, object, c.skew())
 		found := &relatedObject{kept, client.ObjectKeyFromObject(object), object.GetResourceVersion(), keep}
-		return item{related: found}, kept.Fact != nil || !found.isOnlyFact()
+		// An object of which nothing is kept may have just lost its owner, so only a watch of facts can leave it out.
+		return item{related: found}, kept.Fact != nil || keep != evaluate.Facts
 	})
 	k.watches[s] = w
 }

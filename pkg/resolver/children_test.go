@@ -132,6 +132,13 @@ func TestOwnedWorkloads(t *testing.T) {
 		w.put(edited(deployment("a"), ownedBy[deploy](parent), func(d deploy) { d.Annotations = map[string]string{"kwait/skip": "true"} }))
 		w.waitFor(t, defaults, parent).ends(resolver.OutcomeMet, 0)
 	})
+	scenario(t, "a child that loses its owner is missed at once, and holds for the grace period", func(t *testing.T) {
+		w, parent := withParent("True")
+		w.put(edited(deployment("a"), ownedBy[deploy](parent)))
+		r := w.waitFor(t, defaults, parent).at(3)
+		w.put(deployment("a"))
+		r.ends(resolver.OutcomeMet, 33)
+	})
 	scenario(t, "a goal about the parent's fields, or IgnoreChildren, reads none", func(t *testing.T) {
 		w, parent := withParent("True")
 		w.put(edited(deployment("server"), ownedBy[deploy](parent)))
