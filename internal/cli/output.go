@@ -69,7 +69,7 @@ func (f *outputFlags) open(s streams, options printer.Options) (*output, error) 
 		}
 		format = "none"
 	}
-	reports, err := openReports(f.junit, f.markdown)
+	reports, err := openReports(s, f.junit, f.markdown)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +22,12 @@ type report struct {
 	info  fs.FileInfo
 	// replace is false for the step summary, which other commands write to as well.
 	replace, created bool
+	// stream is set if standard output or standard error goes to the same file, as with /dev/stdout. The report is then
+	// written through it, so that neither overwrites the other.
+	stream *os.File
 }
 
-func openReports(junit, markdown string) ([]*report, error) {
+func openReports(s streams, junit, markdown string) ([]*report, error) {
 	var reports []*report
 	asked := []*report{{path: junit, build: printer.NewJUnit}, {path: markdown, build: printer.NewMarkdown}}
 	for _, next := range asked {
@@ -41,6 +45,7 @@ func openReports(junit, markdown string) ([]*report, error) {
 			return nil, fmt.Errorf("cannot write the report %s: %w; check the path and its directory",
 				next.path, withoutPath(err))
 		}
+		next.stream = s.writingTo(next.info)
 	}
 
 	// The user did not ask for GitHub's step summary, so a failure to open it must not stop the command.
@@ -71,6 +76,18 @@ func (r *report) sharesFile(others []*report) bool {
 	return r.info.Mode().IsRegular() && slices.ContainsFunc(others, isSame)
 }
 
+// writingTo gives the stream that goes to a file, or nil.
+func (s streams) writingTo(file fs.FileInfo) *os.File {
+	for _, w := range []io.Writer{s.out, s.err} {
+		if stream, isFile := w.(*os.File); isFile {
+			if info, err := stream.Stat(); err == nil && os.SameFile(file, info) {
+				return stream
+			}
+		}
+	}
+	return nil
+}
+
 func discardReports(reports ...*report) {
 	for _, r := range reports {
 		if r.file == nil {
@@ -84,9 +101,9 @@ func discardReports(reports ...*report) {
 }
 
 func (r *report) write(ctx context.Context, options printer.Options, summary resolver.Event) error {
-	if !r.info.Mode().IsRegular() {
-		// A pipe, such as /dev/stdout, may block.
-		return newAsyncPrinter(r.file, r.build, options).finish(ctx, summary)
+	if r.stream != nil || !r.info.Mode().IsRegular() {
+		// A pipe may block.
+		return newAsyncPrinter(cmp.Or(r.stream, r.file), r.build, options).finish(ctx, summary)
 	}
 	var err error
 	if r.replace {
