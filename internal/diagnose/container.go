@@ -153,11 +153,14 @@ func crashProblem(c *workload.Container, exit *workload.Exit, events []*workload
 // runningProblem says why a running container is not ready, or which probe it fails although it is ready.
 func runningProblem(c *workload.Container, events []*workload.Event) *Problem {
 	probe := newest(events, func(e *workload.Event) bool {
-		return e.Container == c.Name && e.Reason == reasonUnhealthy && !e.Last.Before(c.Started)
+		isOfThisRun := e.Container == c.Name && e.Reason == reasonUnhealthy && !e.Last.Before(c.Started)
+		return isOfThisRun && failsLiveness(c, e) == c.Ready
 	})
 	switch {
 	case probe != nil && c.Ready:
 		return fault(reason.ProbeFailing, titleOf(c)+" is unhealthy", strings.TrimSuffix(probe.Message, ":"))
+	case c.Ready:
+		return fault(reason.ProbeFailing, titleOf(c)+" is unhealthy", "its liveness probe has failed")
 	case probe != nil:
 		return fault(reason.ProbeFailing, titleOf(c)+" is not ready", strings.TrimSuffix(probe.Message, ":"))
 	case c.Init:

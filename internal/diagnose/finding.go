@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kwait/kwait/internal/workload"
@@ -132,9 +131,9 @@ func (p *podCheck) container(c *workload.Container, h *containerHistory) finding
 	problem := waitingProblem(c, h.pullError)
 	switch {
 	case problem != nil:
-	// Once the present run has outlived the one that crashed, the crash is no longer reported. The grace period is not
-	// reset until the container is also ready.
-	case crash != nil && (!c.Running || !p.await(h.upSince.Add(minReady))):
+	// Once the present run has outlived the one that crashed, and no kill is in sight, the crash is no longer reported.
+	// The grace period is not reset until the container is also ready.
+	case crash != nil && (!c.Running || mayBeKilled || !p.await(h.upSince.Add(minReady))):
 		problem = p.crashed(c, crash)
 	case mayBeKilled, c.Running && !c.Ready && shouldBeReady:
 		problem = runningProblem(c, p.events)
@@ -212,31 +211,4 @@ func (p *podCheck) stillRunning(c *workload.Container) *Problem {
 		return nil
 	}
 	return &Problem{Reason: reason.Running, subject: titleOf(c) + " is still running"}
-}
-
-// mayBeKilledUntil gives the time until which a ready container may yet be killed by the liveness probe that it
-// fails. It is zero if that probe has not failed in this run.
-func (p *podCheck) mayBeKilledUntil(c *workload.Container, h *containerHistory) (until time.Time) {
-	if !c.Ready || c.LivenessPeriod == 0 {
-		return until
-	}
-	limit := h.readySince.Add(p.Timing.LongestLivenessWait)
-	for _, e := range p.events {
-		switch {
-		case e.Container != c.Name || e.Last.Before(c.Started):
-		case e.Reason == reasonKilling && e.Last.After(c.Started):
-			return limit
-		case failsLiveness(c, e):
-			// If the probe still fails, the Event of its next failure will have arrived by this time.
-			until = workload.Latest(until, e.Last.Add(c.LivenessPeriod+p.Timing.MinReady))
-		}
-	}
-	if until.After(limit) {
-		return limit
-	}
-	return until
-}
-
-func failsLiveness(c *workload.Container, e *workload.Event) bool {
-	return e.Container == c.Name && e.Reason == reasonUnhealthy && strings.HasPrefix(e.Message, "Liveness")
 }

@@ -73,7 +73,7 @@ func randomPod(r *rand.Rand, now time.Time, w *workload.Workload) *Pod {
 	for _, name := range pick(r, []string{"app"}, []string{"app", "proxy"}) {
 		c := pick(r,
 			Container{Running: true, Ready: true, Started: earlier},
-			Container{Running: true, Ready: true, Started: earlier, LivenessPeriod: time.Second},
+			Container{Running: true, Ready: true, Started: earlier, Liveness: workload.ProbeTiming{Period: time.Second}},
 			Container{Running: true, Probed: true, Started: earlier, LastExit: exit},
 			Container{WaitingReason: "ContainerCreating"},
 			Container{WaitingReason: pick(r, "ErrImagePull", "InvalidImageName"), WaitingMessage: "manifest unknown"},

@@ -81,7 +81,7 @@ func (p *OwnedPods) count(member workload.Member, add bool) {
 
 func lacksReadinessProbe(c workload.Container) bool { return !c.Init && !c.Probed }
 
-func hasLivenessProbe(c workload.Container) bool { return c.LivenessPeriod > 0 }
+func hasLivenessProbe(c workload.Container) bool { return c.Liveness.Period > 0 }
 
 // Counts gives the numbers of current pods.
 func (p *OwnedPods) Counts() Counts { return p.counts }

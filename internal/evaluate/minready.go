@@ -50,26 +50,6 @@ func (e *evaluation) awaitMinReady() hold {
 	return hold{}
 }
 
-// awaitLiveness holds a workload whose pods are ready while their liveness probes are seen to fail, since the kubelet
-// may be about to kill them. It waits for no read: what has not been seen holds nothing.
-func (e *evaluation) awaitLiveness() hold {
-	if !e.isFailingLiveness() {
-		return hold{}
-	}
-	return hold{reason: reason.Settling, message: "making sure that it stays up, as a liveness probe has failed"}
-}
-
-func (e *evaluation) isFailingLiveness() bool {
-	return e.pods.owned != nil && e.watchesLiveness() && e.isTooUnsettled(e.object.pods.assessment.FailingLiveness)
-}
-
-// watchesLiveness is for a workload whose rollout was followed to its pods.
-func (e *evaluation) watchesLiveness() bool {
-	w := e.snapshot.workload
-	return w.HasLiveness && e.object.pods != nil && e.Policy.StableFor >= 0 &&
-		e.Spec.Goal.Ready() && e.snapshot.meetsGoal()
-}
-
 func (e *evaluation) needsMinReady() bool {
 	w := e.snapshot.workload
 	if e.Policy.StableFor != 0 || !w.Unprobed || w.Wanted == 0 || !e.Spec.Goal.Ready() {

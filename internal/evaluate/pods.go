@@ -33,6 +33,8 @@ type podState struct {
 	timeline   timelineState
 	// gravest is the last crash that was seen, or else the last problem known of the pods.
 	gravest *diagnose.Problem
+	// failedLiveness tells that a liveness probe has been seen to fail.
+	failedLiveness bool
 	// owners are the objects that create the current pods. Their Events tell why, if they cannot.
 	owners []workload.Ref
 	// lastSaved is the crash whose log was last asked for.
@@ -144,6 +146,7 @@ func (e *evaluation) assess(w *workload.Workload, hasFailed bool) *diagnose.Owne
 		EventsKnown: e.Related.Access(e.facts(workload.Events)).State == Synced,
 		AtDeadline:  e.Phase == LastCheck || e.isOutOfTime(),
 	})
+	state.failedLiveness = state.failedLiveness || state.assessment.FailingLiveness > 0
 	state.timeline.observe(state.assessment.Slowest, e.Start, e.Now)
 	e.requeueAt(state.assessment.RequeueAt)
 	owned := state.tracker.OwnedPods(e.store(), w)

@@ -220,8 +220,8 @@ func (s *Snapshot) addWorkload(spec *Spec, object Object, ready status.Verdict, 
 // mayNeedPodsWhenReady reports whether a ready workload's snapshot must keep what finds its pods. That is always so for
 // a Job, which may yet be deleted before it finishes.
 func (p *Policy) mayNeedPodsWhenReady(w *workload.Workload) bool {
-	hasMinReady := p.StableFor == 0 && w.Unprobed
-	return p.Drain || p.StableFor > 0 || hasMinReady || w.RunsToEnd || p.FollowLogs && w.IsPod
+	mayNotStayUp := p.StableFor == 0 && (w.Unprobed || w.HasLiveness)
+	return p.Drain || p.StableFor > 0 || mayNotStayUp || w.RunsToEnd || p.FollowLogs && w.IsPod
 }
 
 func (s *Snapshot) ref() workload.Ref {

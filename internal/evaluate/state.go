@@ -118,24 +118,10 @@ func (s *State) Observe(spec *Spec, snapshot *Snapshot, now time.Time) {
 	}
 	if !isFirst {
 		s.object.config.observe(last, snapshot)
-		snapshot = s.keepingPods(last, snapshot)
 	}
 	s.snapshot, s.object.last = snapshot, snapshot
 	s.object.revision.observe(snapshot, isFirst, now)
 	s.remember(snapshot, now)
-}
-
-// keepingPods copies the workload's description from the last snapshot to one that has just turned ready, if its pods
-// were being read and their liveness probes may be failing. A ready snapshot has no description of its own, to save
-// memory.
-func (s *State) keepingPods(last, snapshot *Snapshot) *Snapshot {
-	hadPods := last.workload != nil && last.workload.HasLiveness && s.object.pods != nil
-	if snapshot.workload != nil || !hadPods || last.specVersion != snapshot.specVersion {
-		return snapshot
-	}
-	kept := *snapshot
-	kept.workload = last.workload
-	return &kept
 }
 
 // remember runs for every version, also one that is overtaken before it is evaluated.

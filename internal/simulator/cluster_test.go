@@ -61,6 +61,8 @@ const (
 	removed
 	// givenUp tells that Flux has stalled on a HelmRelease, at our commit or a later one.
 	givenUp
+	// seemsReady tells that a pod of our release says that it is ready, whether or not it works.
+	seemsReady
 )
 
 func (f facts) has(wanted facts) bool { return f&wanted == wanted }
@@ -75,7 +77,7 @@ func (f facts) when(condition bool) facts {
 
 func (f facts) String() string {
 	var names []string
-	for i, name := range strings.Fields("applied ready settled drained shown coming broken lost overtaken hasLaterChart working removed givenUp") {
+	for i, name := range strings.Fields("applied ready settled drained shown coming broken lost overtaken hasLaterChart working removed givenUp seemsReady") {
 		if f.has(1 << i) {
 			names = append(names, name)
 		}

@@ -14,6 +14,8 @@ const (
 	crashOnceAfter = 4 * second
 	stopAfter      = 3 * second
 	livenessPeriod = 2 * second
+	// eventBurst is how many Events of one type the kubelet sends about a pod. It drops the rest.
+	eventBurst = 25
 )
 
 // pod is a pod and its kubelet.
@@ -31,6 +33,15 @@ type pod struct {
 	isBroken, hasFailed bool
 	// onChange tells its controller.
 	onChange func()
+	events   map[string]*event
+	// sent counts its Events by their type.
+	sent map[string]int
+}
+
+// event is an Event and its repeats.
+type event struct {
+	object
+	count int32
 }
 
 func image(n *node, v version) string {
@@ -48,8 +59,8 @@ func podTemplate(n *node, v version) corev1.PodTemplateSpec {
 	} else if !n.noProbe {
 		container.ReadinessProbe = &corev1.Probe{}
 	}
-	if n.failsLivenessOnce {
-		container.LivenessProbe = &corev1.Probe{PeriodSeconds: int32(livenessPeriod / second)}
+	if n.livenessThreshold > 0 {
+		container.LivenessProbe = &corev1.Probe{PeriodSeconds: int32(livenessPeriod / second), FailureThreshold: n.livenessThreshold}
 	}
 	spec.Containers = []corev1.Container{container}
 	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": n.name}}, Spec: spec}
@@ -72,6 +83,7 @@ func (c *cluster) newPod(n *node, v version, name, nodeName string, owner *objec
 	template := podTemplate(n, v)
 	p := &pod{object: c.newObject("Pod", n.namespace, name), node: n, version: v, fate: c.fateOf(n, v), spec: template.Spec}
 	p.spec.NodeName, p.status.Phase, p.onChange = nodeName, corev1.PodPending, func() {}
+	p.events, p.sent = map[string]*event{}, map[string]int{}
 	p.changeSpec(applier{manager: controllerManager, labels: merged(template.Labels, labels), owner: owner})
 	p.write(p.whole())
 	return p
@@ -115,7 +127,7 @@ func (p *pod) running() corev1.ContainerState {
 
 func (p *pod) exited(run corev1.ContainerState, code int32) corev1.ContainerState {
 	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-		ExitCode: code, Reason: []string{"Completed", "Error"}[code], StartedAt: run.Running.StartedAt, FinishedAt: p.c.timestamp(),
+		ExitCode: code, Reason: []string{"Completed", "Error"}[min(code, 1)], StartedAt: run.Running.StartedAt, FinishedAt: p.c.timestamp(),
 	}}
 }
 
@@ -138,6 +150,8 @@ func (p *pod) keepRunning() {
 		return
 	case p.fate == noImage:
 		p.keepPulling()
+	case p.fate == killed:
+		p.keepKilling()
 	case p.node.noProbe && p.fate == neverReady:
 		return
 	case p.node.noProbe && p.fate == healthy: // With no probe, only the pull can be slow.
@@ -207,6 +221,37 @@ func (p *pod) keepPulling() {
 	}
 }
 
+// keepKilling follows the recording liveness-kills. For its first restarts, the kubelet never shows the container down.
+func (p *pod) keepKilling() {
+	c, n := p.c, p.node
+	for container := (corev1.ContainerStatus{}); ; container.RestartCount++ {
+		began := c.now
+		container.State, container.Ready = p.running(), n.noProbe
+		p.report(corev1.PodRunning, container)
+		for range n.livenessThreshold {
+			c.sleep(livenessPeriod)
+			p.warn("Unhealthy", "Liveness probe failed: connection refused")
+			if !container.Ready && c.now-began < n.takes {
+				p.warn("Unhealthy", "Readiness probe failed: connection refused")
+			} else if !container.Ready {
+				container.Ready = true
+				p.report(corev1.PodRunning, container)
+			}
+		}
+		p.tell(corev1.EventTypeNormal, "Killing", "Container app failed liveness probe, will be restarted")
+		c.sleep(stopAfter)
+		container.LastTerminationState = p.exited(container.State, 137)
+		p.noteFailure(began)
+		if container.RestartCount >= 3 {
+			pause := backOff(container.RestartCount - 2)
+			container.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container=app", pause))
+			container.Ready = false
+			p.report(corev1.PodRunning, container)
+			c.sleep(pause)
+		}
+	}
+}
+
 func (p *pod) noteFailure(began time.Duration) {
 	p.isBroken, p.hasFailed = true, true
 	if p.version == ours {
@@ -214,11 +259,21 @@ func (p *pod) noteFailure(began time.Duration) {
 	}
 }
 
-func (p *pod) warn(reason, message string) {
-	event := p.c.newObject("Event", p.Namespace, p.Name+"."+string(p.UID))
-	event.changeSpec(applier{manager: "kubelet"})
-	event.write(&corev1.Event{
-		ObjectMeta: event.ObjectMeta, Type: corev1.EventTypeWarning, Reason: reason, Message: message, Count: 1, LastTimestamp: p.c.timestamp(),
+func (p *pod) warn(reason, message string) { p.tell(corev1.EventTypeWarning, reason, message) }
+
+func (p *pod) tell(eventType, reason, message string) {
+	if p.sent[eventType]++; p.sent[eventType] > eventBurst {
+		return
+	}
+	e := p.events[message]
+	if e == nil {
+		e = &event{object: p.c.newObject("Event", p.Namespace, fmt.Sprint(p.Name, ".", p.UID, ".", len(p.events)))}
+		e.changeSpec(applier{manager: "kubelet"})
+		p.events[message] = e
+	}
+	e.count++
+	e.write(&corev1.Event{
+		ObjectMeta: e.ObjectMeta, Type: eventType, Reason: reason, Message: message, Count: e.count, LastTimestamp: p.c.timestamp(),
 		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: p.Namespace, Name: p.Name, UID: p.UID, FieldPath: "spec.containers{app}"},
 	})
 }

@@ -252,6 +252,9 @@ func (w *wait) isExcused(n *node) bool {
 		// Nothing shows a workload that an operator deleted before the wait could see it.
 		return !w.hasTimeToSee(w.firstShown(n), gone) || w.end >= gone+grace && w.warns(warning.ChildDeleted)
 	}
+	if n.fate == killed && w.mayMissLiveness(n) {
+		return true
+	}
 	if lag := w.lag(); lag > 0 && w.later.after > 0 && w.ever(n, ready, w.end-lag-oneLook, w.end) {
 		return true // A watch that lags shows a moment at which ours was ready, before a later release took its place.
 	}
@@ -282,6 +285,14 @@ func (w *wait) isExcused(n *node) bool {
 		}
 	}
 	return isTakenAsItWas(n) || n.anyAbove(isTakenAsItWas)
+}
+
+// mayMissLiveness tells that the wait could not see a liveness probe fail before a pod said that it was ready. Only the
+// pod's Events show that.
+func (w *wait) mayMissLiveness(n *node) bool {
+	isHindered := len(w.faults) > 0 || w.options.PollInterval > 0
+	return w.options.Once || w.denied == "Event" || w.isDeniedPods() ||
+		isHindered && !w.hasTimeToSee(w.firstShown(n), w.first(n, seemsReady, 0, forever))
 }
 
 // firstShown gives the time from which the cluster leads from a target to the node.
@@ -506,7 +517,8 @@ func (w *wait) dueIn(m moment) (resolver.Outcome, time.Duration) {
 			// fails while a run is alive.
 			over := after(w.settling() + grace)
 			since := over - grace
-			if w.denied == "Event" && n.fate == noImage { // A pull under way cannot be seen, so one must fail after the grace.
+			// A kill counts only after the grace. So does a failed pull, if one that is under way cannot be seen.
+			if n.fate == killed || w.denied == "Event" && n.fate == noImage {
 				since = over
 			}
 			due = min(due, max(over, w.triedAgain(n, since))+w.sight()+crashAfter)

@@ -82,6 +82,8 @@ type node struct {
 	noProbe  bool
 	// failsLivenessOnce tells that its liveness probe fails as a new pod starts, as that of many healthy ones does.
 	failsLivenessOnce bool
+	// livenessThreshold is how often its liveness probe may fail before a kill. It is zero if there is no such probe.
+	livenessThreshold int32
 	// wasBroken tells that the old release crashes.
 	wasBroken, unchanged, skipped bool
 	// needs is what it crashes without. If that is nil, it is something outside the cluster that comes at healsAt.
@@ -145,6 +147,7 @@ const (
 	crashes      fate = "crashes"
 	crashesOnce  fate = "crashes once"
 	crashesUntil fate = "crashes until"
+	killed       fate = "killed by its liveness probe"
 	neverReady   fate = "never ready"
 	noImage      fate = "image not found"
 	invalidImage fate = "invalid image name"
@@ -289,6 +292,13 @@ func (s *story) chooseWorkload(n *node) {
 		n.fate = pick(c, n.name, "fate", crashes, crashes, crashes, crashes, crashesUntil, crashesUntil, crashesOnce, crashesOnce, noImage, invalidImage, neverReady)
 	}
 	n.failsLivenessOnce = n.fate == healthy && c.chance(n.name, "fails liveness once", 15)
+	if n.failsLivenessOnce {
+		n.livenessThreshold = 3
+	} else if n.fate == healthy && c.chance(n.name, "killed", 3) {
+		// The pod turns ready after the probe's first failure, and before the kill.
+		n.fate, n.livenessThreshold = killed, pick[int32](c, n.name, "liveness threshold", 8, 20, 30)
+		n.takes = pick(c, n.name, "ready after", 5*second, 13*second)
+	}
 	if n.fate == crashesUntil {
 		n.healsAt = pick(c, n.name, "heals at", 10*second, 25*second, 70*second)
 	}

@@ -310,5 +310,6 @@ func (w *workload) facts() facts {
 	return applied.when(isOurs || w.wasRemoved) | ready.when(isReady) | settled.when(isReady && w.isHealthy()) |
 		drained.when(w.count(func(p *pod) bool { return p.version != wanted }) == 0) |
 		coming.when(isOurs && !isReady && !hasCrashed && !isBroken) | broken.when(isBroken) | lost.when(isBroken && w.node.fate == invalidImage) |
-		overtaken.when(w.version == later) | working.when(isWorking) | removed.when(w.wasRemoved)
+		overtaken.when(w.version == later) | working.when(isWorking) | removed.when(w.wasRemoved) |
+		seemsReady.when(isOurs && w.count(func(p *pod) bool { return w.isUpdated(p) && p.isReady }) > 0)
 }

@@ -21,14 +21,21 @@ type Container struct {
 	// CanRestartAll tells that it has a RestartAllContainers rule.
 	CanRestartAll bool
 	Restarts      int32
-	// LivenessPeriod is zero if there is no liveness probe.
-	LivenessPeriod                time.Duration
+	// Liveness is zero if there is no liveness probe.
+	Liveness                      ProbeTiming
 	MemoryLimit                   string
 	Running                       bool
 	Started                       time.Time
 	WaitingReason, WaitingMessage string
 	// Exit is the end of the current run, LastExit that of the one before.
 	Exit, LastExit *Exit
+}
+
+// ProbeTiming is when a probe runs.
+type ProbeTiming struct {
+	InitialDelay, Period time.Duration
+	// KillsAfter is how long the probe must keep failing for the kubelet to kill the container.
+	KillsAfter time.Duration
 }
 
 // Exit is the end of a container's run.
@@ -56,8 +63,13 @@ func newContainer(pod *corev1.Pod, spec *corev1.Container, statuses []corev1.Con
 		Name: spec.Name, Image: spec.Image, VolumeImages: volumeImages(&pod.Spec, spec),
 		Probed: spec.ReadinessProbe != nil, CanRestartAll: slices.ContainsFunc(spec.RestartPolicyRules, restartsAll),
 	}
-	if spec.LivenessProbe != nil {
-		container.LivenessPeriod = time.Duration(max(spec.LivenessProbe.PeriodSeconds, 1)) * time.Second
+	if probe := spec.LivenessProbe; probe != nil {
+		period := time.Duration(max(probe.PeriodSeconds, 1)) * time.Second
+		container.Liveness = ProbeTiming{
+			InitialDelay: time.Duration(probe.InitialDelaySeconds) * time.Second, Period: period,
+			// The bounds keep the product of two 32-bit numbers from overflowing.
+			KillsAfter: min(period, time.Hour) * time.Duration(min(probe.FailureThreshold, 3600)),
+		}
 	}
 	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == spec.Name })
 	if i < 0 {

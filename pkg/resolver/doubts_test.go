@@ -102,40 +102,6 @@ func TestWhatHasEnded(t *testing.T) {
 	})
 }
 
-func TestLivenessOfAReadyPod(t *testing.T) {
-	web := edited(deployment("web"), func(d *appsv1.Deployment) {
-		d.Spec.Template.Spec.Containers[0].LivenessProbe = &corev1.Probe{PeriodSeconds: 2}
-	})
-	for name, want := range map[string]float64{"Liveness": 12, "Readiness": 6} {
-		scenario(t, "after a failure of the probe for "+name, func(t *testing.T) {
-			w := newWorld()
-			pod := edited(w.family(web), notReady)
-			w.put(pod)
-			r := w.waitFor(t, defaults, web).at(5)
-			w.put(edited(eventOn(pod, corev1.EventTypeWarning, "Unhealthy", name+" probe failed"), aboutApp))
-			r.at(6)
-			pod.Status.ContainerStatuses[0].Ready, pod.Status.Conditions[0].Status = true, corev1.ConditionTrue
-			w.put(pod)
-			r.at(6)
-			w.put(edited(web, available))
-			r.ends(met, want)
-		})
-	}
-	scenario(t, "a workload that still counts a restarted pod as available does not pass", func(t *testing.T) {
-		w := newWorld()
-		pod := edited(w.family(web), notReady)
-		w.put(pod)
-		r := w.waitFor(t, defaults, web).at(5)
-		w.put(edited(eventOn(pod, corev1.EventTypeWarning, "Unhealthy", "Liveness probe failed"), aboutApp))
-		r.at(8)
-		pod.Status.ContainerStatuses[0].State.Running.StartedAt = metav1.Now()
-		w.put(pod)
-		r.at(9)
-		w.put(edited(web, available))
-		r.at(20).shows("web", status.InProgress, "a liveness probe has failed")
-	})
-}
-
 func TestConfigurationThatIsNotRunning(t *testing.T) {
 	const dataOnly, withLabels = `{"f:data":{"f:pool":{}}}`, `{"f:data":{"f:pool":{}},"f:metadata":{"f:labels":{"f:chart":{}}}}`
 	asVariables := func(d *appsv1.Deployment) {
