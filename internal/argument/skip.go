@@ -33,12 +33,11 @@ func (r reference) reason() string {
 	return strings.TrimSuffix("--skip "+r.typeName+"/"+r.name, "/")
 }
 
-// Reason returns the --skip flag that matches an object, or "". It needs no cluster, and so does not know the short
-// names of custom kinds.
-func (s Skips) Reason(id target.ID) string {
+// Reason returns the --skip flag that matches an object, or "".
+func (s Skips) Reason(catalog Catalog, id target.ID) string {
 	for _, skip := range s {
 		hasName := skip.name == "" || skip.name == id.Name
-		if hasName && meansKind(parseSpelling(skip.typeName), BuiltIn(), id.GroupKind) {
+		if hasName && meansKind(parseSpelling(skip.typeName), catalog, id.GroupKind) {
 			return skip.reason()
 		}
 	}

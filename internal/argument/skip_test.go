@@ -90,9 +90,9 @@ func TestBadSkips(t *testing.T) {
 
 func TestReasonNeedsNoCluster(t *testing.T) {
 	skips := Skips{{typeName: "jobs"}, {typeName: "workflow"}, {typeName: "pod", name: "a"}}
-	wantText(t, "a Job", skips.Reason(fromManifest("batch/v1", "Job", "").ID), "--skip jobs")
-	wantText(t, "a Workflow", skips.Reason(fromManifest("argoproj.io/v1", "Workflow", "").ID), "--skip workflow")
-	wantText(t, "another Pod", skips.Reason(fromManifest("v1", "Pod", "").ID), "")
+	wantText(t, "a Job", skips.Reason(BuiltIn(), fromManifest("batch/v1", "Job", "").ID), "--skip jobs")
+	wantText(t, "a Workflow", skips.Reason(BuiltIn(), fromManifest("argoproj.io/v1", "Workflow", "").ID), "--skip workflow")
+	wantText(t, "another Pod", skips.Reason(BuiltIn(), fromManifest("v1", "Pod", "").ID), "")
 }
 
 func TestGuessedPlurals(t *testing.T) {

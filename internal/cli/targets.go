@@ -17,7 +17,9 @@ func (p *plan) readManifests(ctx context.Context, s streams, namespace string, w
 	}
 	options := p.input.options(s)
 	options.Namespace, options.Goal, options.Whole = namespace, p.goal, whole
-	options.Checks, options.Skip = p.checks, p.skips.Reason
+	// No cluster has been asked yet, so the short names of custom kinds are not known.
+	builtIn := argument.BuiltIn()
+	options.Checks, options.Skip = p.checks, func(id target.ID) string { return p.skips.Reason(builtIn, id) }
 	return manifest.Read(ctx, options)
 }
 
