@@ -15,14 +15,16 @@ func (e *evaluation) awaitLiveness() hold {
 	if e.isFailingLiveness() {
 		return hold{reason: reason.Settling, message: "making sure that it stays up, as a liveness probe has failed"}
 	}
-	hasFailed := e.object.pods != nil && e.object.pods.failedLiveness
+	hasFailed, readySince := e.object.pods != nil && e.object.pods.failedLiveness, e.generation.ready.since
+	// With no failure seen, an outage of Events must not hold up a release for ever.
 	switch access := e.pods.access.and(e.watchEvents()); {
-	case access.State == Syncing, access.State == Failing && (hasFailed || !access.Persistent):
+	case access.State == Syncing,
+		access.State == Failing && (hasFailed || e.Phase == Waiting && e.isWithin(readySince, e.Policy.Grace)):
 		return hold{reason: reason.Settling, message: "looking whether a liveness probe fails", isReading: true}
 	case access.State == Failing:
 		e.warn(warning.Unread, "cannot read "+access.Subject+", so a failing liveness probe would go unnoticed")
-	case hasFailed:
-		// A watch that has gone silent looks like a probe that has recovered.
+	case access.State == Synced && (hasFailed || !access.SyncedSince(readySince)):
+		// A watch that has gone silent shows no failure either.
 		events := e.facts(workload.Events)
 		events.Confirms = true
 		e.watch(events)

@@ -108,11 +108,13 @@ func TestRareStories(t *testing.T) {
 	for name, seed := range map[string]uint64{
 		"many workloads change their templates":               813,
 		"a migration Job comes before the workload":           25485,
+		"Events go silent before a liveness probe fails":      27402,
 		"a lagging workload meets a later release's pods":     31308,
 		"a deleted child has an unchanged sibling":            33632,
 		"a child with a warning is replaced":                  39436,
 		"Flux retries a template that it has rolled back":     41291,
 		"our commit is rolled back and then overtaken":        47649,
+		"the server restarts as a liveness probe fails":       69200,
 		"a nested release is rolled back":                     84650,
 		"a child is replaced while its parent's watch is out": 89467,
 	} {

@@ -98,9 +98,9 @@ func TestLivenessOfAReadyPod(t *testing.T) {
 			expect(t, "the warning", summary.Resources[0].Warning, "")
 		}
 	})
-	scenario(t, "an outage of Events gives a warning", func(t *testing.T) {
+	scenario(t, "an outage of Events holds it for the grace period, and then gives a warning", func(t *testing.T) {
 		w, _ := rolledOut(time.Second)
-		summary := w.fail(errDown, "Event").waitFor(t, defaults, web).ends(met, 1.5)
+		summary := w.fail(errDown, "Event").waitFor(t, defaults, web).ends(met, 30)
 		expectText(t, summary.Resources[0].Warning, "a failing liveness probe would go unnoticed")
 	})
 	scenario(t, "after a failure, an outage is no sign that the probe has recovered", func(t *testing.T) {
