@@ -164,11 +164,11 @@ func (p *pod) keepRunning() {
 		p.isBroken = p.isBroken && !isGood
 		p.report(corev1.PodRunning, container)
 		if p.fate == neverReady {
-			p.warn("Unhealthy", "Readiness probe failed: HTTP probe failed with statuscode: 503")
+			p.failProbe("Readiness probe failed: HTTP probe failed with statuscode: 503")
 			return
 		}
 		if p.node.failsLivenessOnce && p.version == ours {
-			p.warn("Unhealthy", "Liveness probe failed: connection refused")
+			p.failProbe("Liveness probe failed: connection refused")
 		}
 		if isGood && !container.Ready {
 			c.sleep(takes)
@@ -230,9 +230,9 @@ func (p *pod) keepKilling() {
 		p.report(corev1.PodRunning, container)
 		for range n.livenessThreshold {
 			c.sleep(livenessPeriod)
-			p.warn("Unhealthy", "Liveness probe failed: connection refused")
+			p.failProbe("Liveness probe failed: connection refused")
 			if !container.Ready && c.now-began < n.takes {
-				p.warn("Unhealthy", "Readiness probe failed: connection refused")
+				p.failProbe("Readiness probe failed: connection refused")
 			} else if !container.Ready {
 				container.Ready = true
 				p.report(corev1.PodRunning, container)
@@ -259,7 +259,7 @@ func (p *pod) noteFailure(began time.Duration) {
 	}
 }
 
-func (p *pod) warn(reason, message string) { p.tell(corev1.EventTypeWarning, reason, message) }
+func (p *pod) failProbe(message string) { p.tell(corev1.EventTypeWarning, "Unhealthy", message) }
 
 func (p *pod) tell(eventType, reason, message string) {
 	if p.sent[eventType]++; p.sent[eventType] > eventBurst {
