@@ -50,7 +50,7 @@ func (p *Policy) ReduceRelated(keep Keep, kind Kind, object Object, skew workloa
 	}
 	if link := kept.Link; isOwned {
 		link.Verdict, link.Labels, link.Deleting = &s.verdict, object.GetLabels(), s.deleting
-		link.Created, link.SpecWritten = s.created, s.specWritten
+		link.Created, link.SpecWritten, link.StatusWritten = s.created, s.specWritten, s.statusWritten
 	}
 	return kept
 }
@@ -258,17 +258,20 @@ func (e *evaluation) mayChangeBeneath(operator parent.Operator, found []*parent.
 	if s.Generation <= 1 || s.specWritten.IsZero() || len(e.needs.Children) == 0 || e.Policy.Once {
 		return false
 	}
-	hasChanged := func(object *parent.Object) bool {
+	hasRolledOut := func(object *parent.Object) bool {
 		result := e.Family.ResultOf(&parent.Child{Target: target.Target{ID: object.ID}, Role: parent.Owned})
-		// A migration Job does not show that the operator is done, since the workloads may follow it.
+		// A migration Job does not show that the operator is done, since the workloads may follow it. Nor does a write
+		// with no later status, which may be the last one for the release before.
 		return object.ID.GroupKind != parent.JobKind && operator.HasChanged(object) &&
-			(result == nil || result.Skipped == "")
+			object.StatusWritten.After(s.specWritten) && (result == nil || result.Skipped == "")
 	}
-	since := upperBound(s.specWritten, e.generation.firstSeen)
-	if e.generation.owner.seenBehind { // A busy operator is late with its status, and later still with its workloads.
+	// A busy operator is late with its status, and later still with its workloads.
+	since := upperBound(workload.Latest(s.specWritten, s.statusWritten), e.generation.firstSeen)
+	if e.generation.owner.seenBehind {
 		since = e.needs.Terms.Since
 	}
-	return !slices.ContainsFunc(found, hasChanged) && e.isWithin(since, min(e.Policy.OperatorDelay, e.Policy.Grace))
+	return !slices.ContainsFunc(found, hasRolledOut) &&
+		e.isWithin(since, min(e.Policy.OperatorDelay, e.Policy.Grace))
 }
 
 // explainByOwnedPods adds the problem of pods whose revision is not known, so it never fails the wait.

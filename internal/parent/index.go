@@ -22,10 +22,10 @@ type Object struct {
 	Owners []Owner
 
 	// Verdict is nil for an object that only leads to others. The fields after it are then not set either.
-	Verdict              *status.Verdict
-	Labels               labels.Set
-	Created, SpecWritten time.Time
-	Deleting             bool
+	Verdict                             *status.Verdict
+	Labels                              labels.Set
+	Created, SpecWritten, StatusWritten time.Time
+	Deleting                            bool
 }
 
 // Owner is an owner reference.

@@ -105,6 +105,26 @@ func TestOwnedWorkloads(t *testing.T) {
 		w.put(edited(child, written[deploy](0, -90), func(d deploy) { d.Generation++ }))
 		r.at(20).shows("db", status.InProgress, "deployment/server")
 	})
+	for name, c := range map[string]struct{ spec, childSpec, childStatus int }{
+		"the wait begins just after a late status":            {-10, -100, -90},
+		"the last rollout ended in the second of the change":  {0, 0, 0},
+		"the operator has rewritten a workload, to no effect": {-3, -1, -90},
+	} {
+		scenario(t, "nor if "+name, func(t *testing.T) {
+			w, parent := withParent("True")
+			child := edited(ready("server"), ownedBy[deploy](parent), written[deploy](c.childSpec, c.childStatus))
+			w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](c.spec, 0)), child)
+			r := w.waitFor(t, defaults, parent).at(1)
+			w.put(edited(child, written[deploy](0, -90), func(d deploy) { d.Generation++ }))
+			r.at(20).shows("db", status.InProgress, "deployment/server")
+		})
+	}
+	scenario(t, "a workload that has rolled out since the change needs no such wait", func(t *testing.T) {
+		w, parent := withParent("True")
+		w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](-10, 0)))
+		w.put(edited(ready("server"), ownedBy[deploy](parent), written[deploy](-10, -1)))
+		w.waitFor(t, defaults, parent).ends(resolver.OutcomeMet, 0)
+	})
 	scenario(t, "a change that touches no workload passes after a moment", func(t *testing.T) {
 		w, parent := withParent("True")
 		w.put(edited(parent, secondGeneration(2), written[*unstructured.Unstructured](0, 0)))
