@@ -252,6 +252,9 @@ func (w *wait) isExcused(n *node) bool {
 		// Nothing shows a workload that an operator deleted before the wait could see it.
 		return !w.hasTimeToSee(w.firstShown(n), gone) || w.end >= gone+grace && w.warns(warning.ChildDeleted)
 	}
+	if w.options.Once && n.anyAbove(func(p *node) bool { return p.hasShard }) && w.warns(warning.OwnerUnread) {
+		return true // A single look has no time to wait for the kind in between.
+	}
 	if n.fate == killed && w.mayMissLiveness(n) {
 		return true
 	}
